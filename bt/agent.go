@@ -1,0 +1,322 @@
+package bt
+
+import (
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"time"
+)
+
+// Agent is one actor's run of a tree: its node state, blackboard, clock and random generator. Unless a method says
+// otherwise, it belongs to the goroutine that ticks its [Crowd].
+type Agent struct {
+	// What a resting agent needs comes first, to share a cache line.
+	now Time
+	// wake is when a resting agent must next be ticked; mail wakes it sooner.
+	wake  Time
+	step  Time
+	ticks int64
+	inbox atomic.Pointer[letter]
+	// cur is the node whose code is running, to blame for a panic.
+	cur    int32
+	worker uint16
+	status Status
+	// outcome is set while a leaf's Exit runs, and announcing while an action hook does.
+	outcome    Outcome
+	announcing bool
+	// detour is routeOther while there are observers, which sends every node past them.
+	detour    route
+	explained bool
+	// irregular agents are closed, paused or on an interval; mailed ones have events or an interrupt in extra.
+	irregular, mailed, closed bool
+	// hasStates spares plain leaves a look into extra.
+	hasStates bool
+
+	tree  *Tree
+	state []int64
+	slots []Value
+	actor any
+	crowd *Crowd
+	extra *extra
+	rng   uint64
+	id    uint64
+}
+
+// extra is what most agents never need.
+type extra struct {
+	overflow map[address]Value
+	states   []runState
+
+	events []Event
+	// interrupted says that an interrupt waits for an uninterruptible node, and held is what it brings.
+	interrupted bool
+	held        []Event
+
+	observers []*observer
+	label     string
+	squad     *Squad
+	serial    uint64
+
+	paused   bool
+	interval int64
+	owed     Time
+}
+
+type runState struct {
+	node  int32
+	value Value
+}
+
+func (a *Agent) more() *extra {
+	if a.extra == nil {
+		a.extra = &extra{}
+	}
+	return a.extra
+}
+
+// ID returns the agent's place in the order of spawning, from 1.
+func (a *Agent) ID() uint64 { return a.id }
+
+// Label returns the name that [WithLabel] gave, or else the tree's name and the agent's id.
+func (a *Agent) Label() string {
+	if a.extra != nil && a.extra.label != "" {
+		return a.extra.label
+	}
+	return fmt.Sprintf("%s#%d", a.tree.Name(), a.id)
+}
+
+// Actor returns what the agent was spawned with.
+func (a *Agent) Actor() any { return a.actor }
+
+// Tree returns the version of the tree that the agent runs.
+func (a *Agent) Tree() *Tree { return a.tree }
+
+// Blackboard returns the agent's values.
+func (a *Agent) Blackboard() Blackboard { return Blackboard{agent: a} }
+
+// Status returns the result of the last tick.
+func (a *Agent) Status() Status { return a.status }
+
+// Now returns the agent's clock.
+func (a *Agent) Now() Time { return a.now }
+
+// Delta returns what the last tick added to the clock.
+func (a *Agent) Delta() Time { return a.step }
+
+// Ticks returns the number of the last tick, from 1.
+func (a *Agent) Ticks() int64 { return a.ticks }
+
+// Closed reports whether [Agent.Close] has taken effect.
+func (a *Agent) Closed() bool { return a.closed }
+
+// Running returns the leaves that are running, in tree order. Built-in ones such as wait are among them.
+func (a *Agent) Running() []*Use {
+	var leaves []*Use
+	a.eachRunning(a.tree.root, func(n *Use) bool {
+		if len(n.children) == 0 {
+			leaves = append(leaves, n)
+		}
+		return true
+	})
+	return leaves
+}
+
+// eachRunning visits running nodes, parents first, and goes below those for which visit returns true.
+func (a *Agent) eachRunning(n *Use, visit func(*Use) bool) {
+	if a.running(n) && visit(n) {
+		for _, child := range n.children {
+			a.eachRunning(child, visit)
+		}
+	}
+}
+
+func (a *Agent) running(n *Use) bool { return a.state[n.at] != 0 }
+
+// Tick advances the agent's clock by dt and ticks its tree, even if the agent is paused. An error in a leaf ends the
+// tick, halts whatever was running and is returned as a *[Diagnostic], with Failure; the next tick starts clean.
+func (a *Agent) Tick(dt time.Duration) (Status, error) {
+	c := a.crowd
+	if c.busy || dt != c.dt || c.posted.Load() || a.closed {
+		if err := c.prepare(dt); err != nil {
+			return Failure, err
+		}
+		if a.closed {
+			return Failure, ErrClosed
+		}
+	}
+	var problem *Diagnostic
+	if !a.rests(c.step) {
+		c.busy = true
+		problem = a.tick()
+		c.busy = false
+	}
+	if problem == nil && !c.unsettled() {
+		return a.status, nil
+	}
+	if problems := c.settle(problem); len(problems) > 0 {
+		return a.status, problems[0]
+	}
+	return a.status, nil
+}
+
+// rests advances the clock, and reports whether that is all there is to this tick.
+func (a *Agent) rests(step Time) bool {
+	a.now, a.step = a.now.plus(step), step
+	a.ticks++
+	return a.now < a.wake && a.inbox.Load() == nil
+}
+
+func (a *Agent) tick() (problem *Diagnostic) {
+	finished := false
+	defer func() {
+		if !finished {
+			problem = a.fail(recover())
+			a.status = Failure
+			a.endTick()
+		}
+	}()
+	if a.detour != 0 || a.mailed || a.inbox.Load() != nil {
+		a.beginTick()
+	}
+	root := a.tree.root
+	if root.route|a.detour == routeOrdered {
+		a.status = tickOrdered(a, root)
+	} else {
+		a.status = a.visit(root)
+	}
+	finished = true
+	if a.detour != 0 || a.mailed || !a.tree.restless {
+		a.endTick()
+	}
+	return nil
+}
+
+func (a *Agent) beginTick() {
+	a.cur = 0
+	a.tell(Observation{What: TickBegan})
+	a.openMail()
+}
+
+func (a *Agent) endTick() {
+	a.wake = 0
+	if a.mailed {
+		clear(a.extra.events)
+		a.extra.events, a.mailed = a.extra.events[:0], a.extra.interrupted
+	}
+	if a.detour != 0 {
+		a.tell(Observation{What: TickEnded, Status: a.status})
+	} else if a.status == Running && !a.mailed {
+		a.wake = a.restUntil(a.tree.root)
+	}
+}
+
+// visit ticks a node.
+func (a *Agent) visit(n *Use) Status {
+	if a.detour != 0 {
+		return a.visitObserved(n)
+	}
+	return n.run(a, n)
+}
+
+// Halt ends whatever is running, so that the next tick starts from the root. Limiters, cooldowns, services and the
+// blackboard keep what they have. The error is that of an Exit. From inside a tick, it takes effect as the tick ends.
+func (a *Agent) Halt() error {
+	return a.crowd.outsideTick(a, func() *Diagnostic { return a.stop(ByHalt) })
+}
+
+// Reset is [Agent.Halt], and also clears what nodes keep. It leaves the blackboard alone.
+func (a *Agent) Reset() error {
+	return a.crowd.outsideTick(a, func() *Diagnostic {
+		defer clear(a.state)
+		return a.stop(ByReset)
+	})
+}
+
+// Close is [Agent.Halt], and also takes the agent out of its crowd for good. Its blackboard stays readable.
+func (a *Agent) Close() error {
+	return a.crowd.outsideTick(a, func() *Diagnostic {
+		defer a.crowd.remove(a)
+		return a.stop(ByClose)
+	})
+}
+
+func (a *Agent) stop(why Cause) *Diagnostic {
+	problem := a.haltAll(why)
+	a.status = 0
+	for _, n := range a.tree.nodes {
+		if n.leaf != nil && n.route != routePlain {
+			a.state[n.at+startedCell] = 0
+		}
+	}
+	return problem
+}
+
+// Pause makes [Crowd.Tick] pass over the agent. Its clock stands still, and its events wait.
+func (a *Agent) Pause() { a.more().paused, a.irregular = true, true }
+
+// Resume undoes [Agent.Pause].
+func (a *Agent) Resume() { a.more().paused = false }
+
+// SetInterval makes [Crowd.Tick] tick the agent only once in that many ticks, with all the time that it missed.
+// Agents on one interval are spread evenly over its ticks. 1 is every tick.
+func (a *Agent) SetInterval(ticks int) { a.more().interval, a.irregular = int64(ticks), true }
+
+// due returns the time to tick an irregular agent by in this round of its crowd, or false if it is passed over.
+func (a *Agent) due(round int64, step Time) (Time, bool) {
+	if a.closed || a.extra.paused {
+		return 0, false
+	}
+	e := a.extra
+	if e.owed = e.owed.plus(step); e.interval > 1 && (round+int64(a.id))%e.interval != 0 {
+		return 0, false
+	}
+	step, e.owed, a.irregular = e.owed, 0, e.interval > 1
+	return step, true
+}
+
+func (a *Agent) stateIndex(n *Use) int {
+	if !a.hasStates {
+		return -1
+	}
+	return slices.IndexFunc(a.extra.states, func(s runState) bool { return s.node == n.index })
+}
+
+func (a *Agent) stateOf(n *Use) Value {
+	if i := a.stateIndex(n); i >= 0 {
+		return a.extra.states[i].value
+	}
+	return Value{}
+}
+
+func (a *Agent) setState(n *Use, v Value) {
+	switch i := a.stateIndex(n); {
+	case i >= 0 && v.IsNil():
+		a.extra.states = slices.Delete(a.extra.states, i, i+1)
+		a.hasStates = len(a.extra.states) > 0
+	case i >= 0:
+		a.extra.states[i].value = v
+	case !v.IsNil():
+		a.more().states, a.hasStates = append(a.more().states, runState{n.index, v}), true
+	}
+}
+
+// Random returns 64 bits from the agent's own generator, which is SplitMix64.
+func (a *Agent) Random() uint64 {
+	a.rng += 0x9e3779b97f4a7c15
+	return mix(a.rng)
+}
+
+func mix(z uint64) uint64 {
+	z = (z ^ z>>30) * 0xbf58476d1ce4e5b9
+	z = (z ^ z>>27) * 0x94d049bb133111eb
+	return z ^ z>>31
+}
+
+// fraction draws from the open interval between 0 and 1.
+func (a *Agent) fraction() float64 { return (float64(a.Random()>>12) + 0.5) / (1 << 52) }
+
+// Serial returns 1, then 2, and so on: numbers that depend on this agent's run alone.
+func (a *Agent) Serial() uint64 {
+	a.more().serial++
+	return a.extra.serial
+}

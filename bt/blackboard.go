@@ -1,0 +1,167 @@
+package bt
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+)
+
+// MaxKeys limits the keys of one blackboard that its tree does not name.
+const MaxKeys = 10_000
+
+// Blackboard is a view of an agent's values, from its tree or from inside a subtree. It stays valid across reloads.
+// Like the agent, it belongs to the goroutine that ticks.
+type Blackboard struct {
+	agent *Agent
+	owner int32
+}
+
+// Get returns the value under a key as any type that it fits; see [Value.Decode].
+func Get[T any](b Blackboard, key string) (T, bool) { return As[T](b.Get(key)) }
+
+// Agent returns the agent that the blackboard belongs to.
+func (b Blackboard) Agent() *Agent { return b.agent }
+
+func (b Blackboard) scope() *scope {
+	if b.owner != 0 {
+		if s := b.agent.tree.scopes[b.owner]; s != nil {
+			return s
+		}
+	}
+	return b.agent.tree.top
+}
+
+// Get returns the value under a key, or nil.
+func (b Blackboard) Get(key string) Value {
+	s := b.scope()
+	if k, ok := s.slots[key]; ok {
+		return b.agent.slots[k.slot]
+	}
+	return b.agent.load(s.resolve(key))
+}
+
+// Set stores a value, converted by [ValueOf]; nil clears the key. It fails only past [MaxKeys].
+func (b Blackboard) Set(key string, value any) error { return b.SetValue(key, ValueOf(value)) }
+
+// SetValue is [Blackboard.Set] for a Value.
+func (b Blackboard) SetValue(key string, value Value) error {
+	s := b.scope()
+	if k, ok := s.slots[key]; ok {
+		b.agent.set(k, value)
+		return nil
+	}
+	at := s.resolve(key)
+	if e := b.agent.extra; e != nil && len(e.overflow) >= MaxKeys && !value.IsNil() && b.agent.load(at).IsNil() {
+		return &Diagnostic{
+			Code: "blackboard-full", Message: fmt.Sprintf("the blackboard has %d keys, and no room for %v", MaxKeys, String(key)),
+			Hint: "set keys that are no longer needed to nil",
+		}
+	}
+	b.agent.store(at, value)
+	return nil
+}
+
+// All yields the keys that have values, by name.
+func (b Blackboard) All() iter.Seq2[string, Value] {
+	return func(yield func(string, Value) bool) {
+		var names []string
+		for at := range b.agent.values() {
+			names = append(names, at.name)
+		}
+		for s := b.scope(); s.use != nil; s = s.use.scope {
+			names = slices.AppendSeq(names, maps.Keys(s.named))
+		}
+		slices.Sort(names)
+		for _, name := range slices.Compact(names) {
+			if v := b.Get(name); !v.IsNil() && !yield(name, v) {
+				return
+			}
+		}
+	}
+}
+
+// Everything yields all of the agent's values in a fixed order, those private to subtrees too, under the names that
+// observers see.
+func (b Blackboard) Everything() iter.Seq2[string, Value] {
+	return func(yield func(string, Value) bool) {
+		for at, v := range b.agent.values() {
+			if !yield(b.agent.tree.display(at), v) {
+				return
+			}
+		}
+	}
+}
+
+// FullName returns the name under which observers see a key: what it is an alias of, or where it is private to.
+func (b Blackboard) FullName(key string) string { return b.agent.tree.display(b.scope().resolve(key)) }
+
+// values yields the slots in order and then the overflow by name, leaving out keys of subtrees that are gone.
+func (a *Agent) values() iter.Seq2[address, Value] {
+	return func(yield func(address, Value) bool) {
+		visit := func(at address, v Value) bool {
+			return v.IsNil() || at.owner != 0 && a.tree.scopes[at.owner] == nil || yield(at, v)
+		}
+		for i, v := range a.slots {
+			if !visit(a.tree.keys.addresses[i], v) {
+				return
+			}
+		}
+		if a.extra == nil || len(a.extra.overflow) == 0 {
+			return
+		}
+		for _, at := range slices.SortedFunc(maps.Keys(a.extra.overflow), compareAddresses) {
+			if !visit(at, a.extra.overflow[at]) {
+				return
+			}
+		}
+	}
+}
+
+func compareAddresses(a, b address) int {
+	return cmp.Or(cmp.Compare(a.owner, b.owner), cmp.Compare(a.name, b.name))
+}
+
+func (a *Agent) set(k Key, v Value) {
+	a.slots[k.slot] = v
+	if a.explained {
+		a.tellWrite(a.tree.keys.addresses[k.slot], v)
+	}
+}
+
+func (a *Agent) load(at address) Value {
+	if k, ok := a.tree.keys.slots[at]; ok {
+		return a.slots[k.slot]
+	}
+	if a.extra == nil {
+		return Value{}
+	}
+	return a.extra.overflow[at]
+}
+
+func (a *Agent) store(at address, v Value) {
+	if k, ok := a.tree.keys.slots[at]; ok {
+		a.set(k, v)
+		return
+	}
+	switch extra := a.more(); {
+	case v.IsNil():
+		delete(extra.overflow, at)
+	case extra.overflow == nil:
+		extra.overflow = map[address]Value{at: v}
+	default:
+		extra.overflow[at] = v
+	}
+	if a.explained {
+		a.tellWrite(at, v)
+	}
+}
+
+func (a *Agent) fillDefaults(defaults []keyDefault) {
+	for _, d := range defaults {
+		if a.slots[d.key.slot].IsNil() {
+			a.set(d.key, d.value.Clone())
+		}
+	}
+}

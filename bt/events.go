@@ -1,0 +1,121 @@
+package bt
+
+import (
+	"fmt"
+	"slices"
+)
+
+// MaxEvents limits the events that may wait for one agent's next tick.
+const MaxEvents = 10_000
+
+// Event is something that happened to an agent. It is seen throughout one tick.
+type Event struct {
+	Name    string
+	Payload Value
+}
+
+// letter is an event or an interrupt on its way. An agent's inbox is a stack of them that needs no lock.
+type letter struct {
+	Event
+	interrupt bool
+	// count is the number of letters in the stack from this one down.
+	count int
+	next  *letter
+}
+
+// Emit raises an event for the agent's next tick. It may be called from any goroutine, and fails only past [MaxEvents].
+func (a *Agent) Emit(event string, payload any) error {
+	return a.crowd.mail(a, &letter{Event: Event{event, ValueOf(payload)}})
+}
+
+// Interrupt makes the next tick halt everything and evaluate the tree from its root; it waits while an uninterruptible
+// node runs. It may be called from any goroutine, and fails only past [MaxEvents].
+func (a *Agent) Interrupt() error { return a.crowd.mail(a, &letter{interrupt: true}) }
+
+// InterruptWith is [Agent.Interrupt] with an event, which is seen in the tick that consumes the interrupt.
+func (a *Agent) InterruptWith(event string, payload any) error {
+	return a.crowd.mail(a, &letter{Event: Event{event, ValueOf(payload)}, interrupt: true})
+}
+
+// Events returns the events of the tick in progress, in order. The caller must not keep or change the slice.
+func (a *Agent) Events() []Event {
+	if !a.mailed {
+		return nil
+	}
+	return a.extra.events
+}
+
+// Emit raises an event for this agent's next tick.
+func (r Run) Emit(e Event) error { return r.agent.deliver(&letter{Event: e}) }
+
+// Send raises an event for another agent of the crowd. It is delivered when the tick ends, in the senders' order of
+// spawning, so that it does not matter who ticks first.
+func (r Run) Send(to *Agent, e Event) {
+	r.agent.afterTick(func() error { return to.deliver(&letter{Event: e}) })
+}
+
+func (a *Agent) deliver(l *letter) error {
+	for {
+		l.next, l.count = a.inbox.Load(), 1
+		if l.next != nil {
+			l.count += l.next.count
+		}
+		if l.count > MaxEvents {
+			return &Diagnostic{Code: "inbox-full", Message: fmt.Sprintf("%d events already wait for the agent's next tick", MaxEvents)}
+		}
+		if a.inbox.CompareAndSwap(l.next, l) {
+			return nil
+		}
+	}
+}
+
+// openMail moves the inbox into this tick's events, and consumes an interrupt if nothing holds it up.
+func (a *Agent) openMail() {
+	if top := a.inbox.Swap(nil); top != nil {
+		e := a.more()
+		a.mailed = true
+		held := len(e.held)
+		for l := top; l != nil; l = l.next {
+			if e.interrupted = e.interrupted || l.interrupt; !l.interrupt {
+				e.events = append(e.events, l.Event)
+			} else if l.Name != "" && len(e.held) < MaxEvents {
+				e.held = append(e.held, l.Event)
+			}
+		}
+		slices.Reverse(e.events)
+		slices.Reverse(e.held[held:])
+	}
+	if !a.mailed {
+		return
+	}
+	e := a.extra
+	consumed := e.interrupted && !a.locked(a.tree.root)
+	if consumed {
+		e.events, e.held, e.interrupted = append(e.events, e.held...), nil, false
+		a.tell(Observation{What: Interrupted})
+	}
+	for _, event := range e.events {
+		a.tell(Observation{What: EventSeen, Name: event.Name, Value: event.Payload})
+	}
+	if consumed {
+		a.halt(a.tree.root, cause{why: ByInterrupt})
+	}
+}
+
+// pending lists what waits for the next tick, oldest first.
+func (a *Agent) pending() []letter {
+	var letters []letter
+	for l := a.inbox.Load(); l != nil; l = l.next {
+		letters = append(letters, letter{Event: l.Event, interrupt: l.interrupt})
+	}
+	if a.mailed {
+		for _, e := range slices.Backward(a.extra.held) {
+			letters = append(letters, letter{Event: e, interrupt: true})
+		}
+		if len(a.extra.held) == 0 {
+			letters = append(letters, letter{interrupt: true})
+		}
+	}
+	slices.Reverse(letters)
+	return letters
+}

@@ -1,0 +1,83 @@
+package bt
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Field is a struct field that scripts and tables may name: an exported one with a `lua:"name,flags"` tag.
+type Field struct {
+	reflect.StructField
+	// Key is the name in the tag.
+	Key   string
+	Flags []string
+}
+
+// fieldCache memoises Fields, which is a pure function of the type.
+var fieldCache sync.Map
+
+// Fields lists the tagged fields of a struct type, with those that its embedded structs lend it.
+// The caller must not change the result.
+func Fields(t reflect.Type) []Field {
+	cached, _ := fieldCache.Load(t)
+	if fields, ok := cached.([]Field); ok {
+		return fields
+	}
+	var fields []Field
+	for _, f := range reflect.VisibleFields(t) {
+		tag := strings.Split(f.Tag.Get("lua"), ",")
+		if !f.IsExported() || tag[0] == "" || tag[0] == "-" {
+			continue
+		}
+		field := Field{StructField: f, Key: tag[0], Flags: tag[1:]}
+		if i := slices.IndexFunc(fields, func(g Field) bool { return g.Key == field.Key }); i < 0 {
+			fields = append(fields, field)
+		} else if len(f.Index) < len(fields[i].Index) {
+			fields[i] = field
+		}
+	}
+	fieldCache.Store(t, fields)
+	return fields
+}
+
+func equalObjects(x, y any) bool {
+	if !hashable(x) {
+		return reflect.DeepEqual(x, y)
+	}
+	return x == y
+}
+
+// describeObject shows a struct by its tagged fields. Of a pointer it shows only the type and an `id` or `name` field:
+// the rest may belong to an agent that is ticking on another core.
+func describeObject(out []byte, x any, depth int) []byte {
+	r := reflect.ValueOf(x)
+	handle := r.Kind() == reflect.Pointer
+	if r = reflect.Indirect(r); r.Kind() != reflect.Struct || len(Fields(r.Type())) == 0 {
+		if described, ok := x.(interface{ Describe() string }); ok {
+			return append(out, described.Describe()...)
+		}
+		return fmt.Appendf(out, "%T", x)
+	}
+	out = append(append(out, r.Type().Name()...), '{')
+	start := len(out)
+	for _, f := range Fields(r.Type()) {
+		if depth == 0 || handle && f.Key != "id" && f.Key != "name" {
+			continue
+		}
+		if field, err := r.FieldByIndexErr(f.Index); err == nil {
+			if len(out) > start {
+				out = append(out, ", "...)
+			}
+			out = reflected(field).describe(append(append(out, f.Key...), " = "...), depth-1)
+		}
+	}
+	return append(out, '}')
+}
+
+func hashable(x any) bool {
+	r := reflect.ValueOf(x)
+	return r.IsValid() && (r.Kind() == reflect.Pointer || r.Comparable())
+}

@@ -1,0 +1,192 @@
+package bt
+
+import (
+	"encoding/binary"
+	"hash/crc32"
+	"maps"
+	"slices"
+)
+
+// identity tells a node from its siblings. The path of identities from the root finds it in another version.
+type identity struct {
+	// family is the node's kind and name.
+	family string
+	// ordinal is its place among the siblings of that family, and peers the fingerprints of them all.
+	ordinal int32
+	peers   []uint32
+}
+
+// family is the children of one node that have the same kind and name.
+type family struct {
+	members      []*Use
+	fingerprints []uint32
+}
+
+// identify gives siblings their identities, and returns them by family.
+func identify(siblings []*Use) map[string]*family {
+	if len(siblings) == 0 {
+		return nil
+	}
+	families := map[string]*family{}
+	for _, u := range siblings {
+		u.family = u.kind.Name + ":" + u.Name()
+		f := families[u.family]
+		if f == nil {
+			f = &family{}
+			families[u.family] = f
+		}
+		u.ordinal = int32(len(f.members))
+		f.members, f.fingerprints = append(f.members, u), append(f.fingerprints, u.fingerprint)
+	}
+	for _, u := range siblings {
+		u.peers = families[u.family].fingerprints
+	}
+	return families
+}
+
+// fingerprint sums up a node's options and everything below it. Saves hold it, so it must not change between releases.
+func fingerprint(u *Use) uint32 {
+	var b []byte
+	for _, name := range slices.Sorted(maps.Keys(u.node.Options)) {
+		b = u.node.Options[name].describe(append(append(b, name...), '='), 3)
+	}
+	for _, child := range u.children {
+		b = binary.LittleEndian.AppendUint32(append(b, child.family...), child.fingerprint)
+	}
+	return crc32.ChecksumIEEE(b)
+}
+
+// find returns the member that an older version's node has become, or nil if there is none or it would be a guess.
+// A node that is unchanged, and like none of its peers, is followed wherever it went. One that was edited is known by
+// its ordinal, but only if the family's size is the same and no unchanged peer has moved into its place.
+func (f *family) find(id identity) *Use {
+	if f == nil {
+		return nil
+	}
+	own, sameSize := id.peers[id.ordinal], len(id.peers) == len(f.members)
+	if sameSize && f.fingerprints[id.ordinal] == own {
+		return f.members[id.ordinal]
+	}
+	if i := only(f.fingerprints, own); i >= 0 && only(id.peers, own) >= 0 {
+		return f.members[i]
+	}
+	if sameSize && !slices.Contains(id.peers, f.fingerprints[id.ordinal]) {
+		return f.members[id.ordinal]
+	}
+	return nil
+}
+
+// only returns the index of x if it is in the list exactly once, and otherwise -1.
+func only(list []uint32, x uint32) int {
+	i := slices.Index(list, x)
+	if i < 0 || slices.Contains(list[i+1:], x) {
+		return -1
+	}
+	return i
+}
+
+// shape is what is known of a node, or of a group, in an older version or a save: who it was and where its cells lay.
+// In a list of shapes, parents come first.
+type shape struct {
+	identity
+	// parent is an index into the list, or one of the constants below.
+	parent   int32
+	position int32
+	at, size int32
+	mark     int32
+}
+
+const (
+	rootShape  = -1
+	groupShape = -2
+)
+
+func (t *Tree) outline() {
+	t.shapes = each(t.nodes, func(u *Use) shape {
+		s := shape{u.identity, rootShape, u.position, u.at, u.size, u.mark}
+		if u.parent != nil {
+			s.parent = u.parent.index
+		}
+		return s
+	})
+	for _, name := range slices.Sorted(maps.Keys(t.groups)) {
+		t.shapes = append(t.shapes, shape{identity: identity{family: name}, parent: groupShape, at: t.groups[name], size: 1})
+	}
+}
+
+// match returns the node of t that each shape has become, or nil.
+func (t *Tree) match(shapes []shape) []*Use {
+	targets := make([]*Use, len(shapes))
+	for i, s := range shapes {
+		if s.parent == rootShape && s.family == t.root.family {
+			targets[i] = t.root
+		} else if s.parent >= 0 && targets[s.parent] != nil {
+			targets[i] = targets[s.parent].families[s.family].find(s.identity)
+		}
+	}
+	return targets
+}
+
+// transfer moves node state to a tree from an older version of it or from a save.
+type transfer struct {
+	to      *Tree
+	shapes  []shape
+	targets []*Use
+	// places holds the new position of each child that is still there.
+	places map[childPlace]int32
+}
+
+type childPlace struct{ parent, position int32 }
+
+func newTransfer(to *Tree, shapes []shape, targets []*Use) transfer {
+	t := transfer{to, shapes, targets, make(map[childPlace]int32, len(shapes))}
+	for i, s := range shapes {
+		if targets[i] != nil && s.parent >= 0 {
+			t.places[childPlace{s.parent, s.position}] = targets[i].position
+		}
+	}
+	return t
+}
+
+// holdsChild reports whether the node's i'th cell is the place of a child.
+func (k *Kind) holdsChild(i int32) bool {
+	return i == 0 && k.placed || i > 0 && int(i) <= len(k.Cells) && k.Cells[i-1].Child
+}
+
+// cells returns the state for the new tree.
+func (t transfer) cells(old []int64) []int64 {
+	state := make([]int64, t.to.cells)
+	for i := range t.shapes {
+		s, target := &t.shapes[i], t.targets[i]
+		if target == nil {
+			if s.parent == groupShape && t.to.groups[s.family] != 0 {
+				state[t.to.groups[s.family]] = old[s.at]
+			}
+			continue
+		}
+		if target.mark != 0 {
+			state[target.mark] = old[s.mark]
+		}
+		for j := range min(s.size, target.size) {
+			cell := old[s.at+j]
+			if cell >= placeOffset && target.kind.holdsChild(j) {
+				position, found := t.places[childPlace{int32(i), int32(cell - placeOffset)}]
+				if cell = 1; found {
+					cell = int64(position) + placeOffset
+				}
+			}
+			state[target.at+j] = cell
+		}
+	}
+	return state
+}
+
+// states renumbers the values of the runs that go on.
+func (t transfer) states(a *Agent, old []runState) {
+	a.extra.states, a.hasStates = old[:0], false
+	for _, s := range old {
+		if target := t.targets[s.node]; target != nil {
+			a.extra.states, a.hasStates = append(a.extra.states, runState{target.index, s.value}), true
+		}
+	}
+}

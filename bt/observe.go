@@ -1,0 +1,111 @@
+package bt
+
+import "slices"
+
+// What says what an [Observation] is of.
+type What uint8
+
+// What observers are told, with the fields of an [Observation] that each fills.
+const (
+	TickBegan    What = iota
+	TickEnded         // Status
+	NodeEntered       // Node
+	NodeReturned      // Node, Status. A node that an error cuts short does not return
+	NodeHalted        // Node, Cause, By
+	Scored            // Node, an option of a utility; Value. Reads that came since the last node are its score's
+	EventSeen         // Name, Value
+	Interrupted
+	ErrorRaised // Node, Err
+	TreeChanged // Cause, a reload or a restore. Nodes seen before may no longer be in the agent's tree
+	AgentClosed
+	ValueRead  // Name, such as "bb.hp" or "actor:distance_to(bb.mouse)"; Value; Key, if it is a blackboard key
+	KeyWritten // Key, Value
+)
+
+// Observation is one thing that an agent did.
+type Observation struct {
+	What   What
+	Status Status
+	Cause  Cause
+	Node   *Use
+	By     *Use
+	Name   string
+	// Key is a full name, as from [Blackboard.FullName].
+	Key string
+	// Value may be a table that changes later: describe it at once.
+	Value Value
+	Err   *Diagnostic
+}
+
+type observer struct {
+	tell     func(Observation)
+	explains bool
+}
+
+// Observe calls tell with all that the agent does but its reads and writes, until stop is called. With workers, it is
+// called on the goroutine that ticks the agent. An agent that has no observers pays nothing for this.
+func (a *Agent) Observe(tell func(Observation)) (stop func()) { return a.watch(&observer{tell, false}) }
+
+// Explain is [Agent.Observe], with reads and writes too. It makes the agent's Lua leaves run on the VM.
+func (a *Agent) Explain(tell func(Observation)) (stop func()) { return a.watch(&observer{tell, true}) }
+
+func (a *Agent) watch(o *observer) (stop func()) {
+	set := func(observers []*observer) {
+		a.extra.observers, a.detour, a.wake = observers, 0, 0
+		a.explained = slices.ContainsFunc(observers, func(o *observer) bool { return o.explains })
+		if len(observers) > 0 {
+			a.detour = routeOther
+		}
+	}
+	set(append(slices.Clip(a.more().observers), o))
+	return func() {
+		set(slices.DeleteFunc(slices.Clone(a.extra.observers), func(other *observer) bool { return other == o }))
+	}
+}
+
+// Explained reports whether an observer wants to know what the agent reads.
+func (a *Agent) Explained() bool { return a.explained }
+
+// Note tells such observers of something that a leaf read. The key is empty unless that was a blackboard key.
+func (a *Agent) Note(name, key string, v Value) {
+	a.tell(Observation{What: ValueRead, Name: name, Key: key, Value: v})
+}
+
+func (a *Agent) tell(o Observation) {
+	if a.detour == 0 {
+		return
+	}
+	for _, watcher := range a.extra.observers {
+		if o.What < ValueRead || watcher.explains {
+			watcher.tell(o)
+		}
+	}
+}
+
+func (a *Agent) tellRead(k Key) {
+	key := a.tree.display(a.tree.keys.addresses[k.slot])
+	a.Note("bb."+key, key, a.slots[k.slot])
+}
+
+func (a *Agent) tellWrite(at address, v Value) {
+	a.tell(Observation{What: KeyWritten, Key: a.tree.display(at), Value: v})
+}
+
+// explain gives the figure behind a built-in node's decision.
+func (a *Agent) explain(name string, f float64) {
+	if a.explained {
+		a.Note(name, "", Number(f))
+	}
+}
+
+func (a *Agent) visitObserved(n *Use) Status {
+	a.tell(Observation{What: NodeEntered, Node: n})
+	if a.explained && !n.behavior.Notes {
+		for _, b := range n.bound {
+			a.tellRead(b.key)
+		}
+	}
+	s := n.run(a, n)
+	a.tell(Observation{What: NodeReturned, Node: n, Status: s})
+	return s
+}

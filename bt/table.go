@@ -1,0 +1,139 @@
+package bt
+
+import (
+	"cmp"
+	"iter"
+	"reflect"
+	"slices"
+)
+
+// Table is how the engine sees a script's table, and a Go slice, array or map.
+type Table interface {
+	// Len returns the length of the list part, whose keys are 1 to Len.
+	Len() int
+	// Get returns the value under key, or nil.
+	Get(key Value) Value
+	// All yields every entry in a repeatable order, the list part first.
+	All() iter.Seq2[Value, Value]
+	// Clone returns a deep, writable copy.
+	Clone() Value
+}
+
+// Table returns the table, slice, array or map that v holds, and whether it holds one.
+func (v Value) Table() (Table, bool) {
+	x := v.Object()
+	if t, ok := x.(Table); ok || x == nil {
+		return t, ok
+	}
+	switch r := reflect.Indirect(reflect.ValueOf(x)); r.Kind() {
+	case reflect.Slice, reflect.Array, reflect.Map:
+		return goTable{r}, true
+	default:
+		return nil, false
+	}
+}
+
+// Clone returns a deep copy of a table, and any other value as it is.
+func (v Value) Clone() Value {
+	if t, ok := v.Table(); ok {
+		return t.Clone()
+	}
+	return v
+}
+
+type goTable struct{ r reflect.Value }
+
+func (t goTable) Len() int {
+	if t.r.Kind() == reflect.Map {
+		return 0
+	}
+	return t.r.Len()
+}
+
+func (t goTable) Get(key Value) Value {
+	if t.r.Kind() == reflect.Map {
+		k := reflect.New(t.r.Type().Key()).Elem()
+		if key.Decode(k) != nil || !k.Comparable() {
+			return Value{}
+		}
+		return reflected(t.r.MapIndex(k))
+	}
+	if f, ok := key.Number(); ok && f >= 1 && f <= float64(t.r.Len()) && f == float64(int(f)) {
+		return reflected(t.r.Index(int(f) - 1))
+	}
+	return Value{}
+}
+
+func (t goTable) All() iter.Seq2[Value, Value] {
+	return func(yield func(Value, Value) bool) {
+		for i := 0; i < t.Len(); i++ {
+			if !yield(Int(int64(i+1)), reflected(t.r.Index(i))) {
+				return
+			}
+		}
+		if t.r.Kind() != reflect.Map {
+			return
+		}
+		for _, key := range t.sortedKeys() {
+			if value := t.Get(key); !value.IsNil() && !yield(key, value) {
+				return
+			}
+		}
+	}
+}
+
+// sortedKeys puts numbers first, and orders pointers and structs by what they hold, since addresses vary between runs.
+func (t goTable) sortedKeys() []Value {
+	type ranked struct {
+		key    Value
+		number float64
+		text   string
+	}
+	ranks := make([]ranked, 0, t.r.Len())
+	for entry := t.r.MapRange(); entry.Next(); {
+		r := ranked{key: reflected(entry.Key())}
+		if f, ok := r.key.Number(); ok {
+			r.number = f
+		} else if r.text, ok = r.key.Text(); !ok {
+			r.text = r.key.String()
+		}
+		ranks = append(ranks, r)
+	}
+	slices.SortFunc(ranks, func(a, b ranked) int {
+		return cmp.Or(cmp.Compare(a.text, b.text), cmp.Compare(a.number, b.number))
+	})
+	keys := make([]Value, len(ranks))
+	for i, r := range ranks {
+		keys[i] = r.key
+	}
+	return keys
+}
+
+func (t goTable) Clone() Value { return reflected(deepCopy(t.r, 0)) }
+
+// deepCopy copies slices, arrays and maps within each other. Pointers are handles, and stay shared.
+func deepCopy(r reflect.Value, depth int) reflect.Value {
+	if depth > maxValueDepth || r.IsZero() {
+		return r
+	}
+	out := reflect.New(r.Type()).Elem()
+	switch r.Kind() {
+	case reflect.Interface:
+		return deepCopy(r.Elem(), depth)
+	case reflect.Slice:
+		out = reflect.MakeSlice(r.Type(), r.Len(), r.Len())
+		fallthrough
+	case reflect.Array:
+		for i := range r.Len() {
+			out.Index(i).Set(deepCopy(r.Index(i), depth+1))
+		}
+	case reflect.Map:
+		out = reflect.MakeMapWithSize(r.Type(), r.Len())
+		for entry := r.MapRange(); entry.Next(); {
+			out.SetMapIndex(entry.Key(), deepCopy(entry.Value(), depth+1))
+		}
+	default:
+		return r
+	}
+	return out
+}

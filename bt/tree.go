@@ -1,0 +1,222 @@
+package bt
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Tree is a compiled tree. It never changes, and any number of agents share it.
+type Tree struct {
+	def   *Definition
+	root  *Use
+	nodes []*Use
+	// shapes is all that a later version needs to know of this one: its nodes, and then its groups.
+	shapes []shape
+	// cells is the size of an agent's state. Cell 0 is always zero, and stands in for nodes that never run.
+	cells  int
+	groups map[string]int32
+
+	keys     keyTable
+	top      *scope
+	scopes   map[int32]*scope
+	defaults []keyDefault
+
+	onAction ActionHook
+	// restless trees have no node in which an agent could sleep.
+	restless bool
+	// compiler is set only while the tree is being compiled.
+	compiler *compiler
+}
+
+type keyDefault struct {
+	key   Key
+	value Value
+}
+
+// Name returns the tree's name.
+func (t *Tree) Name() string { return t.def.Name }
+
+// Definition returns what the tree was compiled from.
+func (t *Tree) Definition() *Definition { return t.def }
+
+// Nodes returns the tree's nodes, parents first, with subtrees expanded. The caller must not change the slice.
+func (t *Tree) Nodes() []*Use { return t.nodes }
+
+// Use is one use of a [Node]: a node of a compiled tree.
+type Use struct {
+	// What a tick needs comes first, to share a cache line.
+	tick     func(Run) Status
+	children []*Use
+	run      func(*Agent, *Use) Status
+	// at is the first of the node's cells in an agent's state. It is not zero while the node runs.
+	at    int32
+	index int32
+	route route
+	// goOn is the status on which an ordered composite goes on to its next child.
+	goOn Status
+	// memory and onlySuccess are the options of those names; lockable says that something at or below the node is
+	// uninterruptible, and commits that a leaf halts its rivals as it starts.
+	memory, onlySuccess, uninterruptible, lockable, commits bool
+	// deaf nodes fail, and do nothing else, in a tick with no events.
+	deaf bool
+
+	// size counts the node's cells; mark is its cell in a marked parent, and kept the first kept cell of a built-in kind.
+	size, mark, kept int32
+	position         int32
+
+	kind     *Kind
+	settings []setting
+	// entries holds a subtree's values, or a random composite's weights.
+	entries  []entry
+	behavior Behavior
+	details  Value
+	bound    []boundKey
+
+	tree    *Tree
+	parent  *Use
+	scope   *scope
+	node    *Node
+	leaf    *Leaf
+	options map[string]Value
+	subtree *Definition
+	// host is the root of the innermost tree that has an action hook, and hook is that hook.
+	host *Use
+	hook ActionHook
+
+	identity
+	fingerprint uint32
+	families    map[string]*family
+}
+
+// route picks the code for a node in the loop of an ordered composite, which is most of the engine's time.
+type route uint8
+
+const (
+	routePlain route = iota
+	routeOrdered
+	routeOther
+)
+
+// setting is a compiled option. A number from the blackboard is held in the cell latch from the node's start.
+type setting struct {
+	value Value
+	span  Time
+	key   Key
+	from  bool
+	latch int32
+}
+
+type entry struct {
+	key Key
+	setting
+}
+
+type boundKey struct {
+	name string
+	key  Key
+}
+
+// Index returns the node's place in [Tree.Nodes].
+func (u *Use) Index() int { return int(u.index) }
+
+// Tree returns the tree that the node belongs to.
+func (u *Use) Tree() *Tree { return u.tree }
+
+// Parent returns the node above, or nil for the root.
+func (u *Use) Parent() *Use { return u.parent }
+
+// Children returns the nodes below. The caller must not change the slice.
+func (u *Use) Children() []*Use { return u.children }
+
+// Node returns the description that the node was compiled from.
+func (u *Use) Node() *Node { return u.node }
+
+// Kind returns the name of the node's kind, or of its leaf's role.
+func (u *Use) Kind() string { return u.kind.Name }
+
+// Leaf returns the node's code, or nil if it is not a leaf.
+func (u *Use) Leaf() *Leaf { return u.leaf }
+
+// Remark returns the [Behavior.Remark] of a leaf or a score.
+func (u *Use) Remark() string { return u.behavior.Remark }
+
+// Name returns the node's label, or else the name of its leaf, its subtree or its case. It may be empty.
+func (u *Use) Name() string {
+	switch {
+	case u.node.Name != "":
+		return u.node.Name
+	case u.leaf != nil:
+		return u.leaf.Name
+	case u.subtree != nil:
+		return u.subtree.Name
+	case u.kind.Name == "case":
+		if text, ok := u.options["value"].Text(); ok {
+			return text
+		}
+		return u.options["value"].String()
+	}
+	return ""
+}
+
+// Option returns an option or a parameter, or its default.
+func (u *Use) Option(name string) Value { return u.options[name] }
+
+// Options returns the names of the node's options or parameters in order, with those that have defaults.
+// It leaves out "interruptible", and a leaf's "timeout" and "details", which [Use.Option] still gives.
+func (u *Use) Options() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(u.options)), func(name string) bool {
+		return name == interruptible.Name || u.leaf != nil && (name == "timeout" || name == "details")
+	})
+}
+
+// Title names the node in a few words: a leaf by its name, another by its kind and its label.
+func (u *Use) Title() string {
+	switch name := u.Name(); {
+	case u.leaf != nil && name == u.leaf.Name:
+		return name
+	case u.leaf != nil:
+		return fmt.Sprintf("%s %q", u.leaf.Name, name)
+	case name == "":
+		return u.kind.Name
+	default:
+		return fmt.Sprintf("%s %q", u.kind.Name, name)
+	}
+}
+
+// Path names the node uniquely: the tree, then each title down to it, numbered where siblings share one.
+func (u *Use) Path() string {
+	var steps []string
+	for n := u; n != nil; n = n.parent {
+		step := n.Title()
+		if len(n.peers) > 1 {
+			step = fmt.Sprintf("%s #%d", step, n.ordinal+1)
+		}
+		steps = append(steps, step)
+	}
+	steps = append(steps, cmp.Or(u.tree.def.Name, "tree"))
+	slices.Reverse(steps)
+	return strings.Join(steps, " > ")
+}
+
+// Key gives the blackboard key of that name, as this node sees it, a slot in every agent.
+// It may be called only from [Leaf.Bind].
+func (u *Use) Key(name string) Key {
+	if u.tree.compiler == nil {
+		panic("bt: Use.Key called outside Leaf.Bind")
+	}
+	if i := slices.IndexFunc(u.bound, func(b boundKey) bool { return b.name == name }); i >= 0 {
+		return u.bound[i].key
+	}
+	key := u.scope.intern(name)
+	u.bound = append(u.bound, boundKey{name, key})
+	return key
+}
+
+// Refuse reports that the tree cannot be compiled with this use of a leaf. It may be called only from [Leaf.Bind].
+func (u *Use) Refuse(err error) {
+	c := u.tree.compiler
+	c.problems = append(c.problems, &Diagnostic{Pos: u.node.Pos, Code: "bad-parameter", Message: err.Error(), Cause: err})
+}

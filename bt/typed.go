@@ -1,0 +1,94 @@
+package bt
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"time"
+)
+
+// ConditionOf is [Condition] with parameters, as for [ActionOf].
+func ConditionOf[P any](name string, test func(Run, *P) bool) *Leaf {
+	leaf := typedLeaf(name, func(p *P) func(Run) Status {
+		return func(r Run) Status { return StatusOf(test(r, p)) }
+	})
+	leaf.Role = ConditionRole
+	return leaf
+}
+
+// ActionOf is [Action] with parameters. P is a struct whose tagged fields declare them: `lua:"radius"` is required, and
+// `lua:"radius,optional"` is zero if left out. A field of type [Key] takes the name of a blackboard key, or a [From];
+// left out, an optional one is the key of its own name. Any other field takes what [Value.Decode] accepts, or a
+// [From], which is read on every tick. Agents share the struct, so tick must not change it.
+func ActionOf[P any](name string, tick func(Run, *P) Status) *Leaf {
+	return typedLeaf(name, func(p *P) func(Run) Status {
+		return func(r Run) Status { return tick(r, p) }
+	})
+}
+
+func typedLeaf[P any](name string, with func(*P) func(Run) Status) *Leaf {
+	var fields []Field
+	if t := reflect.TypeFor[P](); t.Kind() == reflect.Struct {
+		fields = Fields(t)
+	}
+	return &Leaf{Name: name, Params: each(fields, declare), Pos: caller(), Bind: func(u *Use) Behavior {
+		params := new(P)
+		ports := fill(u, fields, reflect.ValueOf(params).Elem())
+		if len(ports) == 0 {
+			return Behavior{Tick: with(params)}
+		}
+		return Behavior{Tick: func(r Run) Status {
+			current := *params
+			for _, p := range ports {
+				if err := r.Get(p.key).Decode(reflect.ValueOf(&current).Elem().FieldByIndex(p.Index)); err != nil {
+					r.Abort(fmt.Errorf("parameter %q of %s: %w", p.Key, name, err))
+				}
+			}
+			return with(&current)(r)
+		}}
+	}}
+}
+
+func declare(f Field) Param {
+	p := Param{Name: f.Key, Required: !slices.Contains(f.Flags, "optional")}
+	switch f.Type {
+	case reflect.TypeFor[Key]():
+		p.Type = KeyType
+		if !p.Required {
+			p.Default = String(f.Key)
+		}
+	case reflect.TypeFor[time.Duration]():
+		p.Type = SecondsType
+	default:
+		p.Type = TypeOf(reflected(reflect.Zero(f.Type)))
+	}
+	return p
+}
+
+type fieldPort struct {
+	Field
+	key Key
+}
+
+// fill stores the use's constant parameters in the struct, and returns those that come from the blackboard.
+func fill(u *Use, fields []Field, params reflect.Value) (ports []fieldPort) {
+	for _, f := range fields {
+		value, dst := u.Option(f.Key), params.FieldByIndex(f.Index)
+		key, isPort := value.From()
+		switch {
+		case value.IsNil():
+		case f.Type == reflect.TypeFor[Key]():
+			if !isPort {
+				key, _ = value.Text()
+			}
+			dst.Set(reflect.ValueOf(u.Key(key)))
+		case isPort:
+			ports = append(ports, fieldPort{f, u.Key(key)})
+		default:
+			if err := value.Decode(dst); err != nil {
+				u.Refuse(fmt.Errorf("parameter %q of %s: %w", f.Key, u.Name(), err))
+			}
+		}
+	}
+	return ports
+}

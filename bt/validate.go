@@ -1,0 +1,258 @@
+package bt
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/btlua/btlua/bt/suggest"
+)
+
+// checker validates one Node, without its children, and resolves what it names.
+type checker struct {
+	library  *Library
+	node     *Node
+	problems *Diagnostics
+
+	kind *Kind
+	leaf *Leaf
+	// options is the node's options with defaults filled in.
+	options map[string]Value
+	subtree *Definition
+}
+
+// Check validates nodes that may belong to no tree, each without its children. Its error is a [Diagnostics].
+func (l *Library) Check(nodes ...*Node) error {
+	var problems Diagnostics
+	for _, n := range nodes {
+		l.check(n, &problems)
+	}
+	return problems.Err()
+}
+
+func (l *Library) check(n *Node, problems *Diagnostics) *checker {
+	c := &checker{library: l, node: n, problems: problems, options: map[string]Value{}}
+	for name, value := range n.Options {
+		if !value.IsNil() {
+			c.options[name] = value
+		}
+	}
+	if n.Kind == leafKind {
+		c.checkLeaf()
+		return c
+	}
+	if c.kind = l.byName[n.Kind]; c.kind == nil {
+		names := each(l.kinds, func(k *Kind) string { return k.Name })
+		c.fail("unknown-kind", suggest.Hint(n.Kind, names, ""), "there is no kind of node named %q", n.Kind)
+		return c
+	}
+	before := len(*problems)
+	c.checkChildren()
+	c.checkOptions("option", c.kind.Options, []Param{interruptible})
+	if c.kind.check != nil && len(*problems) == before {
+		c.kind.check(c)
+	}
+	return c
+}
+
+var interruptible = Param{Name: "interruptible", Type: BoolType}
+
+func (c *checker) fail(code, hint, format string, args ...any) {
+	c.report(&Diagnostic{Code: code, Message: fmt.Sprintf(format, args...), Hint: hint})
+}
+
+func (c *checker) report(d *Diagnostic) {
+	d.Pos = c.node.Pos
+	*c.problems = append(*c.problems, d)
+}
+
+func (c *checker) subject() string {
+	if c.leaf != nil {
+		return c.leaf.Name
+	}
+	return c.node.Kind
+}
+
+func (c *checker) checkLeaf() {
+	leaf, problem := c.library.leaf(c.node)
+	if problem != nil {
+		c.report(problem)
+		return
+	}
+	c.leaf, c.kind = leaf, c.library.roles[min(leaf.Role, TaskRole)]
+	if len(c.node.Children) > 0 {
+		c.fail("child-count", "give its parameters by name", "the leaf %s takes no children", leaf.Name)
+	}
+	if leaf.Tick == nil && leaf.Bind == nil {
+		c.fail("bad-leaf", "", "the leaf %s has no Tick", leaf.Name)
+	}
+	common := []Param{interruptible, {Name: "timeout", Type: SecondsType}, {Name: "details", Default: leaf.Details}}
+	if leaf.Uninterruptible {
+		common[0].Default = Bool(false)
+	}
+	if leaf.Timeout != 0 {
+		common[1].Default = ValueOf(leaf.Timeout)
+	}
+	c.checkOptions("parameter", leaf.Params, common)
+}
+
+func (c *checker) checkChildren() {
+	k, count := c.kind, len(c.node.Children)
+	for i, child := range c.node.Children {
+		if child == nil {
+			c.fail("nil-child", "look for a misspelt name, or one that is defined further down", "child %d of %s is nil", i+1, k.Name)
+		} else if part := c.library.byName[child.Kind]; part != nil && part.parent != "" && part.parent != k.Name {
+			c.fail("misplaced-node", "", "%s may only be a child of %s, not of %s", part.Name, part.parent, k.Name)
+		}
+	}
+	want, hint := "", ""
+	switch {
+	case count >= k.MinChildren && count <= k.MaxChildren:
+		return
+	case k.MaxChildren == 0:
+		want, hint = "no children", "give its options by name"
+	case k.MinChildren == k.MaxChildren:
+		want = "exactly " + children(k.MinChildren)
+	case count < k.MinChildren:
+		want = "at least " + children(k.MinChildren)
+	default:
+		want = "at most " + children(k.MaxChildren)
+	}
+	if count > k.MaxChildren && hint == "" {
+		hint = "put several steps in a sequence"
+	}
+	c.fail("child-count", hint, "%s takes %s, but has %d", k.Name, want, count)
+}
+
+func children(n int) string {
+	if n == 1 {
+		return "1 child"
+	}
+	return fmt.Sprint(n, " children")
+}
+
+func (c *checker) checkOptions(noun string, declared, common []Param) {
+	all := slices.Concat(declared, common)
+	names := each(all, func(p Param) string { return p.Name })
+	var meant []string
+	for _, name := range slices.Sorted(maps.Keys(c.options)) {
+		if slices.Contains(names, name) || c.leaf != nil && declared == nil {
+			continue
+		}
+		known := append(slices.Clone(names), "name")
+		meant = append(meant, suggest.Nearest(name, known))
+		c.fail("unknown-"+noun, suggest.Hint(name, known, "it takes "+strings.Join(known, ", ")),
+			"%s has no %s %q", c.subject(), noun, name)
+	}
+	for i, p := range all {
+		if _, given := c.options[p.Name]; !given && !p.Default.IsNil() {
+			c.options[p.Name] = p.Default
+		}
+		value, given := c.options[p.Name]
+		key, from := value.From()
+		switch {
+		case !given:
+			if p.Required && !slices.Contains(meant, p.Name) {
+				c.fail("missing-"+noun, "give it "+p.Type.wanted(), "%s needs the %s %q", c.subject(), noun, p.Name)
+			}
+		case from && key != "" && (p.Type.numeric() || i < len(declared) && (c.leaf != nil || p.Type == AnyType)):
+		case from || !p.Type.accepts(value):
+			c.fail("bad-"+noun, "", "%s %q of %s must be %s, not %v", noun, p.Name, c.subject(), p.Type.wanted(), value)
+		}
+	}
+}
+
+func checkWeights(c *checker) {
+	weights, given := c.options["weights"].Table()
+	if !given {
+		return
+	}
+	count, sum := 0, 0.0
+	for key, weight := range weights.All() {
+		f, _ := weight.Number()
+		_, from := weight.From()
+		if count++; from {
+			f = 1
+		} else if !SecondsType.accepts(weight) || math.IsInf(f, 0) {
+			c.fail("bad-option", "", "weight %v of %s must be a number, 0 or more, not %v", key, c.subject(), weight)
+			return
+		}
+		sum += f
+	}
+	if want := len(c.node.Children); count != want || weights.Len() != want {
+		c.fail("bad-option", "list one weight for each child", "%s has %s, but %d weights", c.subject(), children(want), count)
+	} else if sum == 0 {
+		c.fail("bad-option", "", "the weights of %s are all 0", c.subject())
+	}
+}
+
+func checkUtility(c *checker) {
+	if margin, ok := c.options["margin"].Number(); ok && margin < 0 {
+		c.fail("bad-option", "", "option \"margin\" of utility must be 0 or more, not %v", margin)
+	}
+	for i, child := range c.node.Children {
+		if child.Kind != "option" {
+			c.fail("misplaced-node", "wrap it: bt.option { score = fn, child }", "child %d of utility is not an option", i+1)
+		}
+	}
+}
+
+func checkOption(c *checker) {
+	if score := c.node.Leaf; score == nil || score.Score == nil && score.Bind == nil {
+		c.fail("missing-option", "write score = function(actor, bb) … end", "option needs a score function")
+	}
+}
+
+func checkSwitch(c *checker) {
+	for i, child := range c.node.Children {
+		if child.Kind != "case" && (child.Kind != "default" || i < len(c.node.Children)-1) {
+			c.fail("misplaced-node", "write cases = { name = node } and default = node",
+				"child %d of switch is neither a case nor a final default", i+1)
+		}
+	}
+}
+
+func checkParallel(c *checker) {
+	for _, name := range []string{"successes", "failures"} {
+		if n, ok := c.options[name].Number(); ok && n > float64(len(c.node.Children)) {
+			c.fail("bad-option", "", "parallel can never have %v %s with %s", n, name, children(len(c.node.Children)))
+		}
+	}
+}
+
+// checkFirstChild refuses what is sure to run. Whatever else turns out to is an error in its tick.
+func checkFirstChild(c *checker) {
+	if first := c.node.Children[0].Kind; slices.Contains([]string{"wait", "await", "idle", "delay"}, first) {
+		c.fail("misplaced-node", "it must answer at once, as a condition does",
+			"the first child of %s may not run, but it is %s", c.subject(), first)
+	}
+}
+
+func checkSubtree(c *checker) {
+	name, _ := c.options["tree"].Text()
+	def, err := c.library.Definition(name)
+	if err != nil {
+		c.report(DiagnosticsOf(err)[0])
+	}
+	c.subtree = def
+	aliases := map[string]bool{}
+	for _, option := range []string{"keys", "values"} {
+		table, given := c.options[option].Table()
+		if !given {
+			continue
+		}
+		for key, value := range table.All() {
+			inner, _ := key.Text()
+			switch {
+			case inner == "" || option == "keys" && !KeyType.accepts(value):
+				c.fail("bad-option", `write keys = { inner = "outer" } and values = { inner = 1 }`,
+					"the entry [%v] = %v does not belong in a subtree's %s", key, value, option)
+			case aliases[inner]:
+				c.fail("bad-option", "", "%q is in both the keys and the values of a subtree", inner)
+			}
+			aliases[inner] = true
+		}
+	}
+}
