@@ -1,0 +1,158 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// Safe returns text fit for one line of a terminal: control characters, line breaks, marks that reorder text and
+// invalid bytes are written as escapes.
+func Safe(text string) string {
+	var b strings.Builder
+	for _, r := range strings.ToValidUTF8(text, "\uFFFD") {
+		if unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control) {
+			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
+// Symbol returns the one character that stands for the status.
+func (s Status) Symbol() string { return s.look().symbol }
+
+type look struct{ symbol, fill string }
+
+func (s Status) look() look {
+	switch s {
+	case Success:
+		return look{"✓", "#c9eed3"}
+	case Failure:
+		return look{"✗", "#f9d4d4"}
+	case Running:
+		return look{"▶", "#cfe1fd"}
+	case Halted:
+		return look{"■", "#fbe8bd"}
+	case Error:
+		return look{"!", "#f0c4ee"}
+	}
+	return look{"·", ""}
+}
+
+// Text draws the tree for a terminal, one node a line. With statuses, it marks the deciding node.
+func (t *Tree) Text() string {
+	var b strings.Builder
+	b.WriteString(Safe(cmp.Or(t.Name, "tree")) + "\n")
+	children, deciding := t.Children(), t.Deciding()
+	indents := make([]string, len(t.Nodes))
+	for i, n := range t.Nodes {
+		indent, branch, below := "", "└─ ", "   "
+		if n.Parent >= 0 {
+			siblings := children[n.Parent]
+			if indent = indents[n.Parent]; i != siblings[len(siblings)-1] {
+				branch, below = "├─ ", "│  "
+			}
+		}
+		indents[i] = indent + below
+		line := n.Label()
+		if t.Tick > 0 {
+			line = n.Status.Symbol() + " " + line
+		}
+		if n.Status != "" {
+			line += ": " + t.outcome(n)
+		}
+		if i == deciding {
+			line += "  ◀ decided"
+		}
+		b.WriteString(indent + branch + Safe(line) + "\n")
+	}
+	return b.String()
+}
+
+// outcome words a node's status, with its tick if that was not the last.
+func (t *Tree) outcome(n Node) string {
+	if n.Tick == t.Tick {
+		return string(n.Status)
+	}
+	return fmt.Sprintf("%s at tick %d", n.Status, n.Tick)
+}
+
+// caption returns the lines in a node's box, escaped and joined.
+func (t *Tree) caption(n Node, escape func(string) string, lineBreak string) string {
+	text := escape(Safe(n.Title()))
+	if n.Options != "" {
+		text += lineBreak + escape(Safe(n.Options))
+	}
+	if n.Status != "" {
+		text += lineBreak + escape(Safe(n.Status.Symbol()+" "+t.outcome(n)))
+	}
+	return text
+}
+
+// DOT draws the tree for Graphviz. Conditions are ellipses, other leaves rounded boxes.
+func (t *Tree) DOT() string {
+	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;").Replace
+	var b strings.Builder
+	fmt.Fprintf(&b, "digraph \"%s\" {\n  ordering=out;\n  node [shape=box, fontname=\"Helvetica\"];\n", escape(Safe(t.Name)))
+	children := t.Children()
+	for i, n := range t.Nodes {
+		fmt.Fprintf(&b, "  n%d [label=\"%s\"", i, t.caption(n, escape, `\n`))
+		var styles []string
+		if n.Kind == "condition" {
+			b.WriteString(", shape=ellipse")
+		} else if len(children[i]) == 0 {
+			styles = append(styles, "rounded")
+		}
+		if fill := n.Status.look().fill; fill != "" {
+			styles = append(styles, "filled")
+			fmt.Fprintf(&b, ", fillcolor=%q", fill)
+		}
+		if len(styles) > 0 {
+			fmt.Fprintf(&b, ", style=%q", strings.Join(styles, ","))
+		}
+		if b.WriteString("];\n"); n.Parent >= 0 {
+			fmt.Fprintf(&b, "  n%d -> n%d;\n", n.Parent, i)
+		}
+	}
+	return b.String() + "}\n"
+}
+
+// Mermaid draws the tree as a Mermaid flowchart. Conditions are stadiums, other leaves rounded boxes.
+func (t *Tree) Mermaid() string {
+	var b strings.Builder
+	b.WriteString("flowchart TD\n")
+	children := t.Children()
+	for i, n := range t.Nodes {
+		shape := `["%s"]`
+		if n.Kind == "condition" {
+			shape = `(["%s"])`
+		} else if len(children[i]) == 0 {
+			shape = `("%s")`
+		}
+		if b.WriteString("  "); n.Parent >= 0 {
+			fmt.Fprintf(&b, "n%d --> ", n.Parent)
+		}
+		fmt.Fprintf(&b, "n%d"+shape+"\n", i, t.caption(n, mermaidText, "<br>"))
+		if fill := n.Status.look().fill; fill != "" {
+			fmt.Fprintf(&b, "  style n%d fill:%s,color:#000\n", i, fill)
+		}
+	}
+	return b.String()
+}
+
+// mermaidText writes as entities all that Mermaid could take for markup, a directive, an icon or a formula.
+func mermaidText(text string) string {
+	var b strings.Builder
+	for _, r := range text {
+		if strings.ContainsRune("\"#$%&*:;<>\\`", r) {
+			fmt.Fprintf(&b, "#%d;", r)
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}

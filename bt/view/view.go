@@ -1,0 +1,213 @@
+// Package view draws trees. A [Tree] is a plain snapshot, fit for JSON, that feeds every view: text, DOT, Mermaid,
+// traces and the inspector.
+//
+// [Of] takes a snapshot of a compiled tree, [Describe] of a description that need not compile, and a [Watcher] of an
+// agent's tree with each node's last status.
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/btlua/btlua/bt"
+)
+
+// Tree is a snapshot of a tree.
+type Tree struct {
+	Name string `json:"name"`
+	// Nodes lists parents first, in the order of [bt.Tree.Nodes].
+	Nodes []Node `json:"nodes"`
+	// Tick is the agent's last tick, if the nodes have statuses.
+	Tick int64 `json:"tick,omitempty"`
+}
+
+// Node is one node of a snapshot.
+type Node struct {
+	// Parent is an index into [Tree.Nodes], or -1 for the root.
+	Parent int `json:"parent"`
+	// Kind is the node's kind or its leaf's role, and "leaf" for a leaf that is known only by name.
+	Kind string `json:"kind"`
+	// Name is the label, or else the name of the subtree or the case. Leaf is the name of the leaf.
+	Name string `json:"name,omitempty"`
+	Leaf string `json:"leaf,omitempty"`
+	// Twin numbers, from 1, the siblings that would otherwise have the same path.
+	Twin int `json:"twin,omitempty"`
+	// Options words the options or parameters that were given, such as `radius = 30, target = "mouse"`.
+	Options string `json:"options,omitempty"`
+	// Pos is where the node is used, and Code where its leaf or its score is defined.
+	Pos  bt.Pos `json:"pos,omitzero"`
+	Code bt.Pos `json:"code,omitzero"`
+	// Status is how the node's last visit ended, and Tick when that was.
+	Status Status `json:"status,omitempty"`
+	Tick   int64  `json:"tick,omitempty"`
+}
+
+// Status is how a visit to a node ended. It is empty for a node that has had none.
+type Status string
+
+// The three answers of a node, and the two ways in which it is cut short.
+const (
+	Success Status = "success"
+	Failure Status = "failure"
+	Running Status = "running"
+	Halted  Status = "halted"
+	Error   Status = "error"
+)
+
+// Of takes a snapshot of a compiled tree.
+func Of(tree *bt.Tree) *Tree {
+	t := &Tree{Name: tree.Name()}
+	for _, u := range tree.Nodes() {
+		parent := -1
+		if u.Parent() != nil {
+			parent = u.Parent().Index()
+		}
+		t.Nodes = append(t.Nodes, nodeOf(u.Node(), cmp.Or(u.Leaf(), u.Node().Leaf), parent))
+	}
+	return t.numbered()
+}
+
+// Describe takes a snapshot of a description whose kinds, leaves and options may be unknown or wrong. It expands the
+// subtrees that are among those given. It leaves out what would repeat for ever, or pass [bt.MaxDepth] or [bt.MaxNodes].
+func Describe(def *bt.Definition, subtrees ...*bt.Definition) *Tree {
+	t := &Tree{Name: def.Name}
+	roots := map[string]*bt.Node{}
+	for _, d := range append(slices.Clip(subtrees), def) {
+		if d.Root != nil {
+			roots[d.Name] = d.Root.Node()
+		}
+	}
+	open := map[*bt.Node]bool{}
+	var add func(n *bt.Node, parent int)
+	add = func(n *bt.Node, parent int) {
+		if n == nil || open[n] || len(open) == bt.MaxDepth || len(t.Nodes) == bt.MaxNodes {
+			return
+		}
+		open[n] = true
+		defer delete(open, n)
+		index := len(t.Nodes)
+		t.Nodes = append(t.Nodes, nodeOf(n, n.Leaf, parent))
+		if name, ok := n.Options["tree"].Text(); ok && n.Kind == "subtree" {
+			add(roots[name], index)
+		}
+		for _, child := range n.Children {
+			add(child, index)
+		}
+	}
+	add(roots[def.Name], -1)
+	return t.numbered()
+}
+
+func nodeOf(n *bt.Node, leaf *bt.Leaf, parent int) Node {
+	out := Node{Parent: parent, Kind: n.Kind, Name: n.Name, Leaf: n.Ref, Pos: n.Pos}
+	if leaf != nil {
+		if out.Code = leaf.Pos; n.Kind == "leaf" {
+			out.Kind, out.Leaf = leaf.Role.String(), leaf.Name
+		}
+	}
+	naming := map[string]string{"subtree": "tree", "case": "value"}[n.Kind]
+	var options []string
+	for _, name := range slices.Sorted(maps.Keys(n.Options)) {
+		switch v := n.Options[name]; {
+		case v.IsNil() || name == "details":
+		case name == naming && n.Name == "":
+			var isText bool
+			if out.Name, isText = v.Text(); !isText {
+				out.Name = v.String()
+			}
+		case v.Equal(bt.Bool(true)) && name != "value":
+			options = append(options, name)
+		default:
+			options = append(options, name+" = "+v.String())
+		}
+	}
+	out.Options = strings.Join(options, ", ")
+	return out
+}
+
+// numbered sets each node's Twin, by the engine's rule for identity.
+func (t *Tree) numbered() *Tree {
+	type family struct {
+		parent     int
+		kind, name string
+	}
+	members := map[family][]int{}
+	for i, n := range t.Nodes {
+		f := family{n.Parent, n.Kind, cmp.Or(n.Name, n.Leaf)}
+		members[f] = append(members[f], i)
+	}
+	for _, twins := range members {
+		for place, i := range twins {
+			if len(twins) > 1 {
+				t.Nodes[i].Twin = place + 1
+			}
+		}
+	}
+	return t
+}
+
+// Title names the node in a few words, as [bt.Use.Title] does.
+func (n Node) Title() string {
+	if n.Name == "" || n.Name == n.Leaf {
+		return cmp.Or(n.Leaf, n.Kind)
+	}
+	return fmt.Sprintf("%s %q", cmp.Or(n.Leaf, n.Kind), n.Name)
+}
+
+// Label is the title with the options.
+func (n Node) Label() string {
+	if n.Options == "" {
+		return n.Title()
+	}
+	return n.Title() + " (" + n.Options + ")"
+}
+
+// Path names a node uniquely, as [bt.Use.Path] does.
+func (t *Tree) Path(node int) string {
+	var steps []string
+	for ; node >= 0; node = t.Nodes[node].Parent {
+		step := t.Nodes[node].Title()
+		if twin := t.Nodes[node].Twin; twin > 0 {
+			step = fmt.Sprintf("%s #%d", step, twin)
+		}
+		steps = append(steps, step)
+	}
+	steps = append(steps, cmp.Or(t.Name, "tree"))
+	slices.Reverse(steps)
+	return strings.Join(steps, " > ")
+}
+
+// Children returns, for each node, the indices of the nodes below it.
+func (t *Tree) Children() [][]int {
+	children := make([][]int, len(t.Nodes))
+	for i, n := range t.Nodes {
+		if n.Parent >= 0 {
+			children[n.Parent] = append(children[n.Parent], i)
+		}
+	}
+	return children
+}
+
+// Deciding returns the node that gave the last tick its result, which is most often a leaf, or -1 if there is none.
+func (t *Tree) Deciding() int {
+	fresh := func(n Node) bool { return n.Tick == t.Tick && n.Status != "" && n.Status != Halted }
+	if len(t.Nodes) == 0 || !fresh(t.Nodes[0]) {
+		return -1
+	}
+	children := t.Children()
+	for at := 0; ; {
+		next, want := -1, t.Nodes[at].Status
+		for _, child := range children[at] {
+			if n := t.Nodes[child]; fresh(n) && (next < 0 || n.Status == want || t.Nodes[next].Status != want) {
+				next = child
+			}
+		}
+		if next < 0 || want == Error && t.Nodes[next].Status != Error {
+			return at
+		}
+		at = next
+	}
+}
