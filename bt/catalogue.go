@@ -21,6 +21,9 @@ type Kind struct {
 	Tick func(Control) Status
 	// Halt, if set, is called when the running node is halted, after its children.
 	Halt func(Control)
+	// Check, if set, is asked at load about each number option that a node gives as a constant, and may refuse it by
+	// saying what it must be, such as "above 0".
+	Check func(option string, value float64) (mustBe string)
 
 	run func(*Agent, *Use) Status
 	// placed kinds keep the child that they are on in their first cell; marked ones have a cell for each child.
@@ -75,8 +78,11 @@ func composites() []*Kind {
 		},
 		{
 			Name: "switch", run: tickSwitch, placed: true, check: checkSwitch,
-			Options: []Param{{Name: "key", Type: KeyType, Required: true, Doc: "The key whose value names the case."}},
-			Doc:     "Ticks the case that the key names, or else the default, after halting any other. With neither, fails.",
+			Options: []Param{
+				{Name: "key", Type: KeyType, Required: true, Doc: "The key whose value names the case."},
+				{Name: "loose", Type: BoolType, Default: Bool(false), Doc: "Let text match the number or boolean that it spells."},
+			},
+			Doc: "Ticks the case that the key names, or else the default, after halting any other. With neither, fails.",
 		},
 		{
 			Name: "parallel", run: tickParallel, marked: true, check: checkParallel,
@@ -87,11 +93,23 @@ func composites() []*Kind {
 			Doc: "Ticks its unfinished children in order and decides after each: at either count, or failure once success is out of reach. Then halts the rest.",
 		},
 		{Name: "race", run: tickRace, Doc: "Ticks its children in order. The first to finish decides, and the rest are halted."},
+		{
+			Name: "parallel_all", run: tickCustom, Tick: tickParallelAll, marked: true, check: checkParallel,
+			Options: []Param{{Name: "failures", Type: CountType, Default: Number(1), Doc: "How many failures fail it."}},
+			Doc:     "Ticks its unfinished children in order until all have finished, and only then decides.",
+		},
+		{
+			Name: "checklist", run: tickCustom, Tick: tickChecklist, Cells: []Cell{{Kept: true, Child: true}},
+			Doc: "A sequence with memory that goes on from the same child after a failure or a halt. The place is kept.",
+		},
 	}
 	for _, k := range kinds {
 		k.MinChildren, k.MaxChildren = 1, Many
 	}
-	return kinds
+	return append(kinds, &Kind{
+		Name: "if_else", MinChildren: 2, MaxChildren: 3, run: tickCustom, Tick: tickIfElse, Options: memory,
+		Doc: "Ticks its first child every tick, then the second if that succeeded or the third if it failed, after halting the other. With no third, fails.",
+	})
 }
 
 func seconds(doc string) Param {
@@ -134,6 +152,11 @@ func decorators() []*Kind {
 			Doc: "Runs until its child succeeds, starting it at most once a tick. Fails when the child has failed that many times.",
 		},
 		{Name: "until_failure", run: mapResult(Running, Success), Doc: "Runs its child again until it fails, then succeeds."},
+		{
+			Name: "once", Cells: kept, run: tickCustom, Tick: tickOnce, check: checkOnce,
+			Options: []Param{{Name: "afterwards", Type: StringType, Doc: "SUCCESS or FAILURE, to give in place of that result on later visits."}},
+			Doc:     "Runs its child until it has finished once, and from then on gives that result without it. The result is kept.",
+		},
 		{
 			Name: "for_each", Cells: counter, run: tickForEach,
 			Options: []Param{
@@ -178,6 +201,7 @@ func builtinLeaves() []*Kind {
 				{Name: "keys", Type: TableType, Doc: "Aliases, as { inner = \"outer\" }, for reads and writes."},
 				{Name: "values", Type: TableType, Doc: "Keys private to this use, set at each start."},
 				{Name: "isolated", Type: BoolType, Default: Bool(false), Doc: "Make all other keys private too."},
+				{Name: "private_prefix", Type: StringType, Doc: "Make the other keys that start with this private too."},
 			},
 			Doc: "Runs another tree. That tree's defaults fill the keys that are still unset at spawn.",
 		},

@@ -195,6 +195,10 @@ func (c *compiler) bind(u *Use) {
 		}
 	case "limiter", "cooldown":
 		u.onlySuccess = u.options["only_success"].Truthy()
+	case "switch":
+		if u.options["loose"].Truthy() {
+			u.run = tickLooseSwitch
+		}
 	case "subtree":
 		c.enter(u.subtree, u.children[0], c.subtreeScope(u))
 	case "option":
@@ -205,6 +209,9 @@ func (c *compiler) bind(u *Use) {
 	u.goOn = StatusOf(strings.HasSuffix(u.kind.Name, "sequence"))
 	if u.leaf != nil {
 		c.bindLeaf(u)
+	}
+	if slices.ContainsFunc(u.settings, isConverted) {
+		u.run = converting(u.run)
 	}
 	for _, child := range u.children {
 		c.bind(child)
@@ -221,6 +228,7 @@ func (c *compiler) subtreeScope(u *Use) *scope {
 	}
 	s := c.tree.newScope(u, owner)
 	s.isolated = u.options["isolated"].Truthy()
+	s.private, _ = u.options["private_prefix"].Text()
 	if keys, ok := u.options["keys"].Table(); ok {
 		for key, value := range keys.All() {
 			inner, _ := key.Text()

@@ -82,8 +82,13 @@ func paramIndex(params []Param, name string) int {
 	return slices.IndexFunc(params, func(p Param) bool { return p.Name == name })
 }
 
-// From returns the key that v stands for, and whether v is a [From].
+// From returns the key that v stands for, and whether v is a [From] or a [Converted].
 func (v Value) From() (string, bool) {
-	key, ok := v.Object().(From)
-	return string(key), ok
+	switch x := v.Object().(type) {
+	case From:
+		return string(x), true
+	case Converted:
+		return x.Key(), true
+	}
+	return "", false
 }

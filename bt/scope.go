@@ -3,6 +3,7 @@ package bt
 import (
 	"maps"
 	"slices"
+	"strings"
 )
 
 // Key is a blackboard key that [Use.Key] has given a slot. It is valid for the runs of that use's tree.
@@ -44,6 +45,8 @@ type scope struct {
 	use      *Use
 	owner    int32
 	isolated bool
+	// private, if not empty, begins the names that are private though the scope is not isolated.
+	private string
 	// named holds the aliases and private values; slots spares the search for the names that were known at load.
 	named map[string]address
 	slots map[string]Key
@@ -55,12 +58,16 @@ func (t *Tree) newScope(use *Use, owner int32) *scope {
 	return s
 }
 
+// resolve finds the key that a name means here. One that starts with "@" is the outermost tree's, from any depth.
 func (s *scope) resolve(name string) address {
+	if outermost := strings.TrimLeft(name, "@"); outermost != name && outermost != "" {
+		return address{0, outermost}
+	}
 	for ; s.use != nil; s = s.use.scope {
 		if at, ok := s.named[name]; ok {
 			return at
 		}
-		if s.isolated {
+		if s.isolated || s.private != "" && strings.HasPrefix(name, s.private) {
 			break
 		}
 	}

@@ -54,7 +54,20 @@ func (l *Library) check(n *Node, problems *Diagnostics) *checker {
 	if c.kind.check != nil && len(*problems) == before {
 		c.kind.check(c)
 	}
+	if c.kind.Check != nil {
+		c.checkRanges()
+	}
 	return c
+}
+
+func (c *checker) checkRanges() {
+	for _, p := range c.kind.Options {
+		if f, ok := c.options[p.Name].Number(); ok {
+			if want := c.kind.Check(p.Name, f); want != "" {
+				c.fail("bad-option", "", "option %q of %s must be %s, not %v", p.Name, c.subject(), want, c.options[p.Name])
+			}
+		}
+	}
 }
 
 var interruptible = Param{Name: "interruptible", Type: BoolType}
@@ -217,7 +230,7 @@ func checkSwitch(c *checker) {
 func checkParallel(c *checker) {
 	for _, name := range []string{"successes", "failures"} {
 		if n, ok := c.options[name].Number(); ok && n > float64(len(c.node.Children)) {
-			c.fail("bad-option", "", "parallel can never have %v %s with %s", n, name, children(len(c.node.Children)))
+			c.fail("bad-option", "", "%s can never have %v %s with %s", c.subject(), n, name, children(len(c.node.Children)))
 		}
 	}
 }
