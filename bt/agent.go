@@ -153,10 +153,11 @@ func (a *Agent) Tick(dt time.Duration) (Status, error) {
 	if problem == nil && !c.unsettled() {
 		return a.status, nil
 	}
+	status := a.status // a Halt that has waited clears it
 	if problems := c.settle(problem); len(problems) > 0 {
-		return a.status, problems[0]
+		return status, problems[0]
 	}
-	return a.status, nil
+	return status, nil
 }
 
 // rests advances the clock, and reports whether that is all there is to this tick.

@@ -72,6 +72,30 @@ func As[T any](v Value) (T, bool) {
 		return x, true
 	}
 	var out T
+	f, number := v.Number()
+	ok := false
+	switch p := any(&out).(type) { // the usual types, without the allocation that reflection costs
+	case *float64:
+		if ok = number; ok {
+			*p = f
+		}
+	case *string:
+		*p, ok = v.Text()
+	case *bool:
+		*p, ok = v.Bool()
+	case *int:
+		if ok = number && f == float64(int32(f)); ok {
+			*p = int(f)
+		}
+	}
+	if ok {
+		return out, true
+	}
+	return decoded[T](v)
+}
+
+func decoded[T any](v Value) (T, bool) {
+	var out T
 	if v.IsNil() || v.Decode(reflect.ValueOf(&out).Elem()) != nil {
 		var zero T
 		return zero, false
@@ -82,8 +106,7 @@ func As[T any](v Value) (T, bool) {
 // Decode stores v in dst if it fits exactly: 1.5 is no int, and 300 no uint8. A number is a [time.Duration] in
 // seconds, and a table is a slice, an array, a map or a struct with tagged fields. After an error dst is unchanged.
 func (v Value) Decode(dst reflect.Value) error {
-	left := maxDecoded
-	return decoder{left: &left}.value(v, dst)
+	return decoder{}.value(v, dst)
 }
 
 type decoder struct {
@@ -111,7 +134,7 @@ func (d decoder) value(v Value, dst reflect.Value) error {
 		dst.Set(src)
 	case src.Kind() == reflect.Pointer && src.Type().Elem() == t:
 		dst.Set(src.Elem())
-	case v.Object() == nil && (src.Kind() == kind || src.CanInt() && src.Int() >= 0 && dst.CanUint() && t.Bits() == 64 ||
+	case v.Object() == nil && t != reflect.TypeFor[time.Duration]() && (src.Kind() == kind || src.CanInt() && src.Int() >= 0 && dst.CanUint() && t.Bits() == 64 ||
 		src.CanInt() && dst.CanInt() && t.Bits() == 64):
 		dst.Set(src.Convert(t))
 	default:
@@ -167,6 +190,9 @@ func decodeNumber(f float64, dst reflect.Value) error {
 func (d decoder) table(table Table, dst reflect.Value) error {
 	if d.depth++; d.depth > maxValueDepth {
 		return fmt.Errorf("tables are nested more than %d deep", maxValueDepth)
+	}
+	if d.left == nil {
+		d.left = new(maxDecoded)
 	}
 	t := dst.Type()
 	out := reflect.New(t).Elem()

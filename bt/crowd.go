@@ -2,6 +2,7 @@ package bt
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"iter"
 	"slices"
@@ -101,6 +102,9 @@ func WithLabel(label string) SpawnOption {
 
 // Spawn adds an agent. It may be called from inside a tick; the agent's first tick is then the crowd's next.
 func (c *Crowd) Spawn(tree *Tree, actor any, options ...SpawnOption) (*Agent, error) {
+	if tree == nil {
+		return nil, errors.New("cannot spawn an agent without a tree")
+	}
 	a := &Agent{
 		tree: tree, actor: actor, crowd: c,
 		state: make([]int64, tree.cells), slots: make([]Value, len(tree.keys.addresses)),

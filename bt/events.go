@@ -49,9 +49,17 @@ func (a *Agent) Events() []Event {
 func (r Run) Emit(e Event) error { return r.agent.deliver(&letter{Event: e}) }
 
 // Send raises an event for another agent of the crowd. It is delivered when the tick ends, in the senders' order of
-// spawning, so that it does not matter who ticks first.
+// spawning, so that it does not matter who ticks first. One for a closed agent is dropped.
 func (r Run) Send(to *Agent, e Event) {
-	r.agent.afterTick(func() error { return to.deliver(&letter{Event: e}) })
+	if to == nil {
+		r.Abort(fmt.Errorf("there is no agent to send %q to", e.Name))
+	}
+	r.agent.afterTick(func() error {
+		if to.closed {
+			return nil
+		}
+		return to.deliver(&letter{Event: e})
+	})
 }
 
 func (a *Agent) deliver(l *letter) error {
@@ -61,7 +69,7 @@ func (a *Agent) deliver(l *letter) error {
 			l.count += l.next.count
 		}
 		if l.count > MaxEvents {
-			return &Diagnostic{Code: "inbox-full", Message: fmt.Sprintf("%d events already wait for the agent's next tick", MaxEvents)}
+			return inboxFull()
 		}
 		if a.inbox.CompareAndSwap(l.next, l) {
 			return nil
@@ -69,29 +77,33 @@ func (a *Agent) deliver(l *letter) error {
 	}
 }
 
+func inboxFull() error {
+	return &Diagnostic{Code: "inbox-full", Message: fmt.Sprintf("%d events already wait for the agent's next tick", MaxEvents)}
+}
+
 // openMail moves the inbox into this tick's events, and consumes an interrupt if nothing holds it up.
 func (a *Agent) openMail() {
-	if top := a.inbox.Swap(nil); top != nil {
-		e := a.more()
-		a.mailed = true
-		held := len(e.held)
-		for l := top; l != nil; l = l.next {
-			if e.interrupted = e.interrupted || l.interrupt; !l.interrupt {
-				e.events = append(e.events, l.Event)
-			} else if l.Name != "" && len(e.held) < MaxEvents {
-				e.held = append(e.held, l.Event)
-			}
-		}
-		slices.Reverse(e.events)
-		slices.Reverse(e.held[held:])
-	}
-	if !a.mailed {
+	top := a.inbox.Swap(nil)
+	if top == nil && !a.mailed {
 		return
 	}
-	e := a.extra
-	consumed := e.interrupted && !a.locked(a.tree.root)
+	e, locked := a.more(), a.locked(a.tree.root)
+	a.mailed = true
+	held := len(e.held)
+	for l := top; l != nil; l = l.next {
+		switch e.interrupted = e.interrupted || l.interrupt; {
+		case l.interrupt && l.Name == "":
+		case !l.interrupt || !locked:
+			e.events = append(e.events, l.Event)
+		case len(e.held) < MaxEvents:
+			e.held = append(e.held, l.Event)
+		}
+	}
+	slices.Reverse(e.events)
+	slices.Reverse(e.held[held:])
+	consumed := e.interrupted && !locked
 	if consumed {
-		e.events, e.held, e.interrupted = append(e.events, e.held...), nil, false
+		e.events, e.held, e.interrupted = slices.Insert(e.events, 0, e.held...), nil, false
 		a.tell(Observation{What: Interrupted})
 	}
 	for _, event := range e.events {

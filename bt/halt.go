@@ -36,7 +36,7 @@ func (a *Agent) finish(n *Use, s Status) Status {
 	switch {
 	case s == Running:
 		a.state[n.at] = max(a.state[n.at], 1)
-	case n.size > 1 || n.kind.marked:
+	case n.size > 1 || n.kind.marked || n.kind.HoldsChildren:
 		a.clear(n)
 	default:
 		a.state[n.at] = 0

@@ -121,10 +121,19 @@ func (t *Tree) match(shapes []shape) []*Use {
 		if s.parent == rootShape && s.family == t.root.family {
 			targets[i] = t.root
 		} else if s.parent >= 0 && targets[s.parent] != nil {
-			targets[i] = targets[s.parent].families[s.family].find(s.identity)
+			targets[i] = targets[s.parent].childLike(s)
 		}
 	}
 	return targets
+}
+
+// childLike finds a child again. Those of a guard or a service have a part to play, and are not the same in another.
+func (u *Use) childLike(s shape) *Use {
+	child := u.families[s.family].find(s.identity)
+	if child != nil && child.position != s.position && u.kind.Tick == nil && u.kind.MinChildren == u.kind.MaxChildren {
+		return nil
+	}
+	return child
 }
 
 // transfer moves node state to a tree from an older version of it or from a save.
@@ -169,7 +178,7 @@ func (t transfer) cells(old []int64) []int64 {
 		}
 		for j := range min(s.size, target.size) {
 			cell := old[s.at+j]
-			if cell >= placeOffset && target.kind.holdsChild(j) {
+			if cell != 0 && target.kind.holdsChild(j) {
 				position, found := t.places[childPlace{int32(i), int32(cell - placeOffset)}]
 				if cell = 1; found {
 					cell = int64(position) + placeOffset

@@ -28,7 +28,7 @@ type Library struct {
 	roles  [3]*Kind
 	leaves map[string][]*Leaf
 	trees  map[string]*Definition
-	// roots holds one description for each definition, whose Root may be a bare leaf.
+	// roots holds one description for each definition whose Root is a bare leaf.
 	roots map[*Definition]*Node
 }
 
@@ -117,6 +117,9 @@ func (l *Library) Definition(name string) (*Definition, error) {
 }
 
 func (l *Library) root(def *Definition) *Node {
+	if n, ok := def.Root.(*Node); ok {
+		return n
+	}
 	if l.roots[def] == nil {
 		l.roots[def] = nodeOf(def.Root)
 	}

@@ -81,7 +81,7 @@ func nodeOf(e Element) *Node {
 
 // caller returns the nearest position outside this package's own files.
 func caller() Pos {
-	var pcs [6]uintptr
+	var pcs [12]uintptr
 	frames := runtime.CallersFrames(pcs[:runtime.Callers(1, pcs[:])])
 	self, more := frames.Next()
 	for more {

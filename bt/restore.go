@@ -11,7 +11,8 @@ import (
 // SavedTree returns the name of the tree that a save is of.
 func SavedTree(save []byte) (string, error) {
 	r := newSaveReader(agentMagic, save, nil, nil)
-	return r.text(), r.err
+	name := r.text()
+	return name, r.err
 }
 
 // Restore replaces the agent's state with a save of an agent of the same tree, or of another version of it: nodes are
@@ -76,8 +77,9 @@ func (c *Crowd) RestoreSquad(save []byte) (*Squad, error) {
 	r := newSaveReader(squadMagic, save, c, nil)
 	name, values := r.text(), map[string]Value{}
 	for range r.count() {
-		key := r.text()
-		values[key] = r.value()
+		if key, v := r.text(), r.value(); !v.IsNil() {
+			values[key] = v
+		}
 	}
 	if err := r.finish(); err != nil {
 		return nil, err
@@ -111,7 +113,7 @@ func newSaveReader(magic string, save []byte, c *Crowd, a *Agent) *saveReader {
 	r.in, r.all = save[len(magic):end], string(save[:end])
 	if version := r.number(); version > saveVersion {
 		r.refuse(fmt.Sprintf("its format is version %d, and this release reads up to %d", version, saveVersion), "upgrade btlua")
-	} else if crc32.ChecksumIEEE(save[:end]) != binary.LittleEndian.Uint32(save[end:]) {
+	} else if version == 0 || crc32.ChecksumIEEE(save[:end]) != binary.LittleEndian.Uint32(save[end:]) {
 		r.corrupt()
 	}
 	return r
@@ -175,10 +177,7 @@ func (r *saveReader) nodes() (shapes []shape, cells []int64, states []runState) 
 		s := &shapes[i]
 		s.parent, s.family = int32(r.below(uint64(i-groupShape)))+groupShape, r.name()
 		s.position, s.ordinal = int32(r.below(MaxNodes)), int32(r.below(MaxNodes))
-		s.peers = make([]uint32, r.count())
-		for j := range s.peers {
-			s.peers[j] = binary.LittleEndian.Uint32(r.bytes(4))
-		}
+		s.peers = r.peers(shapes[:i])
 		s.mark, s.at = int32(len(cells)), int32(len(cells)+1)
 		cells = append(cells, int64(r.number()))
 		s.size = int32(r.count())
@@ -196,6 +195,17 @@ func (r *saveReader) nodes() (shapes []shape, cells []int64, states []runState) 
 		}
 	}
 	return shapes, cells, states
+}
+
+func (r *saveReader) peers(earlier []shape) []uint32 {
+	if sibling := r.below(uint64(len(earlier) + 1)); sibling > 0 {
+		return earlier[sibling-1].peers
+	}
+	peers := make([]uint32, r.count())
+	for i := 0; i < len(peers) && r.err == nil; i++ {
+		peers[i] = binary.LittleEndian.Uint32(r.bytes(4))
+	}
+	return peers
 }
 
 // keys leaves out those that were private to a subtree which is gone.

@@ -51,7 +51,7 @@ func (r Run) SetState(v Value) { r.agent.setState(r.use, v) }
 // Rest tells the engine that this task has nothing to do before that time, unless an event comes. If all that runs in
 // an agent rests, its ticks cost next to nothing. It holds for one tick, and other roles ignore it.
 func (r Run) Rest(until Time) {
-	if r.use.leaf.Role == TaskRole {
+	if r.use.leaf != nil && r.use.leaf.Role == TaskRole {
 		r.agent.state[r.use.at+restCell] = int64(until)
 	}
 }

@@ -137,16 +137,35 @@ func (a *Agent) saveNode(w *saveWriter, i int, numbers []int) {
 	w.text(s.family)
 	w.number(uint64(s.position))
 	w.number(uint64(s.ordinal))
-	w.number(uint64(len(s.peers)))
-	for _, fingerprint := range s.peers {
-		w.out = binary.LittleEndian.AppendUint32(w.out, fingerprint)
-	}
+	w.peers(s.peers, numbers[i])
 	w.number(uint64(a.state[s.mark]))
 	w.number(uint64(len(cells)))
 	for _, cell := range cells {
 		w.number(uint64(cell))
 	}
 	w.value(state, origin{"the run of", s.family})
+}
+
+// fewPeers is the size up to which a family's fingerprints cost less to repeat than to look up.
+const fewPeers = 8
+
+// peers writes the fingerprints of a node's family, or the number of an earlier node that came with them.
+func (w *saveWriter) peers(fingerprints []uint32, node int) {
+	if len(fingerprints) > fewPeers {
+		if sibling := w.families[&fingerprints[0]]; sibling != 0 {
+			w.number(uint64(sibling))
+			return
+		}
+		if w.families == nil {
+			w.families = map[*uint32]int{}
+		}
+		w.families[&fingerprints[0]] = node
+	}
+	w.number(0)
+	w.number(uint64(len(fingerprints)))
+	for _, fingerprint := range fingerprints {
+		w.out = binary.LittleEndian.AppendUint32(w.out, fingerprint)
+	}
 }
 
 // SaveSquad returns a squad's values, for [Crowd.RestoreSquad].
@@ -171,7 +190,9 @@ type saveWriter struct {
 	// tables numbers the tables met so far; queue holds them in that order, until their contents are written.
 	tables map[any]uint64
 	queue  []queuedTable
-	err    error
+	// families holds, for each large family, the node that its fingerprints were written with.
+	families map[*uint32]int
+	err      error
 }
 
 // origin says where a value was found, for an error.

@@ -43,11 +43,17 @@ func (a *Agent) Join(s *Squad) {
 	if old.Squad == s {
 		return
 	}
-	if a.more().squad = s; old.Squad != nil {
-		a.afterTick(func() error {
-			maps.DeleteFunc(old.claims, func(_ string, holder *Agent) bool { return holder == a })
-			return nil
-		})
+	if a.more().squad = s; old.Squad == nil {
+		return
+	}
+	release := func() error {
+		maps.DeleteFunc(old.claims, func(_ string, holder *Agent) bool { return holder == a })
+		return nil
+	}
+	if a.crowd.busy {
+		a.afterTick(release)
+	} else {
+		_ = release()
 	}
 }
 

@@ -109,31 +109,53 @@ func (t goTable) sortedKeys() []Value {
 	return keys
 }
 
-func (t goTable) Clone() Value { return reflected(deepCopy(t.r, 0)) }
+func (t goTable) Clone() Value { return reflected(copies{}.of(t.r)) }
 
-// deepCopy copies slices, arrays and maps within each other. Pointers are handles, and stay shared.
-func deepCopy(r reflect.Value, depth int) reflect.Value {
-	if depth > maxValueDepth || r.IsZero() {
+// copies holds the slices and maps that have been copied, so that shared and cyclic ones stay so.
+type copies map[original]reflect.Value
+
+type original struct {
+	typ     reflect.Type
+	address uintptr
+	length  int
+}
+
+// of copies slices, arrays, maps and Values within each other. Pointers are handles, and stay shared.
+func (c copies) of(r reflect.Value) reflect.Value {
+	switch kind := r.Kind(); {
+	case r.Type() == reflect.TypeFor[Value]():
+		v := reflected(r)
+		if t, ok := v.Table(); ok {
+			if inner, ok := t.(goTable); ok {
+				return reflect.ValueOf(reflected(c.of(inner.r)))
+			}
+		}
+		return reflect.ValueOf(v.Clone())
+	case kind == reflect.Array:
+		return c.fill(reflect.New(r.Type()).Elem(), r)
+	case kind != reflect.Interface && kind != reflect.Slice && kind != reflect.Map || r.IsNil():
 		return r
+	case kind == reflect.Interface:
+		return c.of(r.Elem())
 	}
-	out := reflect.New(r.Type()).Elem()
-	switch r.Kind() {
-	case reflect.Interface:
-		return deepCopy(r.Elem(), depth)
-	case reflect.Slice:
-		out = reflect.MakeSlice(r.Type(), r.Len(), r.Len())
-		fallthrough
-	case reflect.Array:
-		for i := range r.Len() {
-			out.Index(i).Set(deepCopy(r.Index(i), depth+1))
-		}
-	case reflect.Map:
-		out = reflect.MakeMapWithSize(r.Type(), r.Len())
-		for entry := r.MapRange(); entry.Next(); {
-			out.SetMapIndex(entry.Key(), deepCopy(entry.Value(), depth+1))
-		}
-	default:
-		return r
+	from := original{r.Type(), r.Pointer(), r.Len()}
+	if out, met := c[from]; met {
+		return out
+	}
+	if r.Kind() == reflect.Slice {
+		c[from] = reflect.MakeSlice(r.Type(), r.Len(), r.Len())
+		return c.fill(c[from], r)
+	}
+	c[from] = reflect.MakeMapWithSize(r.Type(), r.Len())
+	for entry := r.MapRange(); entry.Next(); {
+		c[from].SetMapIndex(entry.Key(), c.of(entry.Value()))
+	}
+	return c[from]
+}
+
+func (c copies) fill(out, list reflect.Value) reflect.Value {
+	for i := range list.Len() {
+		out.Index(i).Set(c.of(list.Index(i)))
 	}
 	return out
 }

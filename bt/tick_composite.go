@@ -89,19 +89,15 @@ func (a *Agent) release(order []ranked) {
 	w.ranks = w.ranks[:len(w.ranks)-len(order)]
 }
 
+// A random composite's mark is 0 until the child's clock is drawn, then the clock's bits, and at last turnOver.
+const turnOver = 1
+
 // tickRandom orders its children by a race of exponential clocks, which is a weighted draw without replacement.
-// A child's mark holds its clock until its turn is over.
+// A child that a reload adds gets its clock when the next turn begins.
 func tickRandom(a *Agent, n *Use) Status {
-	if !a.running(n) {
-		for i, child := range n.children {
-			if weight := a.weight(n, i); weight > 0 {
-				a.state[child.mark] = int64(math.Float64bits(-math.Log(a.fraction()) / weight))
-			}
-		}
-	}
 	i, s := a.place(n), n.goOn
 	turn := func() {
-		a.state[n.children[i].mark] = 0
+		a.state[n.children[i].mark] = turnOver
 		s = a.visit(n.children[i])
 	}
 	if i >= 0 {
@@ -109,7 +105,11 @@ func tickRandom(a *Agent, n *Use) Status {
 	}
 	if s == n.goOn {
 		order := a.rank(n, func(child *Use) (float64, bool) {
-			return math.Float64frombits(uint64(a.state[child.mark])), a.state[child.mark] != 0
+			mark := &a.state[child.mark]
+			if *mark == 0 {
+				*mark = a.drawClock(a.weight(n, int(child.position)))
+			}
+			return math.Float64frombits(uint64(*mark)), *mark != turnOver
 		})
 		for j := 0; j < len(order) && s == n.goOn; j++ {
 			i = order[j].child
@@ -118,6 +118,13 @@ func tickRandom(a *Agent, n *Use) Status {
 		a.release(order)
 	}
 	return a.finishAt(n, i, s)
+}
+
+func (a *Agent) drawClock(weight float64) int64 {
+	if weight == 0 {
+		return turnOver
+	}
+	return max(int64(math.Float64bits(-math.Log(a.fraction())/weight)), turnOver+1)
 }
 
 func (a *Agent) weight(n *Use, i int) float64 {

@@ -102,6 +102,7 @@ type itemList []Value
 
 func tickForEach(a *Agent, n *Use) Status {
 	if !a.running(n) {
+		a.cur = n.index
 		list, ok := a.read(n.settings[0].key).Table()
 		if !ok {
 			a.abort(n, wrongKey{n.settings[0].key, TableType})
@@ -140,6 +141,7 @@ func tickService(a *Agent, n *Use) Status {
 
 func tickSubtree(a *Agent, n *Use) Status {
 	if !a.running(n) {
+		a.cur = n.index
 		for i := range n.entries {
 			a.set(n.entries[i].key, a.value(&n.entries[i].setting).Clone())
 		}

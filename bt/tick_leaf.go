@@ -165,6 +165,7 @@ func tickIs(a *Agent, n *Use) Status {
 }
 
 func tickSet(a *Agent, n *Use) Status {
+	a.cur = n.index
 	a.set(n.settings[0].key, a.value(&n.settings[1]).Clone())
 	return Success
 }

@@ -31,14 +31,18 @@ func (t Time) plus(d Time) Time { return t + min(d, Never-t) }
 // span rounds down, after allowing for the error in a decimal such as 0.3, so that a timer is never late.
 func span(seconds float64) Time {
 	units := seconds*float64(second) + 0.25
-	if units >= float64(Never) {
+	switch {
+	case units >= float64(Never):
 		return Never
+	case units > 0:
+		return Time(units)
 	}
-	return Time(max(units, 0))
+	return 0
 }
 
 // frame returns the time that dt stands for. A Duration that is not a whole number of microseconds has been rounded:
-// it is read as 1/n of a second if it is that to within the rounding, and otherwise rounded up.
+// it is read as 1/n of a second if it is that to within the rounding, or as several frames at a usual rate if it is
+// exactly that, and is otherwise rounded up.
 func frame(dt time.Duration) Time {
 	if dt >= Never.Duration() {
 		return Never
@@ -51,6 +55,11 @@ func frame(dt time.Duration) Time {
 		slack := nanosecond + exact>>22 // a multiple of a rounded frame carries each frame's error
 		if period := (second + rate - 1) / rate; max(period-exact, exact-period) <= slack {
 			return period
+		}
+	}
+	for _, rate := range [...]time.Duration{30, 60, 90, 120, 144, 240} {
+		if one := time.Second / rate; dt%one == 0 {
+			return min(Time(dt/one), Never/(second/Time(rate))) * (second / Time(rate))
 		}
 	}
 	return exact + nanosecond

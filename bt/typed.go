@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"sync"
 	"time"
 )
 
@@ -19,7 +20,7 @@ func ConditionOf[P any](name string, test func(Run, *P) bool) *Leaf {
 // ActionOf is [Action] with parameters. P is a struct whose tagged fields declare them: `lua:"radius"` is required, and
 // `lua:"radius,optional"` is zero if left out. A field of type [Key] takes the name of a blackboard key, or a [From];
 // left out, an optional one is the key of its own name. Any other field takes what [Value.Decode] accepts, or a
-// [From], which is read on every tick. Agents share the struct, so tick must not change it.
+// [From], which is read on every tick. Agents share the struct, so tick must neither change it nor keep it.
 func ActionOf[P any](name string, tick func(Run, *P) Status) *Leaf {
 	return typedLeaf(name, func(p *P) func(Run) Status {
 		return func(r Run) Status { return tick(r, p) }
@@ -37,20 +38,35 @@ func typedLeaf[P any](name string, with func(*P) func(Run) Status) *Leaf {
 		if len(ports) == 0 {
 			return Behavior{Tick: with(params)}
 		}
+		type call struct {
+			params P
+			tick   func(Run) Status
+		}
+		calls := &sync.Pool{New: func() any {
+			c := &call{}
+			c.tick = with(&c.params)
+			return c
+		}}
 		return Behavior{Tick: func(r Run) Status {
-			current := *params
+			c, _ := calls.Get().(*call)
+			defer calls.Put(c)
+			c.params = *params
 			for _, p := range ports {
-				if err := r.Get(p.key).Decode(reflect.ValueOf(&current).Elem().FieldByIndex(p.Index)); err != nil {
-					r.Abort(fmt.Errorf("parameter %q of %s: %w", p.Key, name, err))
+				if v := r.Get(p.key); !v.IsNil() || !p.optional() {
+					if err := v.Decode(reflect.ValueOf(&c.params).Elem().FieldByIndex(p.Index)); err != nil {
+						r.Abort(fmt.Errorf("parameter %q of %s: %w", p.Key, name, err))
+					}
 				}
 			}
-			return with(&current)(r)
+			return c.tick(r)
 		}}
 	}}
 }
 
+func (f Field) optional() bool { return slices.Contains(f.Flags, "optional") }
+
 func declare(f Field) Param {
-	p := Param{Name: f.Key, Required: !slices.Contains(f.Flags, "optional")}
+	p := Param{Name: f.Key, Required: !f.optional()}
 	switch f.Type {
 	case reflect.TypeFor[Key]():
 		p.Type = KeyType
@@ -60,7 +76,9 @@ func declare(f Field) Param {
 	case reflect.TypeFor[time.Duration]():
 		p.Type = SecondsType
 	default:
-		p.Type = TypeOf(reflected(reflect.Zero(f.Type)))
+		if kind := f.Type.Kind(); kind != reflect.Int64 && kind != reflect.Uint64 { // which take ids as well as numbers
+			p.Type = TypeOf(reflected(reflect.Zero(f.Type)))
+		}
 	}
 	return p
 }
@@ -73,7 +91,12 @@ type fieldPort struct {
 // fill stores the use's constant parameters in the struct, and returns those that come from the blackboard.
 func fill(u *Use, fields []Field, params reflect.Value) (ports []fieldPort) {
 	for _, f := range fields {
-		value, dst := u.Option(f.Key), params.FieldByIndex(f.Index)
+		dst, err := params.FieldByIndexErr(f.Index)
+		if err != nil {
+			u.Refuse(fmt.Errorf("parameter %q of %s is in an embedded pointer: embed the struct itself", f.Key, u.Name()))
+			continue
+		}
+		value := u.Option(f.Key)
 		key, isPort := value.From()
 		switch {
 		case value.IsNil():

@@ -120,15 +120,14 @@ func (c *Crowd) mail(to *Agent, l *letter) error {
 
 func (c *Crowd) sortMail() {
 	c.mu.Lock()
-	defer c.mu.Unlock()
 	slices.SortStableFunc(c.unsorted, func(x, y addressed) int { return cmp.Compare(x.order, y.order) })
-	for _, l := range c.unsorted {
-		if err := l.to.deliver(l.letter); err != nil {
-			c.workers[0].problems = append(c.workers[0].problems, l.to.problem(err))
-		}
-	}
+	refused := slices.DeleteFunc(c.unsorted, func(l addressed) bool { return l.to.deliver(l.letter) == nil })
 	c.unsorted = nil
 	c.sorting.Store(false)
+	c.mu.Unlock()
+	for _, l := range refused { // outside the lock, since OnError may call the crowd
+		c.workers[0].problems = append(c.workers[0].problems, l.to.problem(inboxFull()))
+	}
 }
 
 func (a *Agent) afterTick(land func() error) {
