@@ -1,0 +1,196 @@
+package btxml
+
+import (
+	"bytes"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/btlua/btlua/bt"
+)
+
+// element is an XML element, without namespaces.
+type element struct {
+	tag      string
+	attrs    []attribute
+	children []*element
+	// text is what the element holds beside its children, trimmed. Reading keeps only the first piece.
+	text string
+	pos  bt.Pos
+}
+
+type attribute struct{ name, text string }
+
+func (e *element) lookup(name string) (string, bool) {
+	for _, a := range e.attrs {
+		if a.name == name {
+			return a.text, true
+		}
+	}
+	return "", false
+}
+
+func (e *element) attr(name string) string {
+	text, _ := e.lookup(name)
+	return text
+}
+
+// maxNesting leaves room for <root> and <BehaviorTree> above the deepest tree.
+const maxNesting = bt.MaxDepth + 2
+
+// parse returns the document's root. With a problem it returns as much as came before, which may be nil.
+// Unless it is strict it lets a bare "&" pass, which is common in script attributes.
+func parse(file string, data []byte, strict bool) (*element, *bt.Diagnostic) {
+	decoder := xml.NewDecoder(transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(transform.Nop)))
+	decoder.Strict, decoder.CharsetReader = strict, declaredEncoding
+	p := parser{open: []*element{{}}}
+	for {
+		line, _ := decoder.InputPos()
+		pos := bt.Pos{File: file, Line: line}
+		token, err := decoder.RawToken()
+		if err != nil {
+			return p.root, p.end(err, pos)
+		}
+		if problem := p.take(token, pos); problem != nil {
+			return p.root, problem
+		}
+	}
+}
+
+func declaredEncoding(label string, input io.Reader) (io.Reader, error) {
+	if strings.HasPrefix(strings.ToLower(label), "utf-16") {
+		return input, nil // the declaration was legible, so the text is already decoded
+	}
+	encoding, err := htmlindex.Get(label)
+	if err != nil {
+		return nil, errors.New("the encoding is unknown")
+	}
+	return encoding.NewDecoder().Reader(input), nil
+}
+
+type parser struct {
+	root *element
+	// open holds the document, and then the elements that are not yet closed.
+	open []*element
+}
+
+func (p *parser) take(token xml.Token, pos bt.Pos) *bt.Diagnostic {
+	inner := p.open[len(p.open)-1]
+	switch t := token.(type) {
+	case xml.StartElement:
+		return p.start(t, pos)
+	case xml.EndElement:
+		if len(p.open) == 1 {
+			return problem(pos, "xml-syntax", "", "</%s> closes nothing", t.Name.Local)
+		}
+		if t.Name.Local != inner.tag {
+			return problem(pos, "xml-syntax", "a node without children ends in />",
+				"</%s> comes before the <%s> of line %d is closed", t.Name.Local, inner.tag, inner.pos.Line)
+		}
+		p.open = p.open[:len(p.open)-1]
+	case xml.CharData:
+		if inner.text == "" {
+			inner.text = string(bytes.TrimSpace(t))
+		}
+	}
+	return nil
+}
+
+func (p *parser) start(t xml.StartElement, pos bt.Pos) *bt.Diagnostic {
+	e := &element{tag: t.Name.Local, pos: pos}
+	switch {
+	case p.root == nil:
+		p.root = e
+	case len(p.open) == 1:
+		return problem(pos, "xml-syntax", "put all trees in one <root>", "<%s> stands after the end of <%s>", e.tag, p.root.tag)
+	case len(p.open) > maxNesting:
+		return problem(pos, "too-large", "", "the tree is more than %d nodes deep", bt.MaxDepth)
+	}
+	parent := p.open[len(p.open)-1]
+	parent.children, p.open = append(parent.children, e), append(p.open, e)
+	seen := map[string]bool{}
+	for _, a := range t.Attr {
+		name := a.Name.Local
+		if a.Name.Space != "" || name == "xmlns" {
+			continue
+		}
+		if seen[name] {
+			return problem(pos, "xml-syntax", "", "<%s> has the attribute %s twice", e.tag, name)
+		}
+		seen[name], e.attrs = true, append(e.attrs, attribute{name, a.Value})
+	}
+	return nil
+}
+
+func (p *parser) end(err error, pos bt.Pos) *bt.Diagnostic {
+	message := strings.TrimPrefix(err.Error(), "xml: ")
+	if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok {
+		message, pos.Line = syntax.Msg, syntax.Line
+	}
+	switch inner := p.open[len(p.open)-1]; {
+	case err != io.EOF:
+		return problem(pos, "xml-syntax", syntaxHint(message), "this is not well-formed XML: %s", printable(message))
+	case p.root == nil:
+		return problem(pos, "xml-syntax", "", "the file holds no XML element")
+	case len(p.open) > 1:
+		return problem(inner.pos, "xml-syntax", "the file may have been cut short", "<%s> is never closed", inner.tag)
+	}
+	return nil
+}
+
+func syntaxHint(message string) string {
+	switch {
+	case strings.Contains(message, "entity"), strings.Contains(message, "unescaped <"):
+		return "write &amp; for & and &lt; for <; entities from a DOCTYPE are not expanded"
+	case strings.Contains(message, "UTF-8"), strings.Contains(message, "U+0000"), strings.Contains(message, "encoding"):
+		return "save the file as UTF-8"
+	}
+	return ""
+}
+
+// printable keeps a piece of the file from acting on a terminal.
+func printable(s string) string {
+	quoted := fmt.Sprintf("%q", s)
+	return strings.ReplaceAll(quoted[1:len(quoted)-1], `\"`, `"`)
+}
+
+func problem(pos bt.Pos, code, hint, format string, args ...any) *bt.Diagnostic {
+	return &bt.Diagnostic{Pos: pos, Code: code, Message: fmt.Sprintf(format, args...), Hint: hint}
+}
+
+// document returns the text of a file that has these elements in its root.
+func document(attrs []attribute, children []*element) []byte {
+	out := bytes.NewBufferString(xml.Header)
+	(&element{tag: "root", attrs: append([]attribute{{"BTCPP_format", "4"}}, attrs...), children: children}).write(out, "")
+	return out.Bytes()
+}
+
+func (e *element) write(out *bytes.Buffer, indent string) {
+	escape := func(s string) { _ = xml.EscapeText(out, []byte(s)) } // a Buffer never fails
+	out.WriteString(indent + "<" + e.tag)
+	for _, a := range e.attrs {
+		out.WriteString(" " + a.name + `="`)
+		escape(a.text)
+		out.WriteByte('"')
+	}
+	switch {
+	case len(e.children) > 0:
+		out.WriteString(">\n")
+		for _, child := range e.children {
+			child.write(out, indent+"  ")
+		}
+		out.WriteString(indent + "</" + e.tag + ">\n")
+	case e.text != "":
+		out.WriteByte('>')
+		escape(e.text)
+		out.WriteString("</" + e.tag + ">\n")
+	default:
+		out.WriteString("/>\n")
+	}
+}
