@@ -89,8 +89,6 @@ func (r *Revision) continues(old Run) bool {
 		return false
 	case old.use.leaf == nil:
 		return true
-	case old.use.leaf.Name != target.leaf.Name: // one label on another leaf
-		return false
 	case target.behavior.Continues != nil:
 		return target.behavior.Continues(old)
 	}

@@ -227,5 +227,8 @@ func (s *sketch) build(defs *[]*bt.Definition) *bt.Node {
 		}
 		n = n.With(name, value)
 	}
-	return n.Named(s.label)
+	if s.label != "" {
+		n = n.Named(s.label + s.kind) // one label on two leaves would hand a run from one to the other
+	}
+	return n
 }
