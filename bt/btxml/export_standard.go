@@ -14,6 +14,9 @@ import (
 func (x *exporter) asStandard(u *bt.Use) *element {
 	switch u.Kind() {
 	case "switch":
+		if only := u.Children()[0]; only.Kind() == "default" {
+			return tag("Sequence", x.branch(only))
+		}
 		return x.cases(u, u.Children())
 	case "subtree":
 		return x.subtree(u)

@@ -113,17 +113,17 @@ func (f form) parse(text string) (bt.Value, bool) {
 
 func (f form) parseList(text string) (bt.Value, bool) {
 	f.list = false
-	items := []any{}
+	var items []bt.Value
 	if text = strings.TrimSuffix(text, ";"); text != "" {
 		for part := range strings.SplitSeq(text, ";") {
 			item, ok := f.parse(part)
 			if !ok {
 				return item, false
 			}
-			items = append(items, item.Interface())
+			items = append(items, item)
 		}
 	}
-	return bt.ValueOf(items), true
+	return bt.List(items...), true
 }
 
 // parseNumber keeps all the digits of a 64-bit id.
