@@ -1,0 +1,139 @@
+// Package host is the runtime behind package luabridge: the current version of the scripts, the crowd that runs them,
+// and the way from one version to the next. The scenario runner and the checker use it directly.
+package host
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"reflect"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/luabridge/internal/leaf"
+	"github.com/btlua/btlua/luabridge/internal/proxy"
+	"github.com/btlua/btlua/luabridge/internal/sandbox"
+	"github.com/btlua/btlua/luabridge/internal/script"
+)
+
+// Config is what the options of package luabridge set, and a few things more for its tools.
+type Config struct {
+	Exposures []proxy.Exposure
+	Globals   map[string]any
+	Leaves    []*bt.Leaf
+	Kinds     []*bt.Kind
+	Trees     []*bt.Definition
+	OnAction  bt.ActionHook
+	OnReload  []func(Report)
+	Logger    *slog.Logger
+	Codec     bt.Codec
+	Seed      uint64
+	// Workers is 0 for a crowd that is not parallel. A budget of 0 is the default.
+	Workers            int
+	Budget, LoadBudget int64
+	Interpret          bool
+
+	// Print takes the place of the logger for what scripts print.
+	Print proxy.Printer
+	// Substitute is that of each version's library.
+	Substitute func(name string, leaf *bt.Leaf) *bt.Leaf
+	// Known holds files that need not be compiled again if they are unchanged.
+	Known map[string]*script.File
+}
+
+// Runtime is scripts, and the agents that run them.
+type Runtime struct {
+	// Config and FS are read by each load.
+	Config
+	FS     fs.FS
+	Crowd  *bt.Crowd
+	Types  *proxy.Registry
+	Binder *leaf.Binder
+
+	current atomic.Pointer[Version]
+	errors  errorLog
+
+	// loading lets one load run at a time; swapping guards staged, and is held while a version is applied.
+	loading, swapping sync.Mutex
+	staged            *staged
+}
+
+// New returns a runtime that has no scripts until [Runtime.Start].
+func New(fsys fs.FS, config Config) (*Runtime, error) {
+	if config.Workers < 0 || config.Budget < 0 || config.LoadBudget < 0 {
+		return nil, fmt.Errorf("the number of workers and the budgets cannot be negative")
+	}
+	types, err := proxy.NewRegistry(config.Exposures, config.Workers > 0)
+	if err != nil {
+		return nil, err
+	}
+	rt := &Runtime{Config: config, FS: fsys, Types: types, Crowd: bt.NewCrowd()}
+	rt.Logger = cmp.Or(rt.Logger, slog.New(slog.DiscardHandler))
+	rt.Budget, rt.LoadBudget = cmp.Or(rt.Budget, sandbox.DefaultBudget), cmp.Or(rt.LoadBudget, sandbox.DefaultLoadBudget)
+	if rt.Print == nil {
+		rt.Print = rt.logPrint
+	}
+	if rt.Workers > 0 {
+		rt.Crowd = bt.NewParallelCrowd(rt.Workers)
+	}
+	rt.errors.logger = rt.Logger
+	rt.Crowd.Seed, rt.Crowd.Codec, rt.Crowd.Heap, rt.Crowd.OnError = rt.Seed, rt.Codec, heap{rt}, rt.errors.count
+	rt.Binder = leaf.NewBinder(types, rt.Crowd.Workers(), rt.Budget, rt.Print)
+	rt.Binder.Interpret = rt.Interpret
+	return rt, nil
+}
+
+// Start loads the first version. After an error, [Runtime.Current] holds what could be loaded, for a checker.
+func (rt *Runtime) Start() error {
+	next, err := rt.load(nil)
+	rt.current.Store(next.Version)
+	return err
+}
+
+// Current returns the version that agents run. Any goroutine may call it.
+func (rt *Runtime) Current() *Version { return rt.current.Load() }
+
+func (rt *Runtime) logPrint(agent *bt.Agent, at bt.Pos, text string) {
+	if agent == nil {
+		rt.Logger.Info(text, "at", at.String())
+	} else {
+		rt.Logger.Info(text, "at", at.String(), "agent", agent.Label())
+	}
+}
+
+// global converts one of the host's globals.
+func (rt *Runtime) global(name string, x any) lua.LValue {
+	if v, ok := x.(lua.LValue); ok {
+		return v
+	}
+	if r := reflect.ValueOf(x); r.Kind() == reflect.Func && !r.IsNil() {
+		return rt.Types.NewFunction(name, x).Lua()
+	}
+	return rt.Types.ToLua(proxy.Seal(bt.ValueOf(x)))
+}
+
+// Spawn adds an agent on the tree of that name.
+func (rt *Runtime) Spawn(name string, actor any, options ...bt.SpawnOption) (*bt.Agent, error) {
+	tree, err := rt.Current().Tree(name)
+	if err != nil {
+		return nil, err
+	}
+	return rt.Crowd.Spawn(tree, actor, options...)
+}
+
+// Tick ticks the crowd, and logs the errors that are new.
+func (rt *Runtime) Tick(dt time.Duration) error {
+	err := rt.Crowd.Tick(dt)
+	if err != nil {
+		rt.errors.flush(false)
+	}
+	return err
+}
+
+// Errors returns each error that agents have had under this version, with its count. Any goroutine may call it.
+func (rt *Runtime) Errors() []Tally { return rt.errors.tallies() }

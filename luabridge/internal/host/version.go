@@ -1,0 +1,127 @@
+package host
+
+import (
+	"fmt"
+	"slices"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/luabridge/internal/constant"
+	"github.com/btlua/btlua/luabridge/internal/proxy"
+	"github.com/btlua/btlua/luabridge/internal/script"
+)
+
+// maxTotalNodes limits all of a version's trees together, once their subtrees are expanded.
+const maxTotalNodes = 10 * bt.MaxNodes
+
+// Version is one load of the scripts, with its trees compiled.
+type Version struct {
+	// Number counts from 1.
+	Number  int
+	Program *script.Program
+	Trees   map[string]*bt.Tree
+
+	constants *constant.Index
+}
+
+// Tree returns the tree of that name, or an error that suggests the nearest.
+func (v *Version) Tree(name string) (*bt.Tree, error) {
+	if tree := v.Trees[name]; tree != nil {
+		return tree, nil
+	}
+	if _, err := v.Program.Library.Definition(name); err != nil {
+		return nil, err
+	}
+	return nil, fmt.Errorf("the tree %q has not been compiled", name)
+}
+
+// staged is a version that is ready to be swapped in.
+type staged struct {
+	*Version
+	revisions []*bt.Revision
+	patch     *constant.Patch
+	changed   []string
+	stale     map[string]bool
+}
+
+// load makes the version after base, which may be nil. It changes nothing that agents use.
+func (rt *Runtime) load(base *Version) (*staged, error) {
+	setup, problems := rt.setup()
+	next := &staged{Version: &Version{Number: 1}}
+	if base != nil {
+		next.Number, setup.Known = base.Number+1, base.Program.Files
+	}
+	program, err := script.Load(rt.FS, setup)
+	next.Program, next.constants = program, constant.Build(program.Roots())
+	if base != nil {
+		next.patch = constant.Pair(base.constants, next.constants)
+		next.changed, next.stale = program.Changed(base.Program), program.Stale(base.Program)
+		rt.linkComparisons(program, next.patch)
+	}
+	rt.Binder.Patch = next.patch
+	problems = slices.Concat(problems, bt.DiagnosticsOf(err), next.compile(base))
+	rt.Binder.Patch = nil
+	if program.Incomplete() {
+		problems = slices.DeleteFunc(problems, func(d *bt.Diagnostic) bool { return d.Code == "unknown-tree" || d.Code == "unknown-leaf" })
+	}
+	if len(problems) == 0 && base != nil {
+		next.patch.Link()
+		program.Env, _ = next.patch.Lasting(program.Env).(*lua.LTable)
+	}
+	return next, problems.Err()
+}
+
+func (rt *Runtime) setup() (setup script.Setup, problems bt.Diagnostics) {
+	setup = script.Setup{
+		Types: rt.Types, Binder: rt.Binder, Library: bt.NewLibrary(), Globals: map[string]lua.LValue{},
+		Budget: rt.LoadBudget, Print: rt.Print, Known: rt.Known,
+	}
+	library := setup.Library
+	library.OnAction, library.Substitute = rt.OnAction, rt.Substitute
+	library.AddLeaves(rt.Leaves...)
+	for _, kind := range rt.Kinds {
+		problems = append(problems, bt.DiagnosticsOf(library.AddKind(kind))...)
+	}
+	for _, def := range rt.Config.Trees {
+		problems = append(problems, bt.DiagnosticsOf(library.AddTree(def))...)
+	}
+	for name, x := range rt.Globals {
+		setup.Globals[name] = rt.global(name, x)
+	}
+	return setup, problems
+}
+
+// linkComparisons gives the constants that nodes compare with the identities that blackboards hold.
+func (rt *Runtime) linkComparisons(program *script.Program, patch *constant.Patch) {
+	for _, n := range program.Nodes {
+		if t, ok := n.Options["value"].Object().(proxy.Table); ok && (n.Kind == "is" || n.Kind == "case") {
+			n.Options["value"] = proxy.FromLua(patch.Lasting(t.Lua))
+		}
+	}
+}
+
+// compile compiles the program's trees, each as the next version of its namesake in base.
+func (s *staged) compile(base *Version) bt.Diagnostics {
+	problems := bt.DiagnosticsOf(s.Program.Check())
+	s.Trees = map[string]*bt.Tree{}
+	total := 0
+	for _, def := range s.Program.Library.Definitions() {
+		var old *bt.Tree
+		if base != nil {
+			old = base.Trees[def.Name]
+		}
+		revision, err := s.Program.Library.Revise(old, def)
+		if err != nil {
+			problems = append(problems, bt.DiagnosticsOf(err)...)
+			continue
+		}
+		s.Trees[def.Name], s.revisions = revision.New, append(s.revisions, revision)
+		if total += len(revision.New.Nodes()); total > maxTotalNodes {
+			return append(problems, &bt.Diagnostic{
+				Pos: def.Pos, Code: "too-large", Message: fmt.Sprintf("the trees have more than %d nodes in all", maxTotalNodes),
+			})
+		}
+	}
+	return problems
+}

@@ -1,0 +1,116 @@
+package proxy
+
+import (
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/luabridge/internal/sandbox"
+)
+
+// RunProxy is run. It stands for whichever run is current, so it costs nothing until a script stores a field in it.
+type RunProxy struct{ Opaque }
+
+func (RunProxy) String() string { return "run" }
+
+// RunMember reports whether run.name is the engine's, rather than a field of the script's own.
+func RunMember(name string) bool {
+	return name == "first" || name == "elapsed" || name == "outcome" || pauses[name] != nil
+}
+
+// runFields returns the script's own fields: nil, a record or a table.
+func runFields(r bt.Run) bt.Value {
+	if task, ok := r.State().Object().(*Task); ok {
+		return task.fields
+	}
+	return r.State()
+}
+
+// RunField returns run.name, for a name that is not one of the pauses.
+func RunField(r bt.Run, name string) bt.Value {
+	switch name {
+	case "first":
+		return bt.Bool(r.First())
+	case "elapsed":
+		return bt.Number(r.Elapsed().Seconds())
+	case "outcome":
+		if r.Outcome() == 0 {
+			return bt.Value{}
+		}
+		return bt.String(r.Outcome().String())
+	}
+	switch fields := runFields(r).Object().(type) {
+	case *Record:
+		return fields.Field(name)
+	case Table:
+		return FromLua(fields.Lua.RawGetString(name))
+	}
+	return bt.Value{}
+}
+
+// SetRunField stores a field of the script's own, unless that needs the VM.
+func (r *Registry) SetRunField(run bt.Run, name string, v bt.Value) (stored bool) {
+	fields := runFields(run)
+	if fields.IsNil() {
+		record, _ := NewRecord(nil)
+		fields = setRunFields(run, bt.Object(record))
+	}
+	record, ok := fields.Object().(*Record)
+	return ok && record.SetField(name, r.Keep(v))
+}
+
+func setRunFields(r bt.Run, fields bt.Value) bt.Value {
+	if task, ok := r.State().Object().(*Task); ok {
+		task.fields = fields
+	} else {
+		r.SetState(fields)
+	}
+	return fields
+}
+
+// runTable turns the script's fields into a table, for keys that a record cannot hold.
+func (m *Machine) runTable() *lua.LTable {
+	t, ok := m.ToLua(runFields(m.Run)).(*lua.LTable)
+	if !ok {
+		t = NewTable(0, 0)
+	}
+	setRunFields(m.Run, FromLua(t))
+	return t
+}
+
+// Index implements sandbox.Object.
+func (RunProxy) Index(L *lua.LState, key lua.LValue) lua.LValue {
+	m := From(L)
+	m.Agent("run")
+	name, named := key.(lua.LString)
+	if !named {
+		return sandbox.RawGet(m.runTable(), key)
+	}
+	if pause := pauses[string(name)]; pause != nil {
+		return pause
+	}
+	return m.ToLua(RunField(m.Run, string(name)))
+}
+
+// SetIndex implements sandbox.Object.
+func (RunProxy) SetIndex(L *lua.LState, key, value lua.LValue) {
+	m := From(L)
+	m.Agent("run")
+	name, named := key.(lua.LString)
+	if named && RunMember(string(name)) {
+		Raisef("choose another name for the field", "run.%s is read-only", name)
+	}
+	if !named || !m.SetRunField(m.Run, string(name), FromLua(value)) {
+		m.VM.RawSet(m.runTable(), key, value)
+	}
+}
+
+// Range implements sandbox.Ranger, over the script's own fields.
+func (RunProxy) Range(L *lua.LState) func() (key, value lua.LValue) {
+	m := From(L)
+	m.Agent("run")
+	t, key := m.runTable(), lua.LNil
+	return func() (_, value lua.LValue) {
+		key, value = sandbox.Next(t, key)
+		return key, value
+	}
+}

@@ -1,0 +1,177 @@
+package script
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/bt/suggest"
+	"github.com/btlua/btlua/luabridge/internal/leaf"
+	"github.com/btlua/btlua/luabridge/internal/proxy"
+)
+
+var (
+	leafFields = []string{"tick", "enter", "exit", "params", "timeout", "details", "interruptible"}
+	treeFields = []string{"name", "blackboard", "on_action"}
+	// reservedParams are the words that a use of a leaf keeps for itself.
+	reservedParams = []string{"name", "timeout", "details", "interruptible"}
+)
+
+// leaf is bt.condition, bt.action and bt.task.
+func (d *describer) leaf(role bt.Role) lua.LValue {
+	name, _ := d.L.Get(1).(lua.LString)
+	usage := "write bt." + role.String() + `("name", function(actor, bb, p, run) … end)`
+	if name == "" {
+		d.fail("bad-call", usage, "bt.%v needs a name first, not %v", role, proxy.FromLua(d.L.Get(1)))
+		return d.standIn()
+	}
+	l := &bt.Leaf{Name: string(name), Role: role, Pos: d.pos}
+	use := &bt.Node{Kind: leafKind, Leaf: l, Options: map[string]bt.Value{}}
+	code := leaf.Code{Name: l.Name, Role: role}
+	before := len(d.problems)
+	if d.L.Get(2).Type() != lua.LTTable {
+		code.Tick, _ = d.L.Get(2).(*lua.LFunction)
+	} else if w, ok := d.table(2, l.Name); ok {
+		items := d.split(w, l.Name, func(d *describer, field string, v lua.LValue) { d.leafField(use, &code, field, v) })
+		if len(items) > 0 {
+			d.fail("bad-leaf", "write tick = function(…)", "the table of %s has an item with no name", l.Name)
+		}
+	}
+	if code.Tick == nil {
+		if len(d.problems) == before {
+			d.fail("bad-leaf", usage+", or a table with the function under tick", "the %v %s has no function", role, l.Name)
+		}
+		return d.standIn()
+	}
+	d.hold(code.Tick)
+	l.Bind, d.Code[l] = d.Binder.Bind(code), code
+	d.Library.AddLeaves(l)
+	return Element{program: d.Program, Node: use, bare: true}
+}
+
+func (d *describer) leafField(use *bt.Node, code *leaf.Code, field string, v lua.LValue) {
+	l, value := use.Leaf, d.hold(v)
+	refuse := func(want string) { d.fail("bad-leaf", "", "%s of %s must be %s, not %v", field, l.Name, want, value) }
+	if hook := map[string]**lua.LFunction{"tick": &code.Tick, "enter": &code.Enter, "exit": &code.Exit}[field]; hook != nil {
+		if *hook, _ = v.(*lua.LFunction); *hook == nil {
+			refuse("a function")
+		}
+		return
+	}
+	switch field {
+	case "params":
+		if t, ok := v.(*lua.LTable); ok {
+			d.params(l, t)
+		} else {
+			refuse("a table")
+		}
+	case "details":
+		l.Details = value
+	case "interruptible":
+		interruptible, ok := value.Bool()
+		if l.Uninterruptible = !interruptible; !ok {
+			refuse("true or false")
+		}
+	case "timeout":
+		seconds, isNumber := value.Number()
+		if _, from := value.From(); from || isNumber && seconds == 0 {
+			use.Options[field] = value
+		} else if !isNumber || !(seconds > 0) {
+			refuse("a number of seconds, 0 or more")
+		} else if seconds < math.MaxInt64/1e9 {
+			l.Timeout = max(time.Duration(seconds*1e9+0.01), 1)
+		}
+	default:
+		d.fail("unknown-option", suggest.Hint(field, leafFields, "parameters are declared under params"),
+			"the table of %s has no field %q", l.Name, field)
+	}
+}
+
+func (d *describer) params(l *bt.Leaf, declared *lua.LTable) {
+	l.Params = []bt.Param{}
+	for key, v := range proxy.Entries(declared) {
+		name, isName := key.(lua.LString)
+		value := proxy.FromLua(v)
+		param := bt.Param{Name: string(name), Type: bt.TypeOf(value), Default: value}
+		if t, ok := v.(paramType); ok {
+			param = bt.Param{Name: string(name), Type: t.of, Required: true}
+		}
+		switch {
+		case !isName:
+			d.fail("bad-leaf", "write params = { target = bt.key, within = 5 }", "a parameter of %s has no name", l.Name)
+		case slices.Contains(reservedParams, param.Name):
+			d.fail("bad-leaf", "choose another word", "%q cannot be a parameter of %s: every leaf takes it", name, l.Name)
+		default:
+			l.Params = append(l.Params, param)
+		}
+	}
+}
+
+// reference is bt.leaf.
+func (d *describer) reference() lua.LValue {
+	name, _ := d.L.Get(1).(lua.LString)
+	if name == "" {
+		d.fail("bad-call", `write bt.leaf "name"`, "bt.leaf needs a name, not %v", proxy.FromLua(d.L.Get(1)))
+		return d.standIn()
+	}
+	return Element{program: d.Program, Node: &bt.Node{Kind: leafKind, Ref: string(name)}, bare: true}
+}
+
+// tree is bt.tree.
+func (d *describer) tree() lua.LValue {
+	w, ok := d.table(1, "bt.tree")
+	if !ok {
+		return d.standIn()
+	}
+	def := &bt.Definition{Pos: d.pos, Blackboard: map[string]bt.Value{}}
+	before := len(d.problems)
+	items := d.split(w, "bt.tree", func(d *describer, field string, v lua.LValue) { d.treeField(def, field, v) })
+	if def.Name == "" && len(d.problems) == before {
+		d.fail("missing-option", `write name = "guard"`, "a tree needs a name")
+	}
+	def.Root = d.standIn().Node
+	if roots := d.children(w, items, "bt.tree"); len(roots) == 1 {
+		def.Root = roots[0]
+	} else {
+		d.fail("child-count", "put several under a selector or a sequence", "a tree has exactly one root node, but this has %d", len(roots))
+	}
+	if def.Name == "" {
+		return d.standIn()
+	}
+	d.report(d.Library.AddTree(def))
+	return Tree{Name: def.Name}
+}
+
+func (d *describer) treeField(def *bt.Definition, field string, v lua.LValue) {
+	value := d.hold(v)
+	refuse := func(want string) { d.fail("bad-option", "", "a tree's %s must be %s, not %v", field, want, value) }
+	switch field {
+	case "name":
+		if def.Name, _ = value.Text(); def.Name == "" {
+			refuse("a string")
+		}
+	case "on_action":
+		if fn, ok := v.(*lua.LFunction); ok {
+			def.OnAction = d.Binder.Hook(fn)
+		} else {
+			refuse("a function")
+		}
+	case "blackboard":
+		defaults, ok := v.(*lua.LTable)
+		if !ok {
+			refuse("a table")
+			return
+		}
+		for key, v := range proxy.Entries(defaults) {
+			name, _ := key.(lua.LString)
+			if def.Blackboard[string(name)] = proxy.FromLua(v); name == "" || proxy.Reserved(string(name)) {
+				d.fail("bad-option", "keys are strings, other than now, delta, get and set", "%v cannot be a blackboard key", proxy.FromLua(key))
+			}
+		}
+	default:
+		d.fail("unknown-option", suggest.Hint(field, treeFields, "it takes name, blackboard and on_action"), "a tree has no option %q", field)
+	}
+}

@@ -1,0 +1,267 @@
+package script
+
+import (
+	"fmt"
+	"maps"
+
+	lua "github.com/yuin/gopher-lua"
+	"github.com/yuin/gopher-lua/ast"
+
+	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/luabridge/internal/leaf"
+	"github.com/btlua/btlua/luabridge/internal/proxy"
+	"github.com/btlua/btlua/luabridge/internal/sandbox"
+)
+
+const (
+	leafKind = "leaf"
+	// What describing a node, and each of its children and options, costs a file's budget.
+	nodeCost  = 8
+	childCost = 4
+)
+
+// describer turns one call of a constructor into a description. It reports what is wrong with the Lua and goes on;
+// what is wrong with the description is for the validator.
+type describer struct {
+	*Program
+	L   *lua.LState
+	pos bt.Pos
+}
+
+func (p *Program) describing(L *lua.LState) *describer {
+	if p.loaded && !p.Open {
+		proxy.Raisef("make it at the top of a file", "nodes, leaves and trees can only be made while scripts load")
+	}
+	sandbox.From(L).Charge(nodeCost)
+	d := &describer{Program: p, L: L}
+	d.pos.File, d.pos.Line = sandbox.Where(L)
+	return d
+}
+
+func (p *Program) constructor(describe func(*describer) lua.LValue) *lua.LFunction {
+	return proxy.Function(func(L *lua.LState) int {
+		L.Push(describe(p.describing(L)))
+		return 1
+	})
+}
+
+func (d *describer) fail(code, hint, format string, args ...any) {
+	sandbox.From(d.L).Charge(proxy.EffectCost)
+	d.report(&bt.Diagnostic{Pos: d.pos, Code: code, Message: fmt.Sprintf(format, args...), Hint: hint})
+}
+
+// at returns the describer for something that is written on a line of its own.
+func (d *describer) at(e ast.Expr) *describer {
+	moved := *d
+	if e != nil {
+		moved.pos.Line = e.Line()
+	}
+	return &moved
+}
+
+// written is a table argument, and how it was written if it was written in the call. Only the source can tell that
+// a table ends in nil, or has a field that is nil.
+type written struct {
+	*lua.LTable
+	items  []ast.Expr
+	fields map[string]ast.Expr
+}
+
+func writtenAs(t *lua.LTable, source ast.Expr) written {
+	w := written{LTable: t, fields: map[string]ast.Expr{}}
+	literal, _ := source.(*ast.TableExpr)
+	if literal == nil {
+		return w
+	}
+	for _, field := range literal.Fields {
+		if name, ok := field.Key.(*ast.StringExpr); ok {
+			w.fields[name.Value] = field.Value
+		} else if field.Key == nil {
+			w.items = append(w.items, field.Value)
+		}
+	}
+	if last := len(w.items) - 1; last >= 0 && mayBeNothing(w.items[last]) {
+		w.items = w.items[:last]
+	}
+	return w
+}
+
+// mayBeNothing reports whether e spreads a list, which may be empty.
+func mayBeNothing(e ast.Expr) bool {
+	if call, ok := e.(*ast.FuncCallExpr); ok && call.Func != nil {
+		return sandbox.Describe(call.Func) == "unpack" || sandbox.Describe(call.Func) == "select"
+	}
+	_, spread := e.(*ast.Comma3Expr)
+	return spread
+}
+
+// table returns the call's last argument, which must be a table and its n'th.
+func (d *describer) table(n int, what string) (written, bool) {
+	t, ok := d.L.Get(n).(*lua.LTable)
+	if !ok || d.L.GetTop() != n {
+		d.fail("bad-call", "write its contents in braces: "+what+" { … }", "%s takes one table", what)
+		return written{}, false
+	}
+	var source ast.Expr
+	if call := sandbox.CallSite(d.L); call != nil && len(call.Args) == n {
+		source = call.Args[n-1]
+	}
+	return writtenAs(t, source), true
+}
+
+// split returns a table's list items, nil ones included, and calls field for each of its named fields.
+func (d *describer) split(w written, what string, field func(d *describer, name string, v lua.LValue)) []lua.LValue {
+	count := len(w.items)
+	for key, value := range proxy.Entries(w.LTable) {
+		sandbox.From(d.L).Charge(childCost)
+		if name, ok := key.(lua.LString); ok {
+			field(d.at(w.fields[string(name)]), string(name), value)
+		} else if i, ok := bt.As[int](proxy.FromLua(key)); ok && i >= 1 && i <= 2*bt.MaxNodes {
+			count = max(count, i)
+		} else {
+			d.fail("unknown-option", "", "%s has no use for the key %v", what, proxy.FromLua(key))
+		}
+	}
+	sandbox.From(d.L).Charge(count)
+	items := make([]lua.LValue, count)
+	for i := range items {
+		items[i] = sandbox.RawGet(w.LTable, proxy.Number(float64(i+1)))
+	}
+	return items
+}
+
+func (d *describer) children(w written, items []lua.LValue, parent string) []*bt.Node {
+	var nodes []*bt.Node
+	for i, item := range items {
+		var source ast.Expr
+		if i < len(w.items) {
+			source = w.items[i]
+		}
+		nodes = append(nodes, d.child(item, source, func() string { return fmt.Sprintf("child %d of %s", i+1, parent) }))
+	}
+	return nodes
+}
+
+// child converts a value that must be a node.
+func (d *describer) child(v lua.LValue, source ast.Expr, what func() string) *bt.Node {
+	d = d.at(source)
+	if n := d.NodeOf(v, d.pos); n != nil {
+		return n
+	}
+	subject := what()
+	if _, literal := source.(*ast.NilExpr); source != nil && !literal {
+		subject += ", `" + sandbox.Describe(source) + "`,"
+	}
+	switch v.Type() {
+	case lua.LTNil:
+		d.fail("nil-child", "look for a misspelt name, or one that is defined further down", "%s is nil", subject)
+	case lua.LTFunction:
+		d.fail("bad-child", `make it a leaf with bt.condition("name", fn) or bt.action("name", fn)`, "%s is a function", subject)
+	case lua.LTTable:
+		d.fail("bad-child", "put a kind before the braces, such as bt.sequence, or spread a list with unpack", "%s is a plain table", subject)
+	default:
+		d.fail("bad-child", "options are given by name, as in seconds = 2", "%s is %v, not a node", subject, proxy.FromLua(v))
+	}
+	return d.standIn().Node
+}
+
+// NodeOf returns the node that a Lua value stands for when it is used at pos, or nil.
+func (p *Program) NodeOf(v lua.LValue, pos bt.Pos) *bt.Node {
+	switch v := v.(type) {
+	case Tree:
+		return &bt.Node{Kind: "subtree", Options: map[string]bt.Value{"tree": bt.String(v.Name)}, Pos: pos}
+	case Element:
+		if !v.bare {
+			return v.Node
+		}
+		placed := *v.Node
+		placed.Pos = pos
+		p.Nodes = append(p.Nodes, &placed)
+		return &placed
+	}
+	return nil
+}
+
+// node describes base with the options and children of this call.
+func (d *describer) node(base Element) Element {
+	if !base.bare && base.Node.Kind != leafKind {
+		d.fail("bad-call", "look for a missing comma before this", "%v is called again", base)
+		return d.standIn()
+	}
+	n := *base.Node
+	n.Pos, n.Options = d.pos, map[string]bt.Value{}
+	maps.Copy(n.Options, base.Node.Options)
+	if d.L.GetTop() > 0 {
+		w, ok := d.table(1, base.Name())
+		if !ok {
+			return d.standIn()
+		}
+		items := d.split(w, base.Name(), func(d *describer, name string, v lua.LValue) { d.option(&n, name, v) })
+		if kind := d.Library.Kind(n.Kind); len(items) > 0 && (kind == nil || kind.MaxChildren == 0 || n.Kind == "switch") {
+			d.fail("child-count", "write name = value; or look for a missing comma before the brace",
+				"%s takes only named fields, but is given %v", base.Name(), proxy.FromLua(items[0]))
+			return d.standIn()
+		}
+		if n.Children = d.children(w, items, base.Name()); n.Kind == "switch" {
+			d.cases(&n, w)
+		}
+	}
+	d.Nodes = append(d.Nodes, &n)
+	return Element{program: d.Program, Node: &n}
+}
+
+func (d *describer) option(n *bt.Node, name string, v lua.LValue) {
+	label, isText := v.(lua.LString)
+	score, isFunction := v.(*lua.LFunction)
+	tree, isTree := v.(Tree)
+	switch {
+	case name == "name" && isText:
+		n.Name = string(label)
+	case name == "name":
+		d.fail("bad-option", "", "a node's name must be a string, not %v", proxy.FromLua(v))
+	case n.Kind == "switch" && (name == "cases" || name == "default"):
+	case n.Kind == "subtree" && name == "tree" && isTree:
+		n.Options[name] = bt.String(tree.Name)
+	case n.Kind == "option" && name == "score":
+		if isFunction {
+			d.hold(score)
+			n.Leaf = &bt.Leaf{Name: "score", Bind: d.Binder.BindScore(score), Pos: d.pos}
+			d.Code[n.Leaf] = leaf.Code{Name: "score", Tick: score}
+		}
+	default:
+		n.Options[name] = d.hold(v)
+	}
+}
+
+// cases makes a switch's cases and default its children.
+func (d *describer) cases(n *bt.Node, w written) {
+	add := func(kind string, value bt.Value, v lua.LValue, source ast.Expr) {
+		child := d.child(v, source, func() string {
+			if kind == "case" {
+				return fmt.Sprintf("the case %v of switch", value)
+			}
+			return "the default of switch"
+		})
+		part := &bt.Node{Kind: kind, Options: map[string]bt.Value{"value": value}, Children: []*bt.Node{child}, Pos: d.at(source).pos}
+		n.Children, d.Nodes = append(n.Children, part), append(d.Nodes, part)
+	}
+	switch table := w.RawGetString("cases").(type) {
+	case *lua.LTable:
+		cases := writtenAs(table, w.fields["cases"])
+		for key, v := range proxy.Entries(table) {
+			add("case", d.hold(key), v, cases.fields[lua.LVAsString(key)])
+		}
+		for name, source := range cases.fields {
+			if table.RawGetString(name) == lua.LNil {
+				add("case", bt.String(name), lua.LNil, source)
+			}
+		}
+	default:
+		d.fail("missing-option", "write cases = { name = node }", "switch needs a table of cases")
+		n.Children = append(n.Children, &bt.Node{Kind: "default", Children: []*bt.Node{d.standIn().Node}})
+		return
+	}
+	if v := w.RawGetString("default"); v != lua.LNil || w.fields["default"] != nil {
+		add("default", bt.Value{}, v, w.fields["default"])
+	}
+}

@@ -1,0 +1,139 @@
+package script
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/yuin/gopher-lua/ast"
+
+	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/luabridge/internal/proxy"
+	"github.com/btlua/btlua/luabridge/internal/sandbox"
+)
+
+// maxFiles is far above any game's, and stops a load that was pointed at a whole disk.
+const maxFiles = 20_000
+
+// File is a Lua or XML file as it was read.
+type File struct {
+	Source []byte
+	// Chunk is nil for XML, and for Lua that does not compile.
+	Chunk *sandbox.Chunk
+}
+
+// Hidden reports whether a file or folder of that name is left out, as editors' lock and backup files are.
+func Hidden(name string) bool { return strings.HasPrefix(name, ".") && name != "." }
+
+// IsLua reports whether the path is that of a Lua file.
+func IsLua(name string) bool { return strings.EqualFold(path.Ext(name), ".lua") }
+
+// IsXML reports whether the path is that of an XML file.
+func IsXML(name string) bool { return strings.EqualFold(path.Ext(name), ".xml") }
+
+// IsScenario reports whether the path is that of a scenario file.
+func IsScenario(name string) bool { return strings.HasSuffix(strings.ToLower(name), "_scenario.lua") }
+
+// List returns the Lua and XML files under the root, scenarios included, in order.
+func List(fsys fs.FS) ([]string, error) {
+	var names []string
+	err := fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, err error) error {
+		switch hidden := Hidden(path.Base(name)); {
+		case err != nil:
+			return err
+		case hidden && entry.IsDir():
+			return fs.SkipDir
+		case !hidden && !entry.IsDir() && (IsLua(name) || IsXML(name)):
+			names = append(names, name)
+		}
+		if len(names) > maxFiles {
+			return fmt.Errorf("there are more than %d of them", maxFiles)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, &bt.Diagnostic{Code: "unreadable", Message: "cannot list the scripts: " + err.Error(), Cause: err}
+	}
+	return names, nil
+}
+
+// Read reads a file, and compiles it if it is Lua, unless it is as it was in known. The error is a *bt.Diagnostic.
+func Read(fsys fs.FS, name string, known map[string]*File) (*File, error) {
+	source, err := readLimited(fsys, name)
+	if err != nil {
+		return nil, &bt.Diagnostic{Pos: bt.Pos{File: name}, Code: "unreadable", Message: "cannot read the file: " + err.Error(), Cause: err}
+	}
+	if old := known[name]; old != nil && old.Chunk != nil && bytes.Equal(old.Source, source) {
+		return old, nil
+	}
+	file := &File{Source: source}
+	if !IsLua(name) {
+		return file, nil
+	}
+	if file.Chunk, err = sandbox.Compile(name, source); err != nil {
+		syntax, _ := errors.AsType[*sandbox.Error](err)
+		problem := proxy.Diagnose(syntax)
+		problem.Code = "syntax"
+		return file, problem
+	}
+	return file, nil
+}
+
+// readLimit is above the limits of both formats, which their own readers word.
+const readLimit = 32 << 20
+
+func readLimited(fsys fs.FS, name string) ([]byte, error) {
+	if info, err := fs.Stat(fsys, name); err != nil {
+		return nil, err
+	} else if !info.Mode().IsRegular() {
+		return nil, errors.New("it is not a regular file")
+	}
+	file, err := fsys.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, readLimit))
+}
+
+// Changed lists the files that differ between two versions, or are in only one.
+func (p *Program) Changed(old *Program) []string {
+	both := maps.Clone(old.Files)
+	maps.Copy(both, p.Files)
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(both)), func(name string) bool {
+		before, after := old.Files[name], p.Files[name]
+		return before != nil && after != nil && bytes.Equal(before.Source, after.Source)
+	})
+}
+
+// Stale returns the changed files, and all that require one of them, in either version.
+func (p *Program) Stale(old *Program) map[string]bool {
+	stale := map[string]bool{}
+	for queue := p.Changed(old); len(queue) > 0; queue = queue[1:] {
+		if name := queue[0]; !stale[name] {
+			stale[name] = true
+			queue = append(append(queue, p.requiredBy[name]...), old.requiredBy[name]...)
+		}
+	}
+	return stale
+}
+
+// noteRequires records the modules that a file names, since a function may require one long after loading.
+func (p *Program) noteRequires(chunk *sandbox.Chunk) {
+	sandbox.Inspect(chunk.Stmts, func(node ast.PositionHolder) bool {
+		if call, ok := node.(*ast.FuncCallExpr); ok && len(call.Args) == 1 {
+			callee, _ := call.Func.(*ast.IdentExpr)
+			if module, ok := call.Args[0].(*ast.StringExpr); ok && callee != nil && callee.Value == "require" {
+				name := p.Resolve(chunk.Name, module.Value)
+				p.requiredBy[name] = append(p.requiredBy[name], chunk.Name)
+			}
+		}
+		return true
+	})
+}

@@ -1,0 +1,99 @@
+package luabridge
+
+import (
+	"log/slog"
+	"reflect"
+
+	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/luabridge/internal/host"
+	"github.com/btlua/btlua/luabridge/internal/proxy"
+)
+
+// Option sets up a [Runtime].
+type Option func(*host.Config)
+
+// Methods maps the names that scripts use to functions that take the receiver first, such as (*Guard).MoveTowards.
+// A trailing error result, or a panic, becomes an error of the script.
+type Methods map[string]any
+
+// Expose lets scripts call those methods on a T or a *T. They see a struct's fields that have a `lua:"name"` tag, and
+// may write all but those tagged `lua:"name,readonly"`. Embedded structs lend their fields and exposed methods.
+// If T is an interface, every type that implements it has the methods.
+//
+// A pointer is a handle, a struct value is an immutable copy, and a slice or map is a live view.
+func Expose[T any](methods Methods, marks ...Mark) Option {
+	e := proxy.Exposure{Type: reflect.TypeFor[T](), Methods: methods}
+	for _, mark := range marks {
+		mark(&e)
+	}
+	return func(c *host.Config) { c.Exposures = append(c.Exposures, e) }
+}
+
+// Mark tells [Workers] what is safe about an exposed type.
+type Mark func(*proxy.Exposure)
+
+// Shared marks methods that any agent may call on any value of the type, at the same time as other agents tick.
+// A field is marked by its tag, `lua:"pos,shared"`; then only the host may change it, between ticks.
+// A field tagged `lua:"id,readonly"` is always shared.
+func Shared(methods ...string) Mark {
+	return func(e *proxy.Exposure) { e.Shared = append(e.Shared, methods...) }
+}
+
+// Owned marks a type of which no two agents ever reach the same value, such as an actor's inventory.
+func Owned() Mark { return func(e *proxy.Exposure) { e.Owned = true } }
+
+// Global gives scripts a global: a handle, a Go function, or a constant. A slice or a map is read-only.
+func Global(name string, value any) Option {
+	return func(c *host.Config) {
+		if c.Globals == nil {
+			c.Globals = map[string]any{}
+		}
+		c.Globals[name] = value
+	}
+}
+
+// Leaves gives scripts leaves written in Go, as bt.leaf "name".
+func Leaves(leaves ...*bt.Leaf) Option {
+	return func(c *host.Config) { c.Leaves = append(c.Leaves, leaves...) }
+}
+
+// Kinds gives scripts composites and decorators written in Go, which they use like the built-in ones.
+func Kinds(kinds ...*bt.Kind) Option {
+	return func(c *host.Config) { c.Kinds = append(c.Kinds, kinds...) }
+}
+
+// Trees adds trees written in Go. They may use the scripts' leaves through [bt.Ref], and scripts may use them.
+func Trees(trees ...*bt.Definition) Option {
+	return func(c *host.Config) { c.Trees = append(c.Trees, trees...) }
+}
+
+// OnAction sets the one hook that is called as any leaf with details starts: the place to start animations.
+func OnAction(hook bt.ActionHook) Option { return func(c *host.Config) { c.OnAction = hook } }
+
+// OnReload adds a function that gets the report of every reload, applied or refused, on the game loop's goroutine.
+func OnReload(hook func(Report)) Option {
+	return func(c *host.Config) { c.OnReload = append(c.OnReload, hook) }
+}
+
+// Logger gets what scripts print, reloads, and agents' errors, each once with a count. The default is silent.
+func Logger(logger *slog.Logger) Option { return func(c *host.Config) { c.Logger = logger } }
+
+// Codec saves and restores the Go values that agents hold.
+func Codec(codec bt.Codec) Option { return func(c *host.Config) { c.Codec = codec } }
+
+// Seed seeds the agents that are spawned without [bt.WithSeed].
+func Seed(seed uint64) Option { return func(c *host.Config) { c.Seed = seed } }
+
+// Budget sets what one tick of one agent may spend, in units of about one Lua instruction. The default is 1,000,000.
+func Budget(units int64) Option { return func(c *host.Config) { c.Budget = units } }
+
+// LoadBudget sets what loading one file may spend. The default is 2,500,000.
+func LoadBudget(units int64) Option { return func(c *host.Config) { c.LoadBudget = units } }
+
+// Workers makes [Runtime.Tick] use that many goroutines, with a VM for each. Results are the same for any number,
+// 1 included. Of Go values other than its own actor, a script may then use only what is [Shared] or [Owned], and it
+// acts on others with bt.send and through squads. The host's methods and hooks must keep to the same rule.
+func Workers(n int) Option { return func(c *host.Config) { c.Workers = n } }
+
+// Interpreted runs every leaf on the VM. It changes nothing but speed, and is there to compare the two.
+func Interpreted() Option { return func(c *host.Config) { c.Interpret = true } }

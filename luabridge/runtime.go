@@ -1,0 +1,99 @@
+// Package luabridge runs behavior trees whose leaves are Lua functions.
+//
+// [Load] reads a folder of scripts into a [Runtime], and [Expose] and [Global] say what the scripts may see of the
+// game. [Runtime.Spawn] then gives a [bt.Agent] for each actor, which the game ticks one by one or all at once.
+//
+// Scripts are correct Lua 5.1 with no access to files or processes, are frozen once loaded, and run within a budget, so
+// a bad one costs its agent a tick and nothing more. [Runtime.Reload] swaps new scripts in under running agents;
+// package watch does that on every save, and package scenario tests them.
+package luabridge
+
+import (
+	"io/fs"
+	"iter"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/luabridge/internal/host"
+)
+
+// Runtime is a set of scripts and the agents that run them. Unless a method says otherwise, it and its agents belong
+// to one goroutine at a time: the game loop's. Separate runtimes are independent.
+type Runtime struct{ host *host.Runtime }
+
+// Load runs every .lua file under the root of fsys once, reads every tree in an .xml file, and compiles the trees.
+// Scenario files and names that begin with a dot are left out. The error is a [bt.Diagnostics] with every problem.
+func Load(fsys fs.FS, options ...Option) (*Runtime, error) {
+	var config host.Config
+	for _, option := range options {
+		option(&config)
+	}
+	rt, err := host.New(fsys, config)
+	if err == nil {
+		err = rt.Start()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &Runtime{rt}, nil
+}
+
+// Spawn adds an agent that runs the tree of that name for an actor, usually a pointer to an exposed struct.
+func (rt *Runtime) Spawn(tree string, actor any, options ...bt.SpawnOption) (*bt.Agent, error) {
+	return rt.host.Spawn(tree, actor, options...)
+}
+
+// Restore adds an agent from what [bt.Agent.Save] returned, perhaps in another process and under other scripts.
+func (rt *Runtime) Restore(save []byte, actor any, options ...bt.SpawnOption) (*bt.Agent, error) {
+	if rt.host.Crowd.Busy() {
+		return nil, bt.ErrInTick
+	}
+	tree, err := bt.SavedTree(save)
+	if err != nil {
+		return nil, err
+	}
+	restore := func(a *bt.Agent) error { return a.Restore(save) }
+	return rt.Spawn(tree, actor, append([]bt.SpawnOption{restore}, options...)...)
+}
+
+// Tick ticks every agent, as [bt.Crowd.Tick] does: the error lists the agents that failed, and the others have run.
+func (rt *Runtime) Tick(dt time.Duration) error { return rt.host.Tick(dt) }
+
+// Agents yields the agents that are not closed, in the order of spawning.
+func (rt *Runtime) Agents() iter.Seq[*bt.Agent] { return rt.host.Crowd.Agents() }
+
+// Crowd returns the crowd that the agents are in, for squads and for the inspector.
+func (rt *Runtime) Crowd() *bt.Crowd { return rt.host.Crowd }
+
+// Reload reads the scripts again and moves every agent to them, keeping the state of each node that is still there.
+// It is all or nothing: after an error the old scripts run on untouched. From inside a tick it returns [bt.ErrInTick].
+func (rt *Runtime) Reload() error { return rt.host.Reload() }
+
+// Stage is Reload for any other goroutine. It loads and validates the scripts there, while the game goes on, and the
+// swap is made at the start of the next tick. That can still refuse a version which drops a tree that agents use:
+// [OnReload] gets the outcome either way.
+func (rt *Runtime) Stage() error { return rt.host.Stage() }
+
+// Report says what a reload did.
+type Report = host.Report
+
+// Tally is an error, and how often agents have had it.
+type Tally = host.Tally
+
+// Errors returns each error that agents have had since the last reload, counted. Any goroutine may call it.
+func (rt *Runtime) Errors() []Tally { return rt.host.Errors() }
+
+// Trees returns the current version's trees, by name. Any goroutine may call it.
+func (rt *Runtime) Trees() []*bt.Tree {
+	trees := rt.host.Current().Trees
+	var sorted []*bt.Tree
+	for _, name := range slices.Sorted(maps.Keys(trees)) {
+		sorted = append(sorted, trees[name])
+	}
+	return sorted
+}
+
+// Library returns the current version's kinds, leaves and tree definitions, for reading, as an export does.
+func (rt *Runtime) Library() *bt.Library { return rt.host.Current().Program.Library }
