@@ -32,7 +32,7 @@ func builtin(name string, body func(call) int) *lua.LFunction {
 	return &lua.LFunction{IsG: true, Upvalues: []*lua.Upvalue{mark}, GFunction: func(L *lua.LState) int {
 		s := stateOf(L)
 		count := s.Reg.Top - s.CurrentFrame.LocalBase
-		s.vm.Charge(1 + count/valuesPerUnit)
+		s.vm.Charge(costCall + count/valuesPerUnit)
 		return body(call{s, count})
 	}}
 }
@@ -48,7 +48,7 @@ func Builtin(fn *lua.LFunction) string {
 }
 
 func library(name string, functions []libraryFunction) *lua.LTable {
-	t := newTable(0)
+	t := newTable()
 	for _, f := range functions {
 		Put(t, lua.LString(f.name), builtin(strings.TrimPrefix(name+"."+f.name, "."), f.body))
 	}
@@ -146,17 +146,18 @@ func (c call) string(n int) string {
 	return s
 }
 
-func (c call) table(n int) *lua.LTable {
-	t, ok := c.arg(n).(*lua.LTable)
+// table returns the first argument, a table.
+func (c call) table() *lua.LTable {
+	t, ok := c.arg(1).(*lua.LTable)
 	if !ok {
-		panic(c.expected(n, "table"))
+		panic(c.expected(1, "table"))
 	}
 	return t
 }
 
 // writable returns the first argument, a table that is not frozen.
 func (c call) writable() *lua.LTable {
-	t := c.table(1)
+	t := c.table()
 	if !Frozen(t) {
 		return t
 	}
@@ -166,10 +167,11 @@ func (c call) writable() *lua.LTable {
 	panic(frozenError(""))
 }
 
-func (c call) list(n int) sequence {
-	items, ok := asList(c.arg(n))
+// list returns the first argument, a table or a Sized Object.
+func (c call) list() sequence {
+	items, ok := asList(c.arg(1))
 	if !ok {
-		panic(c.expected(n, "table"))
+		panic(c.expected(1, "table"))
 	}
 	return items
 }

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"errors"
 	"fmt"
 	"runtime"
 	"strconv"
@@ -98,7 +99,7 @@ func (s *state) explain(recovered any, base *layout.Frame) *Error {
 	case error:
 		e = Error{Message: "panic: " + r.Error(), Cause: r}
 		// gopher-lua trips over its own message when a tail call overflows.
-		if _, ok := r.(runtime.Error); ok && s.CurrentFrame != nil && !s.CurrentFrame.Fn.IsG && s.CurrentFrame.Pc == 0 {
+		if _, ok := errors.AsType[runtime.Error](r); ok && s.CurrentFrame != nil && !s.CurrentFrame.Fn.IsG && s.CurrentFrame.Pc == 0 {
 			e = *s.overflow()
 		}
 	default:

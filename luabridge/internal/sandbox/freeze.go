@@ -92,7 +92,8 @@ func freezeFunction(fn *lua.LFunction, reach func(lua.LValue)) {
 	}
 	for _, u := range fn.Upvalues {
 		if u.IsClosed() && !frozenUpvalue(u) {
-			layout.OfUpvalue(u).Index = frozenIndex
+			// This also lets go of the VM that the variable was made on.
+			*layout.OfUpvalue(u) = layout.Upvalue{Index: frozenIndex, Value: u.Value(), Closed: true}
 		}
 		reach(u.Value())
 	}

@@ -26,7 +26,7 @@ func NewGlobals() *lua.LTable {
 
 // NewScope returns a writable environment in which other names come from globals.
 func NewScope(globals *lua.LTable) *lua.LTable {
-	scope, mt := newTable(0), newTable(0)
+	scope, mt := newTable(), newTable()
 	Put(mt, lua.LString("__index"), globals)
 	SetMetatable(scope, mt)
 	Put(scope, lua.LString("_G"), scope)

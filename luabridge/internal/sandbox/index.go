@@ -98,6 +98,7 @@ func (s *state) setIndex(object, key, value lua.LValue) {
 				s.vm.store(o, key, value)
 				return
 			}
+			checkKey(key)
 			s.vm.Charge(1 + keyCost(key))
 			if fn, ok := object.(*lua.LFunction); ok {
 				s.call(fn, o, key, value)

@@ -20,7 +20,7 @@ func baseLibrary() []libraryFunction {
 		{"error", baseError},
 		{"getmetatable", baseGetMetatable},
 		{"ipairs", func(c call) int {
-			c.list(1)
+			c.list()
 			return c.give(itemFunction, c.arg(1), integer(0))
 		}},
 		{"next", baseNext},
@@ -33,7 +33,7 @@ func baseLibrary() []libraryFunction {
 		}},
 		{"rawget", func(c call) int {
 			c.vm.Charge(keyCost(c.arg(2)))
-			return c.give(RawGet(c.table(1), c.value(2)))
+			return c.give(RawGet(c.table(), c.value(2)))
 		}},
 		{"rawset", func(c call) int {
 			c.vm.store(c.writable(), c.value(2), c.value(3))
@@ -185,7 +185,7 @@ func basePairs(c call, nextFunction, itemFunction *lua.LFunction) int {
 	case sizedObject:
 		return c.give(itemFunction, subject, integer(0))
 	}
-	return c.give(nextFunction, c.table(1), lua.LNil)
+	return c.give(nextFunction, c.table(), lua.LNil)
 }
 
 // entry returns the result of one step of an iteration.
@@ -212,13 +212,13 @@ func baseNext(c call) int {
 		}
 		return c.entry(step())
 	case sizedObject:
-		return c.entry(c.nextItem(c.list(1), c.integerOr(2, 0)))
+		return c.entry(c.nextItem(c.list(), c.integerOr(2, 0)))
 	}
-	return c.entry(c.vm.next(c.table(1), after))
+	return c.entry(c.vm.next(c.table(), after))
 }
 
 func baseNextItem(c call) int {
-	key, value := c.nextItem(c.list(1), c.integer(2))
+	key, value := c.nextItem(c.list(), c.integer(2))
 	if isNil(key) {
 		return 0
 	}
@@ -282,7 +282,7 @@ func baseToNumber(c call) int {
 }
 
 func baseUnpack(c call) int {
-	items := c.list(1)
+	items := c.list()
 	first, last := c.integerOr(2, 1), c.integerOr(3, items.len(c.L))
 	count := max(last-first+1, 0)
 	if count > MaxResults {

@@ -50,6 +50,9 @@ func (s *search) capture(vm *VM, i int) lua.LValue {
 	} else if i > 0 {
 		panic(failure("invalid capture index"))
 	}
+	if c.IsUnfinished() {
+		panic(failure("unfinished capture"))
+	}
 	if c.IsPosition() {
 		return integer(c.Start + 1)
 	}

@@ -11,7 +11,7 @@ import (
 func tableLibrary() []libraryFunction {
 	return []libraryFunction{
 		{"concat", tableConcat},
-		{"getn", func(c call) int { return c.give(integer(c.list(1).len(c.L))) }},
+		{"getn", func(c call) int { return c.give(integer(c.list().len(c.L))) }},
 		{"insert", tableInsert},
 		{"maxn", tableMaxn},
 		{"remove", tableRemove},
@@ -20,7 +20,7 @@ func tableLibrary() []libraryFunction {
 }
 
 func tableConcat(c call) int {
-	items, separator := c.list(1), ""
+	items, separator := c.list(), ""
 	if !isNil(c.arg(2)) {
 		separator = c.string(2)
 	}
@@ -52,7 +52,7 @@ func tableInsert(c call) int {
 		panic(c.badArgument(2, "position out of bounds"))
 	}
 	if at < end {
-		c.vm.Charge((end - at) / bytesPerUnit)
+		c.vm.Charge((end - at) / shiftedPerUnit)
 		r := layout.OfTable(t)
 		c.vm.store(t, integer(end), r.Array[end-2])
 		copy(r.Array[at:end], r.Array[at-1:])
@@ -72,12 +72,12 @@ func tableRemove(c call) int {
 	removed := r.Array[at-1]
 	copy(r.Array[at-1:], r.Array[at:last])
 	r.Array[last-1] = lua.LNil
-	c.vm.Charge((last-at)/bytesPerUnit + trim(r))
+	c.vm.Charge((last-at)/shiftedPerUnit + trim(r))
 	return c.give(removed)
 }
 
 func tableMaxn(c call) int {
-	t := c.table(1)
+	t := c.table()
 	var highest lua.LNumber
 	for key, _ := c.vm.next(t, lua.LNil); !isNil(key); key, _ = c.vm.next(t, key) {
 		c.vm.Charge(1)

@@ -5,7 +5,7 @@ const (
 	// DefaultBudget is meant for one tick of one agent.
 	DefaultBudget = 1_000_000
 	// DefaultLoadBudget is meant for running one file.
-	DefaultLoadBudget = 2_500_000
+	DefaultLoadBudget = 2_000_000
 )
 
 // The limits on scripts.
@@ -35,8 +35,9 @@ const (
 	costCallback = 4 // a call from Go into Lua
 	costTable    = 6
 	costHashPart = 24
-	costHashKey  = 16
-	costAppend   = 3
+	costHashKey  = 20
+	costLookup   = 2
+	costAppend   = 7
 	costClosure  = 6
 	costString   = 4
 	costFormat   = 8   // turning a number into text, or back
@@ -46,5 +47,6 @@ const (
 
 	bytesPerUnit   = 16  // allocated, or examined one at a time
 	scannedPerUnit = 128 // hashed or compared
-	valuesPerUnit  = 4   // moved
+	valuesPerUnit  = 4   // moved one at a time
+	shiftedPerUnit = 16  // values moved together
 )

@@ -81,9 +81,6 @@ func (r *repairer) link(proto *lua.FunctionProto) {
 	code, lines := make([]uint32, 2*n), make([]int, n)
 	info.sites = make([]*site, n)
 	for pc, number := range proto.DbgSourcePositions {
-		if number == 0 { // a `for` has an implicit step, an `if` block an end
-			number = proto.LineDefined
-		}
 		info.sites[pc] = r.sites[number-1]
 		lines[pc] = info.sites[pc].node.Line()
 	}

@@ -62,6 +62,8 @@ func (vm *VM) toNumber(v lua.LValue) (float64, bool) {
 		// strconv may fall back on long arithmetic for these.
 		if size := math.Abs(f); ok && (len(v) > 24 || size > 1e300 || size < 1e-300 && len(v) > 4) {
 			vm.Charge(200 * costFormat)
+		} else if len(v) > 15 {
+			vm.Charge(5 * costFormat)
 		}
 		return f, ok
 	}

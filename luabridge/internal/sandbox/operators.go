@@ -63,7 +63,7 @@ func (s *state) arithmeticError(a, b lua.LValue) *Error {
 // stringArithmetic returns the metatable that keeps gopher-lua from converting
 // strings to numbers by Go's rules, in which "010" is 8.
 func stringArithmetic() *lua.LTable {
-	mt := newTable(0)
+	mt := newTable()
 	for event, operator := range map[string]byte{"__add": '+', "__sub": '-', "__mul": '*', "__div": '/', "__pow": '^'} {
 		Put(mt, lua.LString(event), builtin("", func(c call) int {
 			return c.give(c.arithmetic(operator, event, c.arg(1), c.arg(2)))
@@ -118,7 +118,7 @@ func (s *state) equal(a, b lua.LValue) bool {
 
 // sharedMetamethod returns the metamethod that a and b both have, or nil.
 func sharedMetamethod(a, b lua.LValue, event string) lua.LValue {
-	if m := metamethod(a, event); !isNil(m) && m.Type() != lua.LTString && m == metamethod(b, event) {
+	if m := metamethod(a, event); callable(m) && m == metamethod(b, event) {
 		return m
 	}
 	return nil

@@ -18,7 +18,7 @@ type repairer struct {
 	scope     *scope // the function being copied
 	depth     int
 	functions int
-	searches  int // steps that the compiler will spend looking up constants
+	searches  int // steps that the compiler will spend looking up constants and names
 }
 
 // site is the origin of some instructions.

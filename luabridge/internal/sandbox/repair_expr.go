@@ -38,7 +38,10 @@ func (r *repairer) expr(expr ast.Expr) ast.Expr {
 	case *ast.Comma3Expr:
 		return from(r, e, &ast.Comma3Expr{AdjustRet: e.AdjustRet})
 	case *ast.IdentExpr:
-		if r.scope.resolve(e.Value) == nil {
+		for s := r.scope; s != nil; s = s.outer {
+			r.search(e, len(s.locals))
+		}
+		if r.search(e, r.depth); r.scope.resolve(e.Value) == nil {
 			r.constant(e, lua.LString(e.Value))
 		}
 		return r.name(e, e.Value)
@@ -125,9 +128,13 @@ func (r *repairer) constant(at ast.Expr, v lua.LValue) {
 		i = len(r.scope.constants)
 		r.scope.constants[v] = i
 	}
-	if r.searches += i; r.searches > maxSearches {
-		panic(refuse(at, "a function has too many different numbers and strings",
-			"about 10,000 fit: split the data among several functions or files"))
+	r.search(at, i)
+}
+
+func (r *repairer) search(at ast.Expr, steps int) {
+	if r.searches += steps; r.searches > maxSearches {
+		panic(refuse(at, "the file has too many different numbers, strings and names",
+			"about 10,000 fit in a function: split the data among several functions or files"))
 	}
 }
 

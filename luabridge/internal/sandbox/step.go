@@ -70,7 +70,7 @@ func (s *state) check(f *layout.Frame, in instruction) {
 	case lua.OP_LOADNIL:
 		cost = (in.b() - in.a()) / valuesPerUnit
 	case lua.OP_POW:
-		cost = costCall
+		cost = 2 * costCall
 	case lua.OP_VARARG:
 		cost = max(f.NArgs, in.b()) / 2
 	case lua.OP_NEWTABLE:

@@ -60,13 +60,7 @@ func (vm *VM) serial(t *lua.LTable) uint64 {
 	return h.serial
 }
 
-func newTable(items int) *lua.LTable {
-	t := &lua.LTable{Metatable: lua.LNil}
-	if items > 0 {
-		layout.OfTable(t).Array = make([]lua.LValue, 0, items)
-	}
-	return t
-}
+func newTable() *lua.LTable { return &lua.LTable{Metatable: lua.LNil} }
 
 // Metatable returns t's metatable, or nil.
 func Metatable(t *lua.LTable) *lua.LTable {
@@ -132,13 +126,17 @@ func (vm *VM) RawSet(t *lua.LTable, key, value lua.LValue) {
 }
 
 func (vm *VM) store(t *lua.LTable, key, value lua.LValue) {
+	checkKey(key)
+	vm.Charge(put(layout.OfTable(t), key, value))
+}
+
+func checkKey(key lua.LValue) {
 	if isNil(key) {
 		panic(failure("table index is nil"))
 	}
 	if n, ok := key.(lua.LNumber); ok && math.IsNaN(float64(n)) {
 		panic(failure("table index is NaN"))
 	}
-	vm.Charge(put(layout.OfTable(t), key, value))
 }
 
 // Put is RawSet without its checks or its charge, for Go code that builds a
@@ -197,7 +195,7 @@ func trim(r *layout.Table) int {
 func absorb(r *layout.Table) (cost int) {
 	for len(r.Dict) > 0 {
 		v := forget(r, integer(len(r.Array)+1))
-		if cost += 2 * costAppend; isNil(v) {
+		if cost += costAppend; isNil(v) {
 			break
 		}
 		r.Array = append(r.Array, v)
@@ -238,7 +236,7 @@ func putHashed(r *layout.Table, key, value lua.LValue) int {
 		r.Dict[key] = value
 	}
 	if len(r.Strdict)+len(r.Dict) <= before {
-		return 1
+		return costLookup
 	}
 	return list(r, key, before)
 }
@@ -265,7 +263,7 @@ func compact(r *layout.Table, live int) (cost int) {
 	keys := r.Keys
 	r.Keys, r.K2i = make([]lua.LValue, 0, live+2), make(map[lua.LValue]int, live+1)
 	for _, key := range keys {
-		cost += 2 + 2*keyCost(key)
+		cost += 2 * (costLookup + keyCost(key))
 		if _, ok := key.(*header); ok {
 			r.Keys = append(r.Keys, key)
 		} else if !isNil(hashed(r, key)) {
@@ -299,7 +297,7 @@ func (vm *VM) next(t *lua.LTable, key lua.LValue) (lua.LValue, lua.LValue) {
 func next(r *layout.Table, after lua.LValue) (key, value lua.LValue, cost int) {
 	item, entry := slot(after)+1, 0
 	if !isNil(after) && (item == 0 || item > len(r.Array)) {
-		cost = 2 + keyCost(after)
+		cost = costLookup + keyCost(after)
 		if i, ok := r.K2i[after]; ok {
 			item, entry = len(r.Array), i+1
 		} else if item == 0 { // any other was an item that has been cleared
@@ -313,7 +311,7 @@ func next(r *layout.Table, after lua.LValue) (key, value lua.LValue, cost int) {
 	}
 	cost += max(len(r.Array)-item, 0) / (2 * valuesPerUnit)
 	for _, key := range r.Keys[entry:] {
-		cost += 1 + keyCost(key)
+		cost += costLookup + keyCost(key)
 		if v := hashed(r, key); !isNil(v) {
 			return key, v, cost
 		}

@@ -49,7 +49,7 @@ func New(host Host) *VM {
 	vm.main = vm.newState(lua.Options{CallStackSize: MaxCalls, RegistrySize: 1024, RegistryGrowStep: 4096})
 	vm.L = vm.main.L
 	vm.L.SetMetatable(lua.LString(""), stringArithmetic())
-	objects := newTable(0)
+	objects := newTable()
 	Put(objects, lua.LString("__call"), builtin("", callObject))
 	vm.L.SetMetatable(private{}, objects)
 	return vm

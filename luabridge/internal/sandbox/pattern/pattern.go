@@ -24,6 +24,9 @@ type Capture struct{ Start, End int }
 // IsPosition reports whether c is a "()" capture, which has only a Start.
 func (c Capture) IsPosition() bool { return c.End == position }
 
+// IsUnfinished reports whether the pattern never closed c, which has no End.
+func (c Capture) IsUnfinished() bool { return c.End == unfinished }
+
 // Matcher matches one pattern against one subject. A leading "^" is an
 // ordinary character to it: anchoring is the caller's choice.
 type Matcher struct {
@@ -43,11 +46,6 @@ func (m *Matcher) Find(from int, anchored bool) (match Capture, found bool, err 
 	for start := from; start <= len(m.Subject) && m.err == nil; start++ {
 		m.count = 0
 		if end := m.match(start, 0, 0); end >= 0 && m.err == nil {
-			for _, c := range m.Captures() {
-				if c.End == unfinished {
-					return Capture{}, false, errors.New("unfinished capture")
-				}
-			}
 			return Capture{start, end}, true, nil
 		}
 		if anchored {
