@@ -88,6 +88,9 @@ func (a *Agent) Label() string {
 // Actor returns what the agent was spawned with.
 func (a *Agent) Actor() any { return a.actor }
 
+// Crowd returns the crowd that the agent is in.
+func (a *Agent) Crowd() *Crowd { return a.crowd }
+
 // Tree returns the version of the tree that the agent runs.
 func (a *Agent) Tree() *Tree { return a.tree }
 

@@ -14,6 +14,8 @@ import (
 // maxValueDepth ends the conversion of a table that contains itself.
 const maxValueDepth = 32
 
+var errTooDeep = fmt.Errorf("tables are nested more than %d deep", maxValueDepth)
+
 // maxDecoded ends the conversion of tables that share their parts so as to unfold without bound.
 const maxDecoded = 1 << 20
 
@@ -189,7 +191,7 @@ func decodeNumber(f float64, dst reflect.Value) error {
 
 func (d decoder) table(table Table, dst reflect.Value) error {
 	if d.depth++; d.depth > maxValueDepth {
-		return fmt.Errorf("tables are nested more than %d deep", maxValueDepth)
+		return errTooDeep
 	}
 	if d.left == nil {
 		d.left = new(maxDecoded)

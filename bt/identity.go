@@ -139,19 +139,39 @@ func (u *Use) childLike(s shape) *Use {
 // transfer moves node state to a tree from an older version of it or from a save.
 type transfer struct {
 	to      *Tree
-	shapes  []shape
 	targets []*Use
+	moves   []move
 	// places holds the new position of each child that is still there.
 	places map[childPlace]int32
 }
 
+// move copies one cell. If that holds the place of a child, parent is the shape whose child it is, and otherwise -1.
+type move struct{ from, to, parent int32 }
+
 type childPlace struct{ parent, position int32 }
 
 func newTransfer(to *Tree, shapes []shape, targets []*Use) transfer {
-	t := transfer{to, shapes, targets, make(map[childPlace]int32, len(shapes))}
-	for i, s := range shapes {
-		if targets[i] != nil && s.parent >= 0 {
-			t.places[childPlace{s.parent, s.position}] = targets[i].position
+	t := transfer{to, targets, make([]move, 0, 3*len(shapes)), make(map[childPlace]int32, len(shapes))}
+	for i := range shapes {
+		s, target := &shapes[i], targets[i]
+		if target == nil {
+			if s.parent == groupShape && to.groups[s.family] != 0 {
+				t.moves = append(t.moves, move{s.at, to.groups[s.family], -1})
+			}
+			continue
+		}
+		if s.parent >= 0 {
+			t.places[childPlace{s.parent, s.position}] = target.position
+		}
+		if target.mark != 0 {
+			t.moves = append(t.moves, move{s.mark, target.mark, -1})
+		}
+		for j := range min(s.size, target.size) {
+			m := move{s.at + j, target.at + j, -1}
+			if target.kind.holdsChild(j) {
+				m.parent = int32(i)
+			}
+			t.moves = append(t.moves, m)
 		}
 	}
 	return t
@@ -165,27 +185,18 @@ func (k *Kind) holdsChild(i int32) bool {
 // cells returns the state for the new tree.
 func (t transfer) cells(old []int64) []int64 {
 	state := make([]int64, t.to.cells)
-	for i := range t.shapes {
-		s, target := &t.shapes[i], t.targets[i]
-		if target == nil {
-			if s.parent == groupShape && t.to.groups[s.family] != 0 {
-				state[t.to.groups[s.family]] = old[s.at]
-			}
+	for _, m := range t.moves {
+		cell := old[m.from]
+		if cell == 0 {
 			continue
 		}
-		if target.mark != 0 {
-			state[target.mark] = old[s.mark]
-		}
-		for j := range min(s.size, target.size) {
-			cell := old[s.at+j]
-			if cell != 0 && target.kind.holdsChild(j) {
-				position, found := t.places[childPlace{int32(i), int32(cell - placeOffset)}]
-				if cell = 1; found {
-					cell = int64(position) + placeOffset
-				}
+		if m.parent >= 0 {
+			position, found := t.places[childPlace{m.parent, int32(cell - placeOffset)}]
+			if cell = 1; found {
+				cell = int64(position) + placeOffset
 			}
-			state[target.at+j] = cell
 		}
+		state[m.to] = cell
 	}
 	return state
 }

@@ -100,7 +100,9 @@ type saveReader struct {
 	crowd  *Crowd
 	agent  *Agent
 	tables []Value
-	err    error
+	// depth counts the lists that are being read, one inside another.
+	depth int
+	err   error
 }
 
 func newSaveReader(magic string, save []byte, c *Crowd, a *Agent) *saveReader {

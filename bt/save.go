@@ -192,7 +192,9 @@ type saveWriter struct {
 	queue  []queuedTable
 	// families holds, for each large family, the node that its fingerprints were written with.
 	families map[*uint32]int
-	err      error
+	// depth counts the lists that are being written, one inside another.
+	depth int
+	err   error
 }
 
 // origin says where a value was found, for an error.

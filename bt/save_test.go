@@ -152,6 +152,21 @@ func TestWhatCannotBeSavedIsNamed(t *testing.T) {
 	require.ErrorIs(t, err, errNoList)
 }
 
+func TestListsAreSavedWithoutACodec(t *testing.T) {
+	loop := bt.ForEach("rows", "row", say("row"))
+	n := spawn(t, loop).set("rows", bt.List(bt.List(bt.Int(1)), bt.List(bt.Int(2), bt.Int(3)))).expect("{1} R")
+	require.NoError(t, n.Restore(n.save()))
+	n.expect("{2, 3} S")
+
+	deep := bt.List()
+	for range 32 {
+		require.NoError(t, n.Restore(n.set("deep", deep).save()))
+		deep = bt.List(deep)
+	}
+	_, err := n.set("deep", deep).Save()
+	require.ErrorContains(t, err, `in the key "deep": tables are nested more than 32 deep`)
+}
+
 func TestRestoringRewinds(t *testing.T) {
 	n := spawn(t, bt.Sequence(bt.Wait(2*sec), act("a", "R"), hear()).Memory()).expect("R")
 	save := n.save()

@@ -64,14 +64,22 @@ func (w *saveWriter) value(v Value, from origin) {
 		w.number(savedString)
 		w.text(x)
 	case itemList:
-		w.number(savedItems)
-		w.number(uint64(len(x)))
-		for _, item := range x {
-			w.value(item, from)
-		}
+		w.items(x, from)
 	default:
 		w.object(v, from)
 	}
+}
+
+func (w *saveWriter) items(list itemList, from origin) {
+	if w.depth++; w.depth > maxValueDepth {
+		w.fail(from, Object(list), errTooDeep, "")
+	}
+	w.number(savedItems)
+	w.number(uint64(len(list)))
+	for i := 0; i < len(list) && w.err == nil; i++ {
+		w.value(list[i], from)
+	}
+	w.depth--
 }
 
 func (w *saveWriter) object(v Value, from origin) {
@@ -133,21 +141,21 @@ func (w *saveWriter) tableContents() {
 	}
 }
 
-func (r *saveReader) value() Value {
-	tag := r.number()
-	if tag != savedItems {
-		return r.tagged(tag)
-	}
+func (r *saveReader) items() Value {
+	r.depth++
 	items := make(itemList, r.count())
 	for i := range items {
-		items[i] = r.tagged(r.number())
+		items[i] = r.value()
 	}
+	r.depth--
 	return Object(items)
 }
 
-func (r *saveReader) tagged(tag uint64) Value {
-	switch heap := r.crowd.Heap; {
+func (r *saveReader) value() Value {
+	switch tag, heap := r.number(), r.crowd.Heap; {
 	case tag == savedNil:
+	case tag == savedItems && r.depth < maxValueDepth:
+		return r.items()
 	case tag == savedFalse || tag == savedTrue:
 		return Bool(tag == savedTrue)
 	case tag == savedNumber:

@@ -193,13 +193,7 @@ func tickSwitch(a *Agent, n *Use) Status {
 			return len(c.settings) == 0 || held.Equal(a.value(&c.settings[0]))
 		})
 	}
-	if previous >= 0 && previous != chosen {
-		a.halt(n.children[previous], cause{ByNode, n})
-	}
-	if chosen < 0 {
-		return a.finish(n, Failure)
-	}
-	return a.finishAt(n, chosen, a.visit(n.children[chosen]))
+	return a.switchTo(n, previous, chosen)
 }
 
 // tickParallel keeps each finished child's status in its mark.
