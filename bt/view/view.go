@@ -169,15 +169,37 @@ func (n Node) Label() string {
 func (t *Tree) Path(node int) string {
 	var steps []string
 	for ; node >= 0; node = t.Nodes[node].Parent {
-		step := t.Nodes[node].Title()
-		if twin := t.Nodes[node].Twin; twin > 0 {
-			step = fmt.Sprintf("%s #%d", step, twin)
-		}
-		steps = append(steps, step)
+		steps = append(steps, t.Nodes[node].step())
 	}
 	steps = append(steps, cmp.Or(t.Name, "tree"))
 	slices.Reverse(steps)
 	return strings.Join(steps, " > ")
+}
+
+func (n Node) step() string {
+	if n.Twin == 0 {
+		return n.Title()
+	}
+	return fmt.Sprintf("%s #%d", n.Title(), n.Twin)
+}
+
+// Find returns the node that has that path, or -1.
+func (t *Tree) Find(path string) int {
+	// rests holds what is left of the path below each node that lies on it.
+	rests := map[int]string{}
+	if rest, ok := strings.CutPrefix(path, cmp.Or(t.Name, "tree")); ok {
+		rests[-1] = rest
+	}
+	for i, n := range t.Nodes {
+		if above, on := rests[n.Parent]; on {
+			if rest, ok := strings.CutPrefix(above, " > "+n.step()); ok && rest == "" {
+				return i
+			} else if ok {
+				rests[i] = rest
+			}
+		}
+	}
+	return -1
 }
 
 // Children returns, for each node, the indices of the nodes below it.

@@ -76,7 +76,9 @@ func TestSnapshotsAgreeWithTheEngine(t *testing.T) {
 	snapshot := view.Of(tree)
 	for i, u := range tree.Nodes() {
 		assert.Equal(t, u.Path(), snapshot.Path(i))
+		assert.Equal(t, i, snapshot.Find(u.Path()))
 	}
+	assert.Equal(t, -1, snapshot.Find("outer > sequence > subtree"))
 	assert.Equal(t, snapshot, view.Describe(outer, inner))
 
 	text, err := json.Marshal(snapshot)

@@ -1,0 +1,140 @@
+package trace
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/bt/view"
+)
+
+// Diff compares a run with a golden trace. It returns nil if they agree, and otherwise a [bt.Diagnostic] with the code
+// "trace-differs" that shows the first tick that differs. Agents are paired in order and nodes by path, so neither
+// positions in files nor nodes that never ran make a difference.
+func Diff(golden, run *Trace) error {
+	if len(golden.Agents) != len(run.Agents) {
+		return differs(fmt.Sprintf("the golden trace has %d agents, and this run %d", len(golden.Agents), len(run.Agents)))
+	}
+	var first *difference
+	for i, want := range golden.Agents {
+		d, err := compare(want, run.Agents[i], true)
+		if err != nil {
+			return err
+		}
+		if d != nil && (first == nil || d.frame.Time < first.frame.Time) {
+			first = d
+		}
+	}
+	if first == nil {
+		return nil
+	}
+	return first.report()
+}
+
+func differs(message string) *bt.Diagnostic {
+	return &bt.Diagnostic{Code: "trace-differs", Message: message}
+}
+
+// difference is the first line in which two histories' frames differ.
+type difference struct {
+	histories [2]*History
+	index     int
+	frame     *Frame
+	lines     [2]string
+}
+
+// compare returns nil if the histories agree, in all or else in what their nodes decided.
+func compare(want, got *History, all bool) (*difference, error) {
+	d := &difference{histories: [2]*History{want, got}}
+	for ; d.index < max(want.Len(), got.Len()); d.index++ {
+		var sides [2][]string
+		for side, h := range d.histories {
+			if sides[side] = []string{"ends before this"}; d.index < h.Len() {
+				m, err := h.At(d.index)
+				if err != nil {
+					return nil, err
+				}
+				d.frame, sides[side] = m.Frame, m.comparable(all)
+			}
+		}
+		// Each side's last line is unlike any other, so neither side is a prefix of the other.
+		for i, line := range sides[0] {
+			if line != sides[1][i] {
+				d.lines = [2]string{line, sides[1][i]}
+				return d, nil
+			}
+		}
+	}
+	return nil, nil
+}
+
+var lineNumber = regexp.MustCompile(`(\.\w+):\d+`)
+
+// comparable words a frame without indices or positions. Inner nodes come before the outer ones whose results they cause.
+func (m *Moment) comparable(all bool) []string {
+	lines := []string{fmt.Sprintf("%s, at %.9g s", m.when(), m.Time)}
+	if m.index == 0 && all {
+		for _, e := range m.history.start {
+			lines = append(lines, fmt.Sprintf("starts with bb.%s = %s", e.Key, e.Value))
+		}
+	}
+	var visits []string
+	for _, s := range m.Steps {
+		who := "the host"
+		if s.Node != Host {
+			who = m.Tree.Path(s.Node)
+		}
+		switch {
+		case s.Do == DoVisit:
+			lines, visits = append(lines, who+" is ticked"), append(visits, who+": "+s.Value)
+		case s.Do == DoHalt:
+			lines = append(lines, fmt.Sprintf("%s is halted (%s)", who, s.Name))
+		case s.Do == DoError:
+			lines = append(lines, who+" raises: "+lineNumber.ReplaceAllString(s.Error.Message, "$1"))
+		case !all:
+		case s.Do == DoRead:
+			lines = append(lines, fmt.Sprintf("%s reads %s = %s", who, s.Name, s.Value))
+		case s.Do == DoWrite:
+			lines = append(lines, fmt.Sprintf("%s writes bb.%s = %s", who, s.Key, s.Value))
+		case s.Do == DoScore:
+			lines = append(lines, who+" scores "+s.Value)
+		default:
+			lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s %s %s", s.Do, s.Name, s.Value)))
+		}
+	}
+	slices.Reverse(visits)
+	return append(append(lines, visits...), "nothing more")
+}
+
+func (d *difference) report() error {
+	lines := []string{fmt.Sprintf("%s differs from the golden trace, first at %s", d.histories[1].Label, strings.TrimPrefix(d.frame.when(), "after "))}
+	names := [2]string{"golden:   ", "this run: "}
+	var answers [2]string
+	for side, h := range d.histories {
+		lines = append(lines, "  "+names[side]+d.lines[side])
+		if d.index < h.Len() {
+			if m, err := h.At(d.index); err == nil {
+				answers[side], _ = m.Why() // the difference stands even if a damaged frame hides its reasons
+			}
+		}
+	}
+	for side, answer := range answers {
+		if answer != "" && answers[0] != answers[1] {
+			lines = append(lines, strings.TrimSpace(names[side]))
+			for line := range strings.Lines(answer) {
+				lines = append(lines, "  "+strings.TrimSuffix(line, "\n"))
+			}
+		}
+	}
+	if later, err := compare(d.histories[0], d.histories[1], false); err == nil && later == nil {
+		lines = append(lines, "only values differ: every node gives the same results")
+	} else if err == nil && later.index > d.index {
+		lines = append(lines, "the nodes' results first differ at "+later.frame.when())
+	}
+	for i, line := range lines {
+		lines[i] = view.Safe(line)
+	}
+	return differs(strings.Join(lines, "\n"))
+}

@@ -1,0 +1,307 @@
+package trace
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/btlua/btlua/bt/view"
+)
+
+// Action names the leaves that the frame left running, each with the label of its branch. If there are none, it names
+// the node at which the tree ended. It is empty for a frame that is no tick.
+func (m *Moment) Action() string {
+	var names []string
+	for _, node := range m.actions() {
+		names = append(names, m.doing(node))
+	}
+	return strings.Join(names, " and ")
+}
+
+func (m *Moment) actions() []int {
+	var running, last []int
+	for i, s := range m.Steps {
+		if s.Do == DoError && m.Status != "" && len(last) > 0 {
+			return []int{s.Node}
+		}
+		if s.Do != DoVisit {
+			continue
+		}
+		if last = []int{s.Node}; m.visits[s.Node] == i && m.StatusOf(s.Node) == view.Running {
+			parent := m.Tree.Nodes[s.Node].Parent
+			running = append(slices.DeleteFunc(running, func(n int) bool { return n == parent }), s.Node)
+		}
+	}
+	if len(running) > 0 {
+		return running
+	}
+	return last
+}
+
+// Why says what the agent did in this tick, and why. The text is safe for a terminal.
+func (m *Moment) Why() (string, error) {
+	t := m.teller()
+	var lines []string
+	switch actions := m.actions(); {
+	case len(actions) == 0:
+		notes := append(t.happenings(), "the agent was not ticked")
+		return t.answer(notes[:max(len(notes)-1, 1)])
+	case m.returned(0) == view.Error:
+		lines = t.failure()
+	case m.Status == view.Failure:
+		lines = t.sentence("the tree failed", t.result(0))
+	default:
+		var reasons []reason
+		for _, node := range actions {
+			for _, r := range t.chosen(0, node) {
+				if !slices.ContainsFunc(reasons, func(other reason) bool { return other.text == r.text }) {
+					reasons = append(reasons, r)
+				}
+			}
+		}
+		statement := m.Action()
+		if m.Status == view.Success {
+			statement = "the tree succeeded with " + statement
+		}
+		if lines = t.sentence(statement, reasons); len(reasons) == 0 {
+			lines = append([]string{statement + "; no other branch comes first"}, t.evidence(actions...)...)
+		}
+	}
+	notes := t.happenings()
+	for i := m.index - 1; i > 0 && len(notes) < shownReasons && !m.history.entries[i].ticked; i-- {
+		before, err := m.history.At(i)
+		if err != nil {
+			return "", err
+		}
+		notes = append(before.teller().happenings(), notes...)
+	}
+	for _, note := range notes {
+		lines = append(lines, "also: "+note)
+	}
+	return t.answer(lines)
+}
+
+// failure words the error that ended the tick.
+func (t *teller) failure() []string {
+	i := slices.IndexFunc(t.Steps[t.visits[0]:], func(s Step) bool { return s.Do == DoError })
+	if i < 0 {
+		return []string{"an error ended the tick"}
+	}
+	s := t.Steps[t.visits[0]+i]
+	lines := []string{fmt.Sprintf("an error in %s ended the tick", t.doing(s.Node))}
+	for line := range strings.Lines(s.Error.Error()) {
+		lines = append(lines, "  "+strings.TrimSpace(line))
+	}
+	return append(lines, t.evidence(s.Node)...)
+}
+
+// happenings words each thing in the frame that is out of the ordinary.
+func (t *teller) happenings() []string {
+	notes := map[Verb]string{
+		DoBegin: "recording began", DoInterrupt: "the agent was interrupted", DoReload: "the tree was reloaded",
+		DoRestore: "a save was restored", DoClose: "the agent was closed", DoSkip: "some reads were not recorded",
+	}
+	var added []string
+	for _, s := range t.Steps {
+		switch {
+		case notes[s.Do] != "":
+			added = append(added, notes[s.Do])
+		case s.Do == DoEvent:
+			added = append(added, strings.TrimSuffix(fmt.Sprintf("the event %q came with %s", s.Name, s.Value), " with "+nothing))
+		case s.Do == DoHalt && len(t.children[s.Node]) == 0:
+			added = append(added, t.doing(s.Node)+" was halted, because "+t.halted(s)[0].text)
+		case s.Do == DoError && t.returned(s.Node) != view.Error && t.kind(s.Node) != "option":
+			added = append(added, fmt.Sprintf("the exit of %s raised an error: %s", t.doing(s.Node), s.Error.Message))
+		}
+	}
+	if len(added) > shownReasons {
+		added = append(added[:shownReasons], fmt.Sprintf("%d more things happened", len(added)-shownReasons))
+	}
+	return added
+}
+
+// chosen gives the decisions that led from top down to node.
+func (t *teller) chosen(top, node int) []reason {
+	p := t.parent(node)
+	if node == top || p < 0 {
+		return nil
+	}
+	reasons := t.chosen(top, p)
+	before := t.children[p][:slices.Index(t.children[p], node)]
+	switch t.kind(p) {
+	case "selector", "guard", "sequence":
+		for _, sibling := range before {
+			if t.kind(p) != "sequence" || t.isTest(sibling) {
+				reasons = append(reasons, t.passed(sibling)...)
+			}
+		}
+	case "utility", "random_selector":
+		for _, sibling := range t.visited(p) {
+			if sibling != node {
+				reasons = append(reasons, t.result(sibling)...)
+			}
+		}
+		reasons = append(reasons, t.picked(node)...)
+	case "switch", "random_sequence":
+		reasons = append(reasons, t.picked(node)...)
+	}
+	return reasons
+}
+
+// isTest reports whether a branch only asks, and does nothing.
+func (t *teller) isTest(node int) bool {
+	if len(t.children[node]) > 0 {
+		return !slices.ContainsFunc(t.children[node], func(child int) bool { return !t.isTest(child) })
+	}
+	return slices.Contains([]string{"condition", "is", "received"}, t.kind(node))
+}
+
+// picked says how a parent that does not go by order came to this child.
+func (t *teller) picked(node int) []reason {
+	p := t.parent(node)
+	switch t.kind(p) {
+	case "switch":
+		return t.because([]int{p}, "%s chose %s", t.located(p), t.Tree.Nodes[node].Title())
+	case "utility":
+		own, scored := t.score(node)
+		if !scored {
+			return t.because(nil, "%s is uninterruptible while it runs", t.branch(node))
+		}
+		text := fmt.Sprintf("%s scored %s", t.branch(node), own)
+		var rivals []string
+		for _, other := range t.children[p] {
+			if score, ok := t.score(other); ok && other != node && len(rivals) < shownReasons {
+				rivals = append(rivals, score+" for "+t.branch(other))
+			}
+		}
+		if len(rivals) > 0 {
+			text += ", against " + strings.Join(rivals, ", ")
+		}
+		return t.because([]int{node}, "%s", text+t.margin(p))
+	}
+	return t.because(nil, "%s drew %s", t.located(p), t.branch(node))
+}
+
+func (t *teller) score(option int) (string, bool) {
+	scores := slices.DeleteFunc(slices.Clone(t.Steps), func(s Step) bool { return s.Do != DoScore })
+	i := slices.IndexFunc(scores, func(s Step) bool { return s.Node == option })
+	if i < 0 {
+		return "", false
+	}
+	return rounded(scores[i].Value, scores), true
+}
+
+func (t *teller) margin(utility int) string {
+	if options := t.Tree.Nodes[utility].Options; strings.Contains(options, "margin") {
+		return " (the running option gains " + options + ")"
+	}
+	return ""
+}
+
+// passed gives the result of a child that its parent has gone past, in this tick or in the one that it remembers.
+func (t *teller) passed(node int) []reason {
+	if t.returned(node) != "" {
+		return t.result(node)
+	}
+	p := t.parent(node)
+	memory := "what runs is uninterruptible"
+	if kind := t.kind(p); kind == "parallel" || strings.HasPrefix(kind, "random_") {
+		memory = t.branch(p) + " does not run it twice"
+	} else if slices.Contains(strings.Split(t.Tree.Nodes[p].Options, ", "), "memory") {
+		memory = t.branch(p) + " has memory"
+	}
+	earlier, same := t.lookBack(node)
+	if earlier == nil {
+		return t.because(nil, "%s was passed before this trace has it, and %s", t.branch(node), memory)
+	}
+	reasons := earlier.result(same)
+	for i := range reasons {
+		reasons[i].text = fmt.Sprintf("at tick %d %s, and %s", earlier.Tick, reasons[i].text, memory)
+	}
+	return reasons
+}
+
+func (t *teller) lookBack(node int) (*teller, int) {
+	m, same, err := t.lastVisit(node)
+	if *t.err = cmp.Or(*t.err, err); m == nil {
+		return nil, 0
+	}
+	earlier := m.teller()
+	earlier.err = t.err
+	return earlier, same
+}
+
+// visited lists the children that were visited, in the order of their visits.
+func (t *teller) visited(node int) []int {
+	children := slices.DeleteFunc(slices.Clone(t.children[node]), func(child int) bool { return t.returned(child) == "" })
+	slices.SortFunc(children, func(a, b int) int { return t.visits[a] - t.visits[b] })
+	return children
+}
+
+// deciders finds the nodes at which a visited node's result was settled.
+func (t *teller) deciders(node int) []int {
+	children, kind, status := t.visited(node), t.kind(node), t.returned(node)
+	if len(children) == 0 {
+		return []int{node}
+	}
+	last := children[len(children)-1]
+	switch {
+	case status == view.Running:
+		if i := slices.IndexFunc(children, func(child int) bool { return t.returned(child) == status }); i >= 0 {
+			return t.deciders(children[i])
+		}
+		return []int{node}
+	case t.returned(last) == view.Running, strings.HasPrefix(kind, "force_") && t.returned(last) != status:
+		return []int{node}
+	case status == view.Failure && (strings.HasSuffix(kind, "selector") || kind == "utility"),
+		status == view.Success && kind == "sequence" && t.isTest(node):
+		var all []int
+		for _, child := range children {
+			all = append(all, t.deciders(child)...)
+		}
+		return all
+	}
+	return t.deciders(last)
+}
+
+// result words a visited node's result, once for each node that settled it.
+func (t *teller) result(node int) []reason {
+	var reasons []reason
+	for _, end := range t.deciders(node) {
+		var labels []string
+		turned := ""
+		for below, n := end, end; n != node; below = n {
+			if n = t.parent(n); t.Tree.Nodes[n].Name != "" {
+				labels = slices.Insert(labels, 0, strconv.Quote(t.Tree.Nodes[n].Name))
+			}
+			if t.returned(n) != t.returned(below) {
+				turned += fmt.Sprintf(", but %s turned that into %s", t.located(n), t.returned(n))
+			}
+		}
+		text := t.located(end) + " " + verb(t.returned(end))
+		if branch := cmp.Or(strings.Join(labels, " > "), t.located(node)); end != node && (turned == "" || len(labels) > 0) {
+			if text = branch + " " + verb(t.returned(node)) + " at " + t.located(end); turned != "" {
+				text += ", which " + verb(t.returned(end))
+			}
+		}
+		reasons = append(reasons, reason{text + t.refusal(end) + turned, t, []int{end}})
+	}
+	return reasons
+}
+
+// refusal says why a node failed of its own accord, if the trace shows that.
+func (t *teller) refusal(node int) string {
+	if t.returned(node) != view.Failure {
+		return ""
+	}
+	kind := t.kind(node)
+	if i, ok := t.halts[node]; ok && t.Steps[i].Name == byNode && t.Steps[i].By == node {
+		kind = "timeout"
+	}
+	return map[string]string{
+		"cooldown": ": it was cooling down", "limiter": ": it had used up its runs", "timeout": ": it ran out of time",
+		"switch": ": no case has that value", "utility": ": no option scored above 0", "received": ": the event was not there",
+	}[kind]
+}

@@ -1,0 +1,183 @@
+package trace
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/bt/suggest"
+	"github.com/btlua/btlua/bt/view"
+)
+
+// byNode is the cause of a halt that another node brought about.
+const byNode = "node"
+
+// WhyNot says what became of a branch in this tick, and why. The name is a label or a leaf's name, or else a kind or
+// a path; if several nodes have it, each is explained.
+func (m *Moment) WhyNot(name string) (string, error) {
+	var nodes, ofKind []int
+	var names []string
+	for i, n := range m.Tree.Nodes {
+		if names = append(names, n.Name, n.Leaf); name != "" && (n.Name == name || n.Leaf == name) {
+			nodes = append(nodes, i)
+		} else if n.Kind == name || n.Title() == name {
+			ofKind = append(ofKind, i)
+		}
+	}
+	if len(nodes) == 0 {
+		nodes = ofKind
+	}
+	if node := m.Tree.Find(name); node >= 0 {
+		nodes = []int{node}
+	}
+	if len(nodes) == 0 {
+		return "", &bt.Diagnostic{
+			Code: "unknown-node", Message: fmt.Sprintf("the tree %q has no node %q", m.Tree.Name, name),
+			Hint: suggest.Hint(name, names, "give a node's label or a leaf's name"),
+		}
+	}
+	var answers []string
+	for _, node := range nodes[:min(len(nodes), shownReasons)] {
+		answer, err := m.Explain(node)
+		if err != nil {
+			return "", err
+		}
+		answers = append(answers, answer)
+	}
+	if more := len(nodes) - len(answers); more > 0 {
+		answers = append(answers, fmt.Sprintf("%d more nodes have that name: give a label or a path\n", more))
+	}
+	return strings.Join(answers, "\n"), nil
+}
+
+// Explain is [Moment.WhyNot] for a node of m.Tree.
+func (m *Moment) Explain(node int) (string, error) {
+	t := m.teller()
+	name := t.branch(node)
+	if len(t.children[node]) == 0 {
+		name = t.doing(node)
+	}
+	statement := name + " " + verb(t.StatusOf(node))
+	switch t.StatusOf(node) {
+	case view.Error:
+		return t.answer(t.failure())
+	case view.Halted:
+		return t.answer(t.sentence(statement, t.halted(t.Steps[t.halts[node]])))
+	case view.Running:
+		return t.answer(slices.Concat(t.sentence(statement, t.chosen(0, node)), t.ownReads(node)))
+	case view.Success, view.Failure:
+		var lines []string
+		for _, r := range t.result(node) {
+			if len(lines) < shownReasons*3 {
+				lines = append(append(lines, r.text), t.evidence(r.nodes...)...)
+			}
+		}
+		return t.answer(lines)
+	}
+	lines := t.sentence(statement, t.unreached(node))
+	if earlier, same := t.lookBack(node); earlier != nil {
+		return t.answer(append(lines, fmt.Sprintf("it was last reached at tick %d, with the result %s", earlier.Tick, earlier.returned(same))))
+	}
+	return t.answer(append(lines, "it was never reached before in this trace"))
+}
+
+func (t *teller) ownReads(node int) []string {
+	lines := t.evidence(node)
+	if len(lines) == 0 {
+		return nil
+	}
+	return append([]string{"it read:"}, lines...)
+}
+
+// halted gives at least one reason for a halt.
+func (t *teller) halted(s Step) []reason {
+	if s.Name != byNode {
+		text, known := map[string]string{
+			"interrupt": "of an interrupt", "error": "an error ended the tick", "reload": "a reload replaced it",
+			"halt": "the host halted the agent", "reset": "the host reset the agent", "close": "the agent was closed",
+			"restore": "a save was restored",
+		}[s.Name]
+		if !known {
+			text = "of " + s.Name
+		}
+		return t.because(nil, "%s", text)
+	}
+	// fork is the lowest node above both, and rival its child on the side of the node that caused the halt.
+	fork, rival := s.By, s.By
+	for !t.within(s.Node, fork) {
+		fork, rival = t.parent(fork), fork
+	}
+	kind := t.kind(fork)
+	switch {
+	case s.By == s.Node:
+		return t.because(nil, "it ran out of time")
+	case fork == s.By && kind == "switch":
+		return t.because([]int{fork}, "the key of %s changed", t.located(fork))
+	case fork == s.By && kind == "utility":
+		return t.because(nil, "no option of %s could run", t.located(fork))
+	case fork == s.By || kind != "selector" && kind != "utility":
+		return t.result(rival)
+	}
+	reasons := t.because(nil, "%s took its place", t.branch(rival))
+	if kind == "utility" {
+		reasons = append(reasons, t.picked(rival)...)
+	}
+	return append(reasons, t.chosen(rival, t.deciders(rival)[0])...)
+}
+
+func (t *teller) within(node, top int) bool {
+	for node > top {
+		node = t.parent(node)
+	}
+	return node == top
+}
+
+// unreached says what kept the tick from a node.
+func (t *teller) unreached(node int) []reason {
+	p := t.parent(node)
+	switch {
+	case p < 0:
+		return t.because(nil, "the agent was not ticked")
+	case t.returned(p) == "":
+		return t.unreached(p)
+	}
+	visited, kind := t.visited(p), t.kind(p)
+	if len(visited) > 0 && visited[0] > node && slices.Contains([]string{"sequence", "selector", "guard"}, kind) {
+		return t.passed(node)
+	}
+	if kind == "service" && node == t.children[p][0] {
+		return t.because(nil, "%s was not due", t.located(p))
+	}
+	if t.returned(p) == view.Error {
+		return t.because(nil, "%s", t.failure()[0])
+	}
+	if score, ok := t.score(node); ok {
+		if f, _ := strconv.ParseFloat(score, 64); f <= 0 || len(visited) == 0 {
+			return t.because([]int{node}, "%s scored %s, and only a score above 0 is tried", t.branch(node), score)
+		}
+		winner := visited[len(visited)-1]
+		best, _ := t.score(winner)
+		return t.because([]int{node, winner}, "it was outscored: %s scored %s, and %s %s%s", t.branch(node), score, t.branch(winner), best, t.margin(p))
+	}
+	switch {
+	case len(visited) == 0 && kind == "delay":
+		return t.because(nil, "%s is still waiting", t.located(p))
+	case len(visited) == 0:
+		return t.result(p)
+	}
+	last := visited[len(visited)-1]
+	switch kind {
+	case "switch", "utility", "random_selector", "random_sequence":
+		return t.picked(last)
+	case "parallel":
+		if t.returned(p) == view.Running || node < last {
+			return t.passed(node)
+		}
+	case "selector":
+		end := t.deciders(last)[0]
+		return append(t.because(nil, "%s comes first, and %s %s", t.branch(last), t.located(end), verb(t.returned(end))), t.chosen(last, end)...)
+	}
+	return t.result(last)
+}
