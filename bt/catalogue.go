@@ -2,7 +2,7 @@ package bt
 
 import "math"
 
-// Many, as a kind's MaxChildren, sets no limit.
+// Many is the MaxChildren of a kind that has no limit.
 const Many = math.MaxInt
 
 // Kind is a kind of node. The one catalogue of them feeds the validator, the Lua constructors, editor definitions and

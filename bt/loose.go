@@ -61,15 +61,12 @@ func (a *Agent) switchTo(n *Use, previous, chosen int) Status {
 	return a.finishAt(n, chosen, a.visit(n.children[chosen]))
 }
 
-// loosely returns text that spells a number or a boolean as that, and a boolean as 1 or 0.
+// loosely returns text that spells a number or a boolean as that, and any other value as it is.
 func loosely(v Value) Value {
 	text, _ := v.Text()
-	yes, boolean := v.Bool()
-	switch {
-	case yes || strings.EqualFold(text, "true"):
-		return Number(1)
-	case boolean || strings.EqualFold(text, "false"):
-		return Number(0)
+	switch yes := strings.EqualFold(text, "true"); {
+	case yes || strings.EqualFold(text, "false"):
+		return Bool(yes)
 	case text == "" || !strings.Contains("+-.0123456789", text[:1]):
 		return v
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 
 	"golang.org/x/text/encoding/htmlindex"
@@ -45,10 +46,44 @@ func (e *element) attr(name string) string {
 const maxNesting = bt.MaxDepth + 2
 
 // parse returns the document's root. With a problem it returns as much as came before, which may be nil.
-// Unless it is strict it lets a bare "&" pass, which is common in script attributes.
-func parse(file string, data []byte, strict bool) (*element, *bt.Diagnostic) {
-	decoder := xml.NewDecoder(transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(transform.Nop)))
-	decoder.Strict, decoder.CharsetReader = strict, declaredEncoding
+func parse(file string, data []byte) (*element, *bt.Diagnostic) {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // what does not decode is replaced
+	root, malformed := parseText(file, text)
+	if malformed != nil && malformed.Code == "xml-syntax" && (root == nil || holdsTrees(root)) {
+		if mended, still := parseText(file, mend(text)); still == nil {
+			return mended, nil
+		}
+	}
+	return root, malformed
+}
+
+var (
+	commentOrTag = regexp.MustCompile(`(?s)<!--.*?(?:-->|$)|<!\[CDATA\[.*?(?:]]>|$)|<[\w:.-]+(?:\s+[\w:.-]+\s*=\s*(?:"[^"]*"|'[^']*'))+`)
+	markup       = regexp.MustCompile(`<|&(?:#?\w+;)?`)
+)
+
+// mend makes XML of two liberties that BehaviorTree.CPP allows and its users take: "--" within a comment, and a bare
+// "&" or "<" in an attribute. Lines keep their numbers.
+func mend(text []byte) []byte {
+	return commentOrTag.ReplaceAllFunc(text, func(match []byte) []byte {
+		switch {
+		case bytes.HasPrefix(match, []byte("<!--")):
+			return bytes.Repeat([]byte("\n"), bytes.Count(match, []byte("\n")))
+		case match[1] == '!':
+			return match
+		}
+		return append([]byte("<"), markup.ReplaceAllFunc(match[1:], func(found []byte) []byte {
+			if len(found) > 1 {
+				return found
+			}
+			return fmt.Appendf(nil, "&#%d;", found[0])
+		})...)
+	})
+}
+
+func parseText(file string, text []byte) (*element, *bt.Diagnostic) {
+	decoder := xml.NewDecoder(bytes.NewReader(text))
+	decoder.CharsetReader = declaredEncoding
 	p := parser{open: []*element{{}}}
 	for {
 		line, _ := decoder.InputPos()
@@ -146,8 +181,10 @@ func (p *parser) end(err error, pos bt.Pos) *bt.Diagnostic {
 
 func syntaxHint(message string) string {
 	switch {
-	case strings.Contains(message, "entity"), strings.Contains(message, "unescaped <"):
-		return "write &amp; for & and &lt; for <; entities from a DOCTYPE are not expanded"
+	case strings.Contains(message, "unescaped <"):
+		return "look for a missing quote, or write &lt; for <"
+	case strings.Contains(message, "entity"):
+		return "write &amp; for &; entities from a DOCTYPE are not expanded"
 	case strings.Contains(message, "UTF-8"), strings.Contains(message, "U+0000"), strings.Contains(message, "encoding"):
 		return "save the file as UTF-8"
 	}

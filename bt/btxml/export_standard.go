@@ -150,12 +150,6 @@ func (x *exporter) caseValue(c *bt.Use) string {
 	if v.Equal(bt.String("")) {
 		return ""
 	}
-	if _, boolean := v.Bool(); boolean && !c.Parent().Option("loose").Truthy() {
-		twin := bt.Number(map[bool]float64{true: 1}[v.Truthy()])
-		if slices.ContainsFunc(c.Parent().Children(), func(other *bt.Use) bool { return other.Option("value").Equal(twin) }) {
-			x.refuse(c, "", "a Switch does not tell %v from %v", v, twin)
-		}
-	}
 	return x.literal(c, "value", v, form{})
 }
 

@@ -183,7 +183,7 @@ func TestExportRefusesByName(t *testing.T) {
 		`more than one is named "new"`:        {Root: bt.Sequence(bt.Action("new", succeed), bt.Action("new", succeed))},
 		`the name "Sleep" is not free`:        {Root: bt.Action("Sleep", succeed)},
 		`characters that XML does not allow`:  {Root: bt.Idle().Named("\x1b[0m")},
-		`does not tell true from 1`:           {Root: bt.Switch("x", bt.Case(1, bt.Idle()), bt.Case(true, bt.Fail()))},
+		`case "1": "value" is "1"`:            {Root: bt.Switch("x", bt.Case("1", bt.Idle()))},
 		`is a copy of a key`:                  {Root: bt.Subtree("inner").With("isolated", true).With("values", map[string]any{"p": bt.From("x")})},
 		`shares the key "_x"`:                 {Root: bt.Subtree("inner")},
 		`on_action is code`:                   {Root: bt.Idle(), OnAction: func(bt.Run, string, bt.Value) {}},

@@ -39,6 +39,10 @@ func (l *loader) typeLiterals() {
 	}
 	for _, k := range l.literals {
 		f := forms.of(k.to)
+		if forms.merged > maxPorts {
+			l.failPorts(k.site.pos.File)
+			return
+		}
 		if v, ok := f.parse(k.text); ok {
 			k.into[k.name] = v
 		} else if !l.sketching {
@@ -54,6 +58,8 @@ type keyForms struct {
 	// portForm, if set, gives the form of a leaf's port that the leaf does not declare.
 	portForm func(n *bt.Node, port string) form
 	byTree   map[string]readers
+	// merged counts the keys that subtrees have passed up.
+	merged int
 }
 
 // readers holds the form in which each key is read, or the zero form where its readers disagree.
@@ -79,22 +85,21 @@ func (k *keyForms) tree(name string, depth int) readers {
 	if def := k.definition(name); !done && def != nil && def.Root != nil {
 		found = readers{}
 		k.byTree[name] = found
-		w := keyWalk{k, found, map[*bt.Node]bool{}, 0}
+		w := keyWalk{k, found, map[*bt.Node]bool{}}
 		w.visit(def.Root.Node(), depth)
 	}
 	return found
 }
 
-// keyWalk gives up, leaving the validator to refuse the tree, where that is too deep or too large.
+// keyWalk gives up on a tree that is too deep or too large, which is then refused.
 type keyWalk struct {
 	*keyForms
 	found   readers
 	visited map[*bt.Node]bool
-	merged  int
 }
 
 func (w *keyWalk) visit(n *bt.Node, depth int) {
-	if n == nil || w.visited[n] || depth > bt.MaxDepth || w.merged > bt.MaxNodes {
+	if n == nil || w.visited[n] || depth > bt.MaxDepth || w.merged > maxPorts {
 		return
 	}
 	w.visited[n] = true

@@ -17,6 +17,9 @@ import (
 // MaxFileSize limits a file of trees, in bytes.
 const MaxFileSize = 8 << 20
 
+// maxPorts limits the work that grows with subtrees' ports times their uses.
+const maxPorts = 1_000_000
+
 // headSize is how much of an oversized file is read to tell trees from other data.
 const headSize = 64 << 10
 
@@ -24,7 +27,8 @@ const headSize = 64 << 10
 // tree first. A file of other data, or of nothing but a node model, has none.
 //
 // The library gives the leaves' parameters, the host's kinds and other trees, and is not changed. A leaf need not be in
-// it until the tree is compiled. The error is a [bt.Diagnostics] that lists every problem.
+// it until the tree is compiled. The error is a [bt.Diagnostics] that lists every problem. With it come the trees that
+// could be read, in which each refused node fails, so that compiling them can find the rest of their problems.
 func Load(fsys fs.FS, names []string, library *bt.Library) ([]*bt.Definition, error) {
 	return newLoader(fsys, library).load(names)
 }
@@ -57,6 +61,8 @@ type loader struct {
 	literals []keyLiteral
 	// skipped names the trees that come to be skipped as a whole, and then succeed.
 	skipped map[string]bool
+	// modelPorts counts the ports that SubTree nodes have looked up in their models.
+	modelPorts int
 }
 
 type file struct {
@@ -100,10 +106,7 @@ func (l *loader) load(names []string) ([]*bt.Definition, error) {
 		}
 	}
 	l.typeLiterals()
-	if err := l.problems.Err(); err != nil {
-		return nil, err
-	}
-	return defs, nil
+	return defs, l.problems.Err()
 }
 
 // open reads a file and its includes, unless it has been read. If it cannot be, the problem is blamed on from.
@@ -123,7 +126,7 @@ func (l *loader) open(name string, from bt.Pos) *file {
 	if oversized {
 		data = data[:headSize]
 	}
-	root, malformed := parse(name, data, !l.sketching)
+	root, malformed := parse(name, data)
 	switch {
 	case root != nil && !holdsTrees(root):
 		f.foreign = true
@@ -238,11 +241,11 @@ func (l *loader) define(f *file, e *element) *bt.Definition {
 	for _, child := range e.children {
 		def.Root = t.node(child, bt.Success)
 	}
-	if def.Root == nil {
+	if def.Root == nil || def.Name == "" || l.trees[def.Name] != nil {
 		return nil
 	}
 	def.Blackboard = t.defaults()
-	l.trees[def.Name] = cmp.Or(l.trees[def.Name], def)
+	l.trees[def.Name] = def
 	return def
 }
 

@@ -62,7 +62,10 @@ func TestRefusals(t *testing.T) {
 		{file(`<a/><b/>`), 1, "exactly 1 child"},
 		{file(`<a/>`, tree("main", "<b/>")), 3, "already a tree"},
 		{file(`<a x="1" x="2"/>`), 2, "twice"},
-		{file(`<a x="p && q"/>`), 2, "&amp;"},
+		{file("<!-- -- \n--><a _while=\"p && q < 3\"/>"), 3, "the attribute _while of a"},
+		{file(`<Sequence><a x="1/><b y="2"/></Sequence>`), 2, "missing quote"},
+		{file("<Sequence>"+strings.Repeat(`<SubTree ID="i"/>`, 2000)+"</Sequence>", tree("i", "<a/>"),
+			model(`<SubTree ID="i">`+strings.Repeat(`<input_port name="p" default=""/>`, 2000)+`</SubTree>`)), 0, "ports in all"},
 		{file(`<Sequence><a></Sequence>`), 2, "the <a> of line 2"},
 		{file(`<a/>`) + "<root/>", 3, "after the end"},
 		{file("<a name=\"caf\xe9\"/>"), 2, "save the file as UTF-8"},
@@ -75,7 +78,7 @@ func TestRefusals(t *testing.T) {
 		{`<root BTCPP_format="4"><BehaviourTree ID="x"><a/></BehaviourTree></root>`, 1, `did you mean "BehaviorTree"?`},
 		{`<Root BTCPP_format="4"/>`, 1, "not <root>"},
 		{tree("x", "<a/>"), 1, "not <root>"},
-		{`<root BTCPP_format="4" main_tree_to_execute="gaurd">` + tree("guard", "<a/>") + `</root>`, 1, `did you mean "guard"?`},
+		{`<root BTCPP_format="4" main_tree_to_execute="gard">` + tree("guard", "<a/>") + `</root>`, 1, `did you mean "guard"?`},
 		{file(strings.Repeat("<Inverter>", 100_000)), 2, "200 nodes deep"},
 		{file(strings.Repeat(" ", btxml.MaxFileSize)), 0, "larger than 8 MiB"},
 		{file("<a/>", `<include path="t.xml"/>`), 3, "includes form a cycle: t.xml -> t.xml"},
@@ -100,6 +103,15 @@ func TestAllProblemsAreReportedAtTheirLines(t *testing.T) {
 		lines = append(lines, d.Line)
 	}
 	assert.Equal(t, []int{4, 5, 6}, lines)
+}
+
+func TestTheValidatorFindsTheRestOfTheProblems(t *testing.T) {
+	library := bt.NewLibrary()
+	defs, err := btxml.Load(folder("t.xml", file("<Mystery>\n<nobody/></Mystery>")), []string{"t.xml"}, library)
+	require.ErrorContains(t, err, "t.xml:2: there is no control node")
+	_, err = library.Compile(defs[0])
+	require.Len(t, bt.DiagnosticsOf(err), 1)
+	require.ErrorContains(t, err, `t.xml:3: there is no leaf named "nobody"`)
 }
 
 func TestFilesWithoutTrees(t *testing.T) {
@@ -146,6 +158,7 @@ func TestFilesAsUsersSaveThem(t *testing.T) {
 		"UTF-16 BE":  must(unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(plain)),
 		"Latin-1":    must(charmap.ISO8859_1.NewEncoder().String(declared("ISO-8859-1"))),
 		"DOCTYPE":    `<!DOCTYPE root SYSTEM "bt.dtd"><?editor x?>` + plain,
+		"dashes":     `<!-- ---- <a b="<"> -->` + plain,
 		"references": file(`<see word='caf&#233;'><!-- note --></see>`),
 		"namespaces": `<bt:root xmlns:bt="urn:bt" xmlns="urn:x" BTCPP_format="4"><bt:BehaviorTree ID="m">` +
 			`<see xmlns:e="urn:e" e:x="1" word="café"/></bt:BehaviorTree></bt:root>`,

@@ -89,6 +89,7 @@ func TestPorts(t *testing.T) {
 		{file(`<see a="3" b="0" c="1;2"/>`, model(`<Action ID="see"><input_port name="a" type="std::string"/>
 			<input_port name="b" type="bool"/><input_port name="c" type="std::vector&lt;int&gt;"/></Action>`)), `a="3" b=false c={1, 2}`},
 		{file(`<typed s="3"/>`, model(`<Action ID="typed"><input_port name="s" type="int"/></Action>`)), `s="3"`},
+		{file(`<see a="x < y && z &gt; 1"/>`), `a="x < y && z > 1"`},
 		{file(`<Typed n="2"/>`), `n=2`},
 		{file(`<SubTree ID="inner" p="{x}" q="5"/>`, inner(`<see p="{=}" q="{q}" x="{x}" top="{@x}"/>`)), `p=1 q=5 top=1 x=nil`},
 		{file(`<SubTree ID="inner" _autoremap="true"/>`, inner(`<see x="{x}" y="{_y}" z="{@_y}"/>`)), `x=1 y=nil z=2`},

@@ -46,6 +46,10 @@ func subtree(s *site) *bt.Node {
 
 // unfilledPorts returns the model's defaults for the ports that a SubTree leaves out.
 func (s *site) unfilledPorts(m *model) (defaults []attribute) {
+	if s.modelPorts += len(m.ports); s.modelPorts > maxPorts {
+		s.failPorts(s.pos.File)
+		return nil
+	}
 	given := map[string]string{}
 	for _, a := range s.ports {
 		given[a.name] = a.text
@@ -63,6 +67,10 @@ func (s *site) unfilledPorts(m *model) (defaults []attribute) {
 		}
 	}
 	return defaults
+}
+
+func (l *loader) failPorts(file string) {
+	l.fail(bt.Pos{File: file}, "too-large", "", "the uses of subtrees have more than %d ports in all", maxPorts)
 }
 
 // isTreeDefault reports whether a port in a subtree's model stands for a starting value of the tree's blackboard: the

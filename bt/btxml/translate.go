@@ -47,11 +47,11 @@ func (t translator) node(e *element, passOver bt.Status) *bt.Node {
 	before := len(t.problems)
 	s.readAttributes()
 	n := s.translate()
-	if n == nil || len(t.problems) > before {
-		n = s.asWritten()
-		if t.sketching {
-			t.problems = t.problems[:before]
-		}
+	switch refused := len(t.problems) > before; {
+	case refused && t.sketching:
+		n, t.problems = s.asWritten(), t.problems[:before]
+	case refused:
+		n = s.build("sequence", append([]*bt.Node{s.build("fail")}, s.nodes...)...)
 	}
 	n.Name = e.attr("name")
 	return n
