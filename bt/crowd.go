@@ -101,6 +101,7 @@ func WithLabel(label string) SpawnOption {
 }
 
 // Spawn adds an agent. It may be called from inside a tick; the agent's first tick is then the crowd's next.
+// While several workers tick, though, the order of spawning, and so the ids and default seeds, are not repeatable.
 func (c *Crowd) Spawn(tree *Tree, actor any, options ...SpawnOption) (*Agent, error) {
 	if tree == nil {
 		return nil, errors.New("cannot spawn an agent without a tree")

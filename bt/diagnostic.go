@@ -42,7 +42,7 @@ type Diagnostic struct {
 func (d *Diagnostic) Error() string {
 	var b strings.Builder
 	if d.File != "" {
-		b.WriteString(d.Pos.String() + ": ")
+		fmt.Fprintf(&b, "%v: ", d.Pos)
 	}
 	b.WriteString(d.Message)
 	if d.Node != "" {

@@ -9,6 +9,14 @@ import (
 	"github.com/btlua/btlua/bt"
 )
 
+// must keeps the examples short. A game would report the error and carry on.
+func must[T any](value T, err error) T {
+	if err != nil {
+		log.Fatal(err)
+	}
+	return value
+}
+
 // A tree in Go alone: a guard keeps watch until an intruder appears.
 func Example() {
 	type Guard struct{ Name string }
@@ -26,18 +34,17 @@ func Example() {
 	})
 
 	// A selector starts from its first child every tick, so the first branch takes over as soon as it can.
-	tree, err := bt.Compile(bt.Selector(
+	tree := must(bt.Compile(bt.Selector(
 		bt.Guard(bt.Is("intruder", nil), shout),
 		watch,
-	))
-	if err != nil {
+	)))
+
+	agent := must(bt.NewCrowd().Spawn(tree, &Guard{Name: "Ada"}))
+	must(agent.Tick(time.Second))
+	must(agent.Tick(time.Second))
+	if err := agent.Blackboard().Set("intruder", "thief"); err != nil {
 		log.Fatal(err)
 	}
-
-	agent, _ := bt.NewCrowd().Spawn(tree, &Guard{Name: "Ada"})
-	agent.Tick(time.Second)
-	agent.Tick(time.Second)
-	agent.Blackboard().Set("intruder", "thief")
 	fmt.Println(agent.Tick(time.Second))
 	// Output:
 	// Ada has watched for 0s
@@ -72,17 +79,14 @@ func ExampleActionOf() {
 		return bt.Success
 	})
 
-	tree, err := bt.Compile(bt.Sequence(
+	tree := must(bt.Compile(bt.Sequence(
 		gather.With("stock", "wood").With("amount", 2),
 		gather.With("stock", "gold").With("amount", bt.From("wood")), // read from the blackboard on each tick
-	))
-	if err != nil {
-		log.Fatal(err)
-	}
+	)))
 
-	agent, _ := bt.NewCrowd().Spawn(tree, nil, bt.WithValue("wood", 0), bt.WithValue("gold", 0))
-	agent.Tick(time.Second)
-	agent.Tick(time.Second)
+	agent := must(bt.NewCrowd().Spawn(tree, nil, bt.WithValue("wood", 0), bt.WithValue("gold", 0)))
+	must(agent.Tick(time.Second))
+	must(agent.Tick(time.Second))
 	fmt.Println(agent.Blackboard().Get("wood"), agent.Blackboard().Get("gold"))
 	// Output: 4 6
 }
@@ -109,17 +113,14 @@ func ExampleKind() {
 		log.Fatal(err)
 	}
 
-	tree, err := library.Compile(&bt.Definition{
+	tree := must(library.Compile(&bt.Definition{
 		Name: "boxer",
 		Root: bt.New("take_turns", bt.Set("fist", "left"), bt.Set("fist", "right")),
-	})
-	if err != nil {
-		log.Fatal(err)
-	}
+	}))
 
-	agent, _ := bt.NewCrowd().Spawn(tree, nil)
+	agent := must(bt.NewCrowd().Spawn(tree, nil))
 	for range 3 {
-		agent.Tick(time.Second)
+		must(agent.Tick(time.Second))
 		fmt.Println(agent.Blackboard().Get("fist"))
 	}
 	// Output:
@@ -141,18 +142,14 @@ func ExampleAsync() {
 			if err != nil {
 				return bt.Failure
 			}
-			r.Blackboard().Set("path", path)
-			return bt.Success
+			return bt.StatusOf(r.Blackboard().Set("path", path) == nil)
 		})
 
-	tree, err := bt.Compile(findPath)
-	if err != nil {
-		log.Fatal(err)
-	}
+	tree := must(bt.Compile(findPath))
 
-	agent, _ := bt.NewCrowd().Spawn(tree, nil, bt.WithValue("goal", "mill"))
+	agent := must(bt.NewCrowd().Spawn(tree, nil, bt.WithValue("goal", "mill")))
 	for status := bt.Running; status == bt.Running; time.Sleep(time.Millisecond) {
-		status, _ = agent.Tick(time.Millisecond)
+		status = must(agent.Tick(time.Millisecond))
 	}
 	fmt.Println(agent.Blackboard().Get("path"))
 	// Output: {"gate", "bridge", "mill"}
@@ -169,18 +166,17 @@ func ExampleSquad() {
 		pack.Add("howls", 1)
 		return bt.Success
 	})
-	tree, err := bt.Compile(bt.Selector(leads, howl))
-	if err != nil {
-		log.Fatal(err)
-	}
+	tree := must(bt.Compile(bt.Selector(leads, howl)))
 
 	crowd := bt.NewCrowd()
 	for _, name := range []string{"Grey", "Fang", "Ash"} {
-		crowd.Spawn(tree, nil, bt.WithLabel(name), bt.WithSquad("pack"))
+		must(crowd.Spawn(tree, nil, bt.WithLabel(name), bt.WithSquad("pack")))
 	}
 	pack := crowd.Squad("pack")
 	for range 2 {
-		crowd.Tick(time.Second)
+		if err := crowd.Tick(time.Second); err != nil {
+			log.Fatal(err)
+		}
 		fmt.Println(pack.Holder("leader").Label(), "leads after", pack.Get("howls"), "howls")
 	}
 	// Output:
@@ -190,23 +186,17 @@ func ExampleSquad() {
 
 // A baker is saved halfway through a wait, and finishes it in another crowd, as it would in another process.
 func ExampleAgent_Save() {
-	tree, err := bt.Compile(bt.Sequence(bt.Wait(10*time.Minute), bt.Set("bread", "done")))
-	if err != nil {
-		log.Fatal(err)
-	}
-	baker, _ := bt.NewCrowd().Spawn(tree, nil)
-	baker.Tick(0)
-	baker.Tick(6 * time.Minute)
-	save, err := baker.Save()
-	if err != nil {
-		log.Fatal(err)
-	}
+	tree := must(bt.Compile(bt.Sequence(bt.Wait(10*time.Minute), bt.Set("bread", "done"))))
+	baker := must(bt.NewCrowd().Spawn(tree, nil))
+	must(baker.Tick(0))
+	must(baker.Tick(6 * time.Minute))
+	save := must(baker.Save())
 
-	baker, _ = bt.NewCrowd().Spawn(tree, nil)
+	baker = must(bt.NewCrowd().Spawn(tree, nil))
 	if err := baker.Restore(save); err != nil {
 		log.Fatal(err)
 	}
-	baker.Tick(4 * time.Minute)
+	must(baker.Tick(4 * time.Minute))
 	fmt.Println(baker.Blackboard().Get("bread"), "after", baker.Now().Duration())
 	// Output: "done" after 10m0s
 }
@@ -214,19 +204,13 @@ func ExampleAgent_Save() {
 // A live agent moves to a new version of its tree. Its timer keeps its start, and takes the new duration.
 func ExampleCrowd_Apply() {
 	library, crowd := bt.NewLibrary(), bt.NewCrowd()
-	tree, err := library.Compile(&bt.Definition{Name: "sleeper", Root: bt.Wait(8 * time.Hour)})
-	if err != nil {
-		log.Fatal(err)
-	}
-	agent, _ := crowd.Spawn(tree, nil)
-	agent.Tick(0)
+	tree := must(library.Compile(&bt.Definition{Name: "sleeper", Root: bt.Wait(8 * time.Hour)}))
+	agent := must(crowd.Spawn(tree, nil))
+	must(agent.Tick(0))
 	fmt.Println(agent.Tick(5 * time.Hour))
 
-	revision, err := library.Revise(tree, &bt.Definition{Name: "sleeper", Root: bt.Wait(6 * time.Hour)})
-	if err != nil {
-		log.Fatal(err)
-	}
-	crowd.Apply([]*bt.Revision{revision}, nil)
+	revision := must(library.Revise(tree, &bt.Definition{Name: "sleeper", Root: bt.Wait(6 * time.Hour)}))
+	must(crowd.Apply([]*bt.Revision{revision}, nil))
 	fmt.Println(agent.Tick(time.Hour))
 	// Output:
 	// running <nil>

@@ -138,6 +138,7 @@ func (a *Agent) protect(exits func()) (problem *Diagnostic) {
 }
 
 // fail ends a tick that has panicked: the leaf at fault gets its exit, and all else is halted.
+// Errors in those exits go only to the observers and to OnError.
 func (a *Agent) fail(panicked any) *Diagnostic {
 	n, problem := a.tree.nodes[a.cur], a.blame(panicked)
 	inRun := n.leaf != nil && a.outcome == 0 && !a.announcing
@@ -148,9 +149,9 @@ func (a *Agent) fail(panicked any) *Diagnostic {
 	w := a.crowd.workers[a.worker]
 	w.ranks = w.ranks[:0]
 	if inRun {
-		a.protect(func() { a.exit(n, Errored) })
+		_ = a.protect(func() { a.exit(n, Errored) })
 	}
-	a.haltAll(ByError)
+	_ = a.haltAll(ByError)
 	return problem
 }
 

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/btlua/btlua/bt"
 )
@@ -225,7 +226,7 @@ func TestForEach(t *testing.T) {
 	n.set("list", list).expect("1 a R")
 	list[1] = 9
 	n.expect("2 a R | 2 a R | 3 a F | 1 a R | 9 a R")
-	assert.NoError(t, n.Halt())
+	require.NoError(t, n.Halt())
 	n.set("list", []int{}).expect("S").set("list", 7)
 	assert.Equal(t, "for_each needs a table in bb.list, but that is 7", n.problem().Message)
 }
@@ -342,7 +343,7 @@ func TestActionHooks(t *testing.T) {
 	l := library(t, inner, define("bare", walk))
 	l.OnAction = hook("host")
 	tree, err := l.Compile(outer)
-	assert.NoError(t, err)
+	require.NoError(t, err)
 	spawnIn(t, bt.NewCrowd(), tree).expect("outer:walk:1 host:walk:1 +walk walk R | walk inner:aim:2 host:aim:2 aim S | " +
 		"outer:walk:1 host:walk:1 +walk walk aim S | +walk walk aim S")
 }

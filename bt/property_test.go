@@ -15,6 +15,7 @@ import (
 // TestMain makes the property tests repeatable. For a wider search, pass -rapid.seed=0 -rapid.checks=10000.
 func TestMain(m *testing.M) {
 	_ = flag.Set("rapid.seed", "1")
+	_ = flag.Set("rapid.checks", "150")
 	_ = flag.Set("rapid.nofailfile", "true")
 	os.Exit(m.Run())
 }
