@@ -41,7 +41,7 @@ func open(t *testing.T, handler http.Handler) browser {
 	ctx, cancel = chromedp.NewContext(ctx)
 	t.Cleanup(cancel)
 	b := browser{t, ctx}
-	do(b, chromedp.Navigate(server.URL + "/debug/ai"))
+	do(b, chromedp.Navigate(server.URL+"/debug/ai"))
 	return b
 }
 

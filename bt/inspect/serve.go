@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/url"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -155,28 +156,37 @@ func (in *Inspector) obey(w http.ResponseWriter, r *http.Request) error {
 	if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxOrderBytes)).Decode(&o); err != nil {
 		return fmt.Errorf("the order cannot be read: %w", err)
 	}
-	change := map[string]func(*bt.Agent) error{
-		"interrupt": (*bt.Agent).Interrupt,
-		"set":       func(a *bt.Agent) error { return a.Blackboard().Set(o.Name, o.Value) },
-		"hold":      func(a *bt.Agent) error { a.Pause(); in.feed.paused[o.Agent] = true; return nil },
-		"release":   func(a *bt.Agent) error { a.Resume(); delete(in.feed.paused, o.Agent); return nil },
-	}[o.Do]
-	switch {
-	case change == nil && in.player != nil:
+	switch changes := slices.Contains([]string{"interrupt", "set", "hold", "release"}, o.Do); {
+	case !changes && in.player != nil:
 		return in.player.control(o)
 	case !in.writable():
 		return refusal{http.StatusForbidden, "this inspector is read-only"}
-	case change == nil:
+	case !changes:
 		return fmt.Errorf("there is no order %q", o.Do)
-	}
-	if !in.feed.order(o.Agent, func(a *bt.Agent) {
-		if err := change(a); err != nil {
-			in.Report("", err)
-		}
-	}) {
+	case !in.feed.order(o.Agent, func(a *bt.Agent) { in.alter(a, o) }):
 		return refusal{http.StatusConflict, "the agent is gone, or too many orders wait for a tick"}
 	}
 	return nil
+}
+
+// alter carries out an order for an agent, inside a sync.
+func (in *Inspector) alter(a *bt.Agent, o order) {
+	var err error
+	switch o.Do {
+	case "interrupt":
+		err = a.Interrupt()
+	case "set":
+		err = a.Blackboard().Set(o.Name, o.Value)
+	case "hold":
+		a.Pause()
+		in.feed.paused[o.Agent] = true
+	case "release":
+		a.Resume()
+		delete(in.feed.paused, o.Agent)
+	}
+	if err != nil {
+		in.Report("", err)
+	}
 }
 
 func (in *Inspector) writable() bool { return in.options.Writable && in.feed != nil }

@@ -11,7 +11,7 @@ import (
 )
 
 // Recorder writes a trace. It needs no buffer in front of its writer: it writes once for each round of ticks, with
-// the agents in the order in which they were added, whichever finished first.
+// the agents in the order in which they were added, whichever finished first. So the same run gives the same bytes.
 type Recorder struct {
 	trees perTree[*view.Tree]
 
@@ -42,7 +42,7 @@ func (r *Recorder) AddAs(agent *bt.Agent, label string) (stop func()) {
 	r.captures[id] = c
 	r.lines.agent(&History{ID: id, Label: label, start: start})
 	r.mu.Unlock()
-	c.watch(func(tree *view.Tree, f *Frame) { r.take(id, entry{tree: tree, frame: f}) })
+	c.watch(func(tree *view.Tree, f *Frame) { r.take(agent.Crowd(), id, entry{tree: tree, frame: f}) })
 	return func() {
 		c.stop()
 		r.mu.Lock()
@@ -51,7 +51,7 @@ func (r *Recorder) AddAs(agent *bt.Agent, label string) (stop func()) {
 	}
 }
 
-func (r *Recorder) take(id int, e entry) {
+func (r *Recorder) take(crowd *bt.Crowd, id int, e entry) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if _, again := r.round[id]; again {
@@ -62,7 +62,15 @@ func (r *Recorder) take(id int, e entry) {
 	}
 	if r.round[id] = e; e.frame.Status == "" || len(r.round) >= len(r.captures) {
 		r.flush()
+	} else if len(r.round) == 1 {
+		crowd.Post(r.endRound) // in case some agents sit this round out
 	}
+}
+
+func (r *Recorder) endRound() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.flush()
 }
 
 func (r *Recorder) flush() {
@@ -70,7 +78,7 @@ func (r *Recorder) flush() {
 		r.lines.frame(id, r.round[id].tree, r.round[id].frame)
 		delete(r.round, id)
 	}
-	if r.err == nil {
+	if r.err == nil && r.lines.Len() > 0 {
 		_, r.err = r.lines.WriteTo(r.out)
 	}
 	r.lines.Reset()

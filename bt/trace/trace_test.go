@@ -169,9 +169,7 @@ func TestParallelCrowdsGiveTheSameFile(t *testing.T) {
 		for i := range 300 {
 			agent, err := crowd.Spawn(tree, nil)
 			require.NoError(t, err)
-			if i == 7 {
-				agent.Pause()
-			}
+			agent.SetInterval(1 + i%3)
 			recorder.Add(agent)
 			ring.Add(agent)
 			coverage.Add(agent)

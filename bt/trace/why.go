@@ -14,8 +14,12 @@ import (
 // the node at which the tree ended. It is empty for a frame that is no tick.
 func (m *Moment) Action() string {
 	var names []string
-	for _, node := range m.actions() {
+	actions := m.actions()
+	for _, node := range actions[:min(len(actions), shownReasons)] {
 		names = append(names, m.doing(node))
+	}
+	if more := len(actions) - len(names); more > 0 {
+		names = append(names, fmt.Sprintf("%d more", more))
 	}
 	return strings.Join(names, " and ")
 }
@@ -30,8 +34,10 @@ func (m *Moment) actions() []int {
 			continue
 		}
 		if last = []int{s.Node}; m.visits[s.Node] == i && m.StatusOf(s.Node) == view.Running {
-			parent := m.Tree.Nodes[s.Node].Parent
-			running = append(slices.DeleteFunc(running, func(n int) bool { return n == parent }), s.Node)
+			if end := len(running) - 1; end >= 0 && running[end] == m.Tree.Nodes[s.Node].Parent {
+				running = running[:end]
+			}
+			running = append(running, s.Node)
 		}
 	}
 	if len(running) > 0 {
@@ -54,10 +60,11 @@ func (m *Moment) Why() (string, error) {
 		lines = t.sentence("the tree failed", t.result(0))
 	default:
 		var reasons []reason
-		for _, node := range actions {
+		said := map[string]bool{}
+		for _, node := range actions[:min(len(actions), shownReasons)] {
 			for _, r := range t.chosen(0, node) {
-				if !slices.ContainsFunc(reasons, func(other reason) bool { return other.text == r.text }) {
-					reasons = append(reasons, r)
+				if key := fmt.Sprint(r.text, r.nodes); !said[key] {
+					said[key], reasons = true, append(reasons, r)
 				}
 			}
 		}

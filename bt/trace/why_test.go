@@ -225,7 +225,9 @@ also: rest was halted, because the key of switch changed`,
 also: the agent was interrupted
 also: the event "hit" came with 3
 also: rest was halted, because of an interrupt`,
-				"rest": `tick 2: rest was halted, because of an interrupt`,
+				"rest": `tick 2: rest was halted, because of an interrupt
+it was then not reached, because guard comes first, and flinch is running
+and because received { event = "hit" } succeeded`,
 			}},
 		{"parallel", bt.Parallel(does("wave"), runs("walk"), runs("talk")), 2, nil, map[string]string{
 			"": `tick 2: walk and talk; no other branch comes first`,
@@ -310,4 +312,16 @@ func TestUnknownNames(t *testing.T) {
 	assert.Equal(t, `did you mean "go home"?`, problem.Hint)
 	assert.Equal(t, 2, strings.Count(ask(t, h, "go_to"), "tick 3: go_to"))
 	assert.Equal(t, ask(t, h, "go home"), ask(t, h, `tree > sequence > selector > go_to "go home"`))
+}
+
+func TestManyReasonsKeepTheFirstAndTheNearest(t *testing.T) {
+	root := bt.Selector()
+	for _, name := range strings.Fields("a b c d e f g h i j k l m") {
+		root.Children = append(root.Children, bt.Fail().Named(name))
+	}
+	root.Children = append(root.Children, runs("rest").Node())
+	agent := spawn(root)
+	answer := ask(t, recorded(t, agent, func() { play(agent, 1) })[0], "")
+	assert.Contains(t, answer, "\"e\" failed\nand for 3 more reasons\nand because fail \"i\" failed")
+	assert.True(t, strings.HasSuffix(answer, `fail "m" failed`), answer)
 }

@@ -64,7 +64,12 @@ func (m *Moment) Explain(node int) (string, error) {
 	case view.Error:
 		return t.answer(t.failure())
 	case view.Halted:
-		return t.answer(t.sentence(statement, t.halted(t.Steps[t.halts[node]])))
+		halt := t.Steps[t.halts[node]]
+		lines := t.sentence(statement, t.halted(halt))
+		if halt.Name != byNode && halt.Name != bt.ByError.String() && t.Status != "" {
+			lines = append(lines, t.sentence("it was then not reached", t.unreached(node))...)
+		}
+		return t.answer(lines)
 	case view.Running:
 		return t.answer(slices.Concat(t.sentence(statement, t.chosen(0, node)), t.ownReads(node)))
 	case view.Success, view.Failure:

@@ -43,19 +43,24 @@ func (t *teller) because(nodes []int, format string, args ...any) []reason {
 	return []reason{{fmt.Sprintf(format, args...), t, nodes}}
 }
 
-// sentence joins a statement to its reasons, each with its evidence below it.
+// sentence joins a statement to its reasons, each with its evidence below it. Of too many it leaves out the middle,
+// since the last are the nearest to the node.
 func (t *teller) sentence(statement string, reasons []reason) []string {
 	lines := []string{statement}
-	for i, r := range reasons[:min(len(reasons), shownReasons)] {
-		if i == 0 {
+	left := len(reasons) - shownReasons
+	for i, r := range reasons {
+		switch gap := i - shownReasons/2; {
+		case left > 1 && gap >= 0 && gap < left:
+			if gap == 0 {
+				lines = append(lines, fmt.Sprintf("and for %d more reasons", left))
+			}
+			continue
+		case i == 0:
 			lines[0] += ", because " + r.text
-		} else {
+		default:
 			lines = append(lines, "and because "+r.text)
 		}
 		lines = append(lines, r.at.evidence(r.nodes...)...)
-	}
-	if more := len(reasons) - shownReasons; more > 0 {
-		lines = append(lines, fmt.Sprintf("and for %d more reasons", more))
 	}
 	return lines
 }

@@ -14,13 +14,10 @@ const nodePanel = new NodePanel();
 const blackboard = new Blackboard();
 
 const refresh = oneAtATime(async () => {
-  try {
-    show(await api("state", { ...chosen, tree: treeKey }));
-  } catch (error) {
+  await api("state", { ...chosen, tree: treeKey }).then(show, (error) => {
     showMode(error.refused ? "Error" : "Disconnected", "failure");
     if (error.refused) showProblem(error.message);
-    else if (!error.message.match(/fetch|load failed/i)) throw error;
-  }
+  });
 });
 
 function choose(changes) {

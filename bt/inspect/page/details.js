@@ -74,10 +74,12 @@ class Blackboard {
       return [key, { value, at: !flowing || !old.size ? -Infinity : last?.value === value ? last.at : now }];
     }));
     const rows = entries.map((entry) => ({ ...entry, changed: !!entry.was || now - this.seen.get(entry.key).at < 600 }));
-    render($("board"), rows, () => rows.length === 0 ? [html("p", { class: "muted" }, "No keys have values.")] : rows.map((row) =>
-      html("div", { class: row.changed ? "entry changed" : "entry" },
-        html("b", {}, row.key),
-        html("span", {}, row.value),
-        (row.was || row.written) && html("small", { class: "clip" }, [row.written && "written " + row.written, row.was && "was " + row.was].filter(Boolean).join(" · ")))));
+    render($("board"), rows, () => (rows.length ? rows.map(this.row) : [html("p", { class: "muted" }, "No keys have values.")]));
+  }
+
+  row({ key, value, was, written, changed }) {
+    const note = [was && "was " + was, written && "written " + written].filter(Boolean).join(" · ");
+    return html("div", { class: changed ? "entry changed" : "entry", title: note },
+      html("b", {}, key), html("span", {}, value), note && html("small", { class: "clip" }, note));
   }
 }

@@ -5,6 +5,9 @@ class TreeView {
   static size = { height: 38, row: 46, gap: 30, widest: 190 };
   /** Larger trees start by following the running branch. */
   static small = 40;
+  static active = ["running", "error"];
+  /** Below this scale, names are hard to read. */
+  static legible = 0.7;
   nodes = [];
   statuses = {};
   /** What the user has folded (true) or opened (false), by path. */
@@ -27,7 +30,7 @@ class TreeView {
     new ResizeObserver(() => this.fitting && this.fit()).observe(canvas);
     $("zoom-in").onclick = () => this.zoom(1.25);
     $("zoom-out").onclick = () => this.zoom(0.8);
-    $("fit").onclick = () => this.fit(0.02);
+    $("fit").onclick = () => this.fit(true);
     $("focus").onclick = () => {
       this.follow(!this.following);
       this.folds.clear();
@@ -71,11 +74,17 @@ class TreeView {
   }
 
   isFolded(node) {
-    const leads = node.parent < 0 || ["running", "error"].includes(this.status(node)) || this.status(node) === this.statuses[0] && this.statuses[0] === "success";
-    return node.children.length > 0 && (this.folds.get(node.path) ?? (this.following && !leads && !this.chosen?.startsWith(node.path + " > ")));
+    const open = !this.following || node.parent < 0 || this.leads(node) || this.chosen?.startsWith(node.path + " > ");
+    return node.children.length > 0 && (this.folds.get(node.path) ?? !open);
   }
 
-  draw() {
+  /** Reports whether the node is on the way to the tick's result. */
+  leads(node) {
+    return this.status(node) === this.statuses[0] && this.statuses[0] !== "failure";
+  }
+
+  /** If the layout changes under a camera that the user has moved, the anchor stays where it is on the screen. */
+  draw(anchor) {
     const visible = [];
     const walk = (node, depth) => {
       visible.push(Object.assign(node, { depth, folded: this.isFolded(node) }));
@@ -86,8 +95,11 @@ class TreeView {
     const key = visible.map((node) => node.index).join();
     if (key !== this.layoutKey) {
       this.layoutKey = key;
+      anchor ??= visible.find((node) => node.path === this.chosen && node.element?.isConnected) ?? visible[0];
+      const { x, y } = anchor ?? {};
       this.layOut();
       if (this.fitting) this.fit();
+      else if (x != null) this.pan((x - anchor.x) * this.camera.scale, (y - anchor.y) * this.camera.scale);
     }
     for (const node of visible) this.paint(node);
   }
@@ -158,17 +170,14 @@ class TreeView {
     if (!node.edge) return;
     // Siblings share a trunk, on which the running edge lies on top, and those that were not reached below.
     node.edge.dataset.status = status;
-    if (status === "running") $("edges").append(node.edge);
+    if (TreeView.active.includes(status)) $("edges").append(node.edge);
     else $("edges").prepend(node.edge);
   }
 
-  /** Folds or opens a node, and keeps it where it is on the screen. */
   fold(node) {
-    const { x, y } = node;
     this.folds.set(node.path, !node.folded);
     this.fitting = false;
-    this.draw();
-    this.pan((x - node.x) * this.camera.scale, (y - node.y) * this.camera.scale);
+    this.draw(node);
   }
 
   find(nth) {
@@ -178,6 +187,7 @@ class TreeView {
     const node = matches[(this.found = nth % matches.length)];
     for (let above = this.nodes[node.parent]; above; above = this.nodes[above.parent]) this.folds.delete(above.path);
     this.choose((this.chosen = node.path));
+    this.fitting = false;
     this.draw();
     this.reveal(node);
   }
@@ -190,16 +200,20 @@ class TreeView {
     this.move({ x: x + clamp(left, 20, clientWidth - node.width * scale - 30) - left, y: y + clamp(top, 20, clientHeight - 90) - top, scale });
   }
 
-  /** Shows the whole tree, or if that would be smaller than `least`, the part of it that is running. */
-  fit(least = 0.75) {
+  /** Shows the whole tree if that is legible or `anyway` is set, and otherwise the part around the deciding node. */
+  fit(anyway) {
     if (!this.visible?.length) return;
     const { clientWidth, clientHeight } = $("canvas");
     const { width, height } = this.extent;
-    const whole = Math.min((clientWidth - 24) / width, (clientHeight - 60) / height);
-    const scale = clamp(whole, least, 1.15);
+    const whole = clamp(Math.min((clientWidth - 24) / width, (clientHeight - 60) / height), 0.02, 1.15);
+    const scale = anyway || whole >= TreeView.legible ? whole : clamp((clientWidth - 24) / width, TreeView.legible, 1);
     this.move({ x: Math.max(16, (clientWidth - (width - 24) * scale) / 2), y: (clientHeight - 26 - height * scale) / 2, scale });
-    this.fitting = least > 0.5 || whole >= 0.75;
-    if (scale > whole) this.reveal(this.visible.findLast((node) => this.status(node) === "running") ?? this.nodes[0]);
+    this.fitting = !anyway || whole >= TreeView.legible;
+    if (scale === whole) return;
+    const node = this.visible.findLast((node) => this.leads(node)) ?? this.nodes[0];
+    const spare = clientHeight - 44 - height * scale;
+    if (spare < 16) this.move({ ...this.camera, y: clamp(clientHeight / 2 - (node.y + 19) * scale, spare, 16) });
+    this.reveal(node);
   }
 
   pan(dx, dy) {
