@@ -86,11 +86,11 @@ func (f *feed) ask(want func() bool) {
 	}
 }
 
-// stalled reports whether requests have long been waiting for a tick.
-func (f *feed) stalled() bool {
+// standing reports whether requests have long been waiting for a tick, and whether a page has paused that agent.
+func (f *feed) standing(id uint64) (stalled, paused bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return f.pending != nil && time.Since(f.since) > time.Second
+	return f.pending != nil && time.Since(f.since) > time.Second, f.paused[id]
 }
 
 func (f *feed) list() []row {

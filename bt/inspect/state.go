@@ -21,14 +21,16 @@ const (
 
 // state is all that the page shows but the list of agents.
 type state struct {
-	Title    string     `json:"title"`
-	Live     bool       `json:"live"`
-	Writable bool       `json:"writable"`
-	Stalled  bool       `json:"stalled"`
-	Notice   notice     `json:"notice"`
-	Player   *transport `json:"player"`
-	Agent    *moment    `json:"agent"`
-	Scene    *scene     `json:"scene"`
+	Title    string `json:"title"`
+	Live     bool   `json:"live"`
+	Writable bool   `json:"writable"`
+	Stalled  bool   `json:"stalled"`
+	// Held says that the chosen agent has been paused from the page.
+	Held   bool       `json:"held"`
+	Notice notice     `json:"notice"`
+	Player *transport `json:"player"`
+	Agent  *moment    `json:"agent"`
+	Scene  *scene     `json:"scene"`
 }
 
 // moment is the chosen agent at the chosen frame.
@@ -100,7 +102,9 @@ func (in *Inspector) state(query url.Values) (*state, error) {
 			s.Scene = in.player.plot.at(id, s.Agent.Tick)
 		}
 	}
-	s.Stalled = in.feed != nil && in.feed.stalled()
+	if in.feed != nil {
+		s.Stalled, s.Held = in.feed.standing(id)
+	}
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	s.Notice = in.notice

@@ -93,8 +93,12 @@ type Moment struct {
 func (m *Moment) check() error {
 	for _, s := range m.Steps {
 		least := Host
-		if s.Do == DoVisit || s.Do == DoHalt || s.Do == DoScore || s.Do == DoError {
+		switch s.Do {
+		case DoVisit, DoHalt, DoScore, DoError:
 			least = 0
+		case DoRead, DoWrite, DoEvent, DoSkip, DoInterrupt, DoBegin, DoReload, DoRestore, DoClose:
+		default:
+			return fmt.Errorf("there is no step %q", s.Do)
 		}
 		if s.Node < least || s.By < 0 || max(s.Node, s.By) >= len(m.Tree.Nodes) || s.Do == DoError && s.Error == nil {
 			return fmt.Errorf("a %q step lacks a part, or names a node that the tree does not have", s.Do)

@@ -110,6 +110,7 @@ func TestBadFiles(t *testing.T) {
 		"a trace is UTF-8 text":                    "\xff\xfe{\x00",
 		"cat.jsonl:1: the trace has version 2":     strings.Replace(file, `"version":1`, `"version":2`, 1),
 		"cat.jsonl:2: the trace is damaged":        strings.Replace(file, `"label"`, `label`, 1),
+		`there is no step "see"`:                   strings.Replace(file, `"read"`, `"see"`, 1),
 		"cannot have the parent 5":                 strings.Replace(file, `"parent":0`, `"parent":5`, 1),
 		"no line above has introduced both":        strings.Replace(file, `"tree":1,"tick":2`, `"tree":7,"tick":2`, 1),
 		"cat.jsonl:5: the trace is damaged: a \"v": strings.Replace(file, `"node":0}`, `"node":99}`, 1),

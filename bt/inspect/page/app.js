@@ -35,6 +35,7 @@ function chooseAgent(agent) {
 async function order(what, details) {
   try {
     await api("order", {}, { do: what, agent: chosen.agent, ...details });
+    if (what === "set" && (state.held || state.stalled || (state.player && !isPlaying()))) toast("The new value shows with the agent's next tick.");
   } catch (error) {
     toast(error.message);
   }
@@ -60,7 +61,6 @@ function showProblem(text) {
 }
 
 const isPlaying = () => !!state.player?.playing && !state.player.result;
-const isHeld = () => !!agents.rows.find((row) => row.id === chosen.agent)?.paused;
 
 function mode({ player, live, stalled, writable }) {
   if (player?.result) return player.result === "passed" ? ["Passed", "success"] : ["Failed", "failure"];
@@ -113,7 +113,7 @@ function show(next) {
   $("break").setAttribute("aria-pressed", breaks.includes(chosen.node));
   setText($("break"), breaks.includes(chosen.node) ? "Remove breakpoint" : "Break here");
   $("set").hidden = $("agent-orders").hidden = !state.writable || !agent;
-  setText($("hold"), isHeld() ? "Resume agent" : "Pause agent");
+  setText($("hold"), state.held ? "Resume agent" : "Pause agent");
 }
 
 /** Reads a value as JSON, with nil for null; anything else is a string. */
@@ -131,7 +131,7 @@ $("restart").onclick = () => order("restart");
 $("scenario").onchange = () => order("choose", { name: $("scenario").value });
 $("speed").onchange = () => order("speed", { speed: Number($("speed").value) });
 $("break").onclick = () => order("break", { name: chosen.node });
-$("hold").onclick = () => order(isHeld() ? "release" : "hold");
+$("hold").onclick = () => order(state.held ? "release" : "hold");
 $("interrupt").onclick = () => order("interrupt");
 $("set").onsubmit = (event) => {
   event.preventDefault();
