@@ -97,12 +97,23 @@ func (b Blackboard) Everything() iter.Seq2[string, Value] {
 // FullName returns the name under which observers see a key: what it is an alias of, or where it is private to.
 func (b Blackboard) FullName(key string) string { return b.agent.tree.display(b.scope().resolve(key)) }
 
-// values yields the slots in order and then the overflow by name, leaving out keys of subtrees that are gone.
+// dropOrphans clears the keys that were private to subtrees which are gone.
+func (a *Agent) dropOrphans() {
+	orphan := func(at address, _ Value) bool { return at.owner != 0 && a.tree.scopes[at.owner] == nil }
+	for i, v := range a.slots {
+		if !v.IsNil() && orphan(a.tree.keys.addresses[i], v) {
+			a.slots[i] = Value{}
+		}
+	}
+	if a.extra != nil {
+		maps.DeleteFunc(a.extra.overflow, orphan)
+	}
+}
+
+// values yields the slots in order and then the overflow by name.
 func (a *Agent) values() iter.Seq2[address, Value] {
 	return func(yield func(address, Value) bool) {
-		visit := func(at address, v Value) bool {
-			return v.IsNil() || at.owner != 0 && a.tree.scopes[at.owner] == nil || yield(at, v)
-		}
+		visit := func(at address, v Value) bool { return v.IsNil() || yield(at, v) }
 		for i, v := range a.slots {
 			if !visit(a.tree.keys.addresses[i], v) {
 				return

@@ -42,6 +42,9 @@ func (l *Library) Compile(def *Definition) (*Tree, error) {
 
 // Revise compiles a definition as the next version of old, which may be nil, for [Crowd.Apply].
 func (l *Library) Revise(old *Tree, def *Definition) (*Revision, error) {
+	if def == nil {
+		return nil, Diagnostics{{Code: "unknown-tree", Message: "there is no definition to compile"}}
+	}
 	t := &Tree{def: def, cells: 1, groups: map[string]int32{}, scopes: map[int32]*scope{}, onAction: l.OnAction, restless: true}
 	c := &compiler{
 		library: l, tree: t, checked: map[*Node]*checker{}, extents: map[*Node]extent{},
@@ -223,8 +226,7 @@ func (c *compiler) bind(u *Use) {
 func (c *compiler) subtreeScope(u *Use) *scope {
 	owner, kept := c.owners[u]
 	if !kept {
-		c.tree.keys.owners++
-		owner = c.tree.keys.owners
+		owner = c.tree.keys.newOwner()
 	}
 	s := c.tree.newScope(u, owner)
 	s.isolated = u.options["isolated"].Truthy()

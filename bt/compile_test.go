@@ -84,6 +84,11 @@ func TestAllProblemsAreReportedOnceAndInOrder(t *testing.T) {
 	require.ErrorContains(t, l.AddTree(define("twin", late)), `there is already a tree named "twin"`)
 }
 
+func TestNoDefinition(t *testing.T) {
+	_, err := bt.NewLibrary().Compile(nil)
+	require.EqualError(t, err, "there is no definition to compile")
+}
+
 func TestCycles(t *testing.T) {
 	problems := refusal(t, bt.Sequence(bt.Subtree("b"), bt.Subtree("a")), define("a", bt.Subtree("b")), define("b", bt.Subtree("a")))
 	require.Len(t, problems, 1)

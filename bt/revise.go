@@ -12,6 +12,8 @@ type Revision struct {
 	// inPlace says that every cell stays where it is.
 	inPlace  bool
 	defaults []keyDefault
+	// orphans says that a subtree is gone, and its private keys with it.
+	orphans bool
 }
 
 func newRevision(old, tree *Tree, targets []*Use) *Revision {
@@ -32,6 +34,12 @@ func newRevision(old, tree *Tree, targets []*Use) *Revision {
 		}
 	}
 	r.Added, r.Removed = len(tree.nodes)-r.Kept, len(old.nodes)-r.Kept
+	for owner := range old.scopes {
+		if tree.scopes[owner] == nil {
+			tree.keys.spare, r.orphans = append(tree.keys.spare, owner), true
+		}
+	}
+	slices.Sort(tree.keys.spare)
 	had := map[Key]bool{}
 	for _, d := range old.defaults {
 		had[d.key] = true
@@ -135,6 +143,9 @@ func (r *Revision) move(a *Agent) {
 			delete(a.extra.overflow, addresses[i])
 		}
 		a.slots = slots
+	}
+	if r.orphans {
+		a.dropOrphans()
 	}
 	a.tell(Observation{What: TreeChanged, Cause: ByReload})
 	a.fillDefaults(r.defaults)

@@ -122,6 +122,25 @@ func TestPrivateKeysFollowTheirSubtree(t *testing.T) {
 	bothWays(n, func(n *npc) { n.expect(`nil "d" S`) }, define("tree", bt.Sequence(use("b"), use("d"))), inner)
 }
 
+func TestASubtreeThatComesAndGoesStartsAfreshInTheSameSlots(t *testing.T) {
+	slots := map[bt.Key]bool{}
+	leaf := &bt.Leaf{Name: "visit", Bind: func(u *bt.Use) bt.Behavior {
+		slots[u.Key("slotted")] = true
+		return do(func(r bt.Run) {
+			for _, key := range []string{"slotted", "unnamed", "default"} {
+				note(r, r.Blackboard().Get(key).String())
+				assert.NoError(t, r.Blackboard().Set(key, 2))
+			}
+		}).Behavior
+	}}
+	n := spawn(t, bt.Succeed())
+	for range 5 {
+		n.reload(define("tree", bt.Subtree("inner").With("isolated", true)), define("inner", leaf, "default", 1))
+		n.expect("nil nil 1 S | 2 2 2 S").reload(define("tree", bt.Succeed()))
+	}
+	assert.Len(t, slots, 1)
+}
+
 func TestOnlyNewDefaultsAreGained(t *testing.T) {
 	n := spawnIn(t, bt.NewCrowd(), revise(t, nil, define("tree", bt.Idle(), "kept", 1, "cleared", 1, "dropped", 1)).New)
 	n.set("cleared", nil).set("early", 1).set("unnamed", 1)

@@ -19,11 +19,24 @@ type address struct {
 type keyTable struct {
 	slots     map[address]Key
 	addresses []address
-	owners    int32
+	// owners counts the numbers given out. Those of subtrees that are gone are spare, and are given out again, so
+	// that a subtree which comes and goes does not grow every agent.
+	owners int32
+	spare  []int32
+}
+
+func (k *keyTable) newOwner() int32 {
+	if len(k.spare) == 0 {
+		k.owners++
+		return k.owners
+	}
+	owner := k.spare[0]
+	k.spare = k.spare[1:]
+	return owner
 }
 
 func (k keyTable) clone() keyTable {
-	return keyTable{maps.Clone(k.slots), slices.Clone(k.addresses), k.owners}
+	return keyTable{maps.Clone(k.slots), slices.Clone(k.addresses), k.owners, slices.Clone(k.spare)}
 }
 
 func (k *keyTable) intern(at address) Key {
