@@ -14,6 +14,9 @@ func Reserved(name string) bool {
 	return name == "now" || name == "delta" || name == "get" || name == "set"
 }
 
+// PlainKey reports whether bb[name] is simply the value under that key.
+func PlainKey(name string) bool { return !Reserved(name) && len(name) <= maxKey }
+
 var (
 	boardGet = Function(func(L *lua.LState) int {
 		b := receiver[Board](L, "bb:get")
@@ -69,14 +72,17 @@ func (b Board) mustOwn(m *Machine) {
 func (b Board) get(m *Machine, name string) lua.LValue {
 	b.mustOwn(m)
 	v := b.Get(name)
-	if a := m.Run.Agent(); a == b.Agent() && a.Explained() {
-		a.Note("bb."+name, b.FullName(name), v)
+	if m.reasons != nil && m.Run.Agent() == b.Agent() {
+		m.reasons.add(reason{"bb." + name, b.FullName(name), v})
 	}
 	return m.ToLua(v)
 }
 
 func (b Board) set(m *Machine, name string, value lua.LValue) {
 	b.mustOwn(m)
+	if m.reasons != nil {
+		m.reasons.flush()
+	}
 	Check(b.SetValue(name, FromLua(value)))
 }
 

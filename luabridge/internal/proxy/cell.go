@@ -17,15 +17,20 @@ type Cell struct {
 	Load func(p unsafe.Pointer) bt.Value
 	// Store writes a value that fits. If it does not, nothing is changed.
 	Store func(p unsafe.Pointer, v bt.Value) error
-	// viewed says that Load gives a view.
+	// viewed says that Load may give a view.
 	viewed bool
 }
 
 // newCell makes the thunks for a type. The views that a sealed cell gives are read-only.
-func newCell(t reflect.Type, seal bool) *Cell {
+func (r *Registry) newCell(t reflect.Type, seal bool) *Cell {
 	c := &Cell{Type: t, size: t.Size(), Load: loader(t)}
-	c.Store = func(p unsafe.Pointer, v bt.Value) error { return v.Decode(reflect.NewAt(t, p).Elem()) }
+	c.Store = func(p unsafe.Pointer, v bt.Value) error { return r.store(v, reflect.NewAt(t, p).Elem()) }
 	switch kind := t.Kind(); {
+	case isView(t) || kind == reflect.Interface:
+		if view := c.Load; seal {
+			c.Load = func(p unsafe.Pointer) bt.Value { return Seal(view(p)) }
+		}
+		c.viewed = true
 	case kind == reflect.Float64:
 		c.Store = storer[float64](t)
 	case isInt(t):
@@ -38,11 +43,6 @@ func newCell(t reflect.Type, seal bool) *Cell {
 		c.Store = storer[floats2](t)
 	case floatsIn(t) == 3:
 		c.Store = storer[floats3](t)
-	case kind == reflect.Slice || kind == reflect.Array || kind == reflect.Map:
-		if view := c.Load; seal {
-			c.Load = func(p unsafe.Pointer) bt.Value { return Seal(view(p)) }
-		}
-		c.viewed = true
 	}
 	return c
 }
@@ -146,14 +146,18 @@ type Field struct {
 
 	readonly bool
 	path     []int
+	// placeWord is that of a pointer to the field.
+	placeWord uintptr
 }
 
 func newField(owner *Type, f bt.Field) *Field {
 	field := &Field{Name: f.Key, Owner: owner, Direct: !owner.inline, path: f.Index, readonly: slices.Contains(f.Flags, "readonly")}
 	shared := slices.Contains(f.Flags, "shared") || field.readonly && f.Key == "id"
+	// Any agent reads these when it prints the handle.
+	identifying := !owner.Free && (f.Key == "id" || f.Key == "name")
 	field.Public = owner.Free || shared
-	field.Writable = owner.pointer && !field.readonly && (!shared || !owner.registry.Isolated)
-	field.Cell = newCell(f.Type, !field.Writable)
+	field.Writable = owner.pointer && !field.readonly && (!shared && !identifying || !owner.registry.Isolated)
+	field.Cell, field.placeWord = owner.registry.newCell(f.Type, !field.Writable), wordOf(reflect.PointerTo(f.Type))
 	t := owner.Go
 	for _, i := range f.Index {
 		if t.Kind() == reflect.Pointer {
@@ -164,6 +168,18 @@ func newField(owner *Type, f bt.Field) *Field {
 		t = t.Field(i).Type
 	}
 	return field
+}
+
+// Inner returns a field of the struct that this field is, if an assignment may write straight through to it.
+func (f *Field) Inner(name string) *Field {
+	if f.Type.Kind() != reflect.Struct {
+		return nil
+	}
+	inner := f.Owner.registry.TypeOf(Words{Type: f.placeWord}.join()).fields[name]
+	if inner == nil || !inner.Direct || !inner.Writable {
+		return nil
+	}
+	return inner
 }
 
 // address returns where the field is, in the struct at p.

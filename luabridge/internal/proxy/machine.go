@@ -19,9 +19,13 @@ type Machine struct {
 	// Params is the leaf's parameters, and Task its coroutine if it is the one running.
 	Params *Params
 	Task   *Task
+	// Seed varies the random numbers that are drawn while there is no agent.
+	Seed uint64
 
 	meter
 	print Printer
+	// reasons is set while a leaf runs for an agent that is being explained.
+	reasons *reasons
 	// counter serves for random numbers and serials while there is no agent.
 	counter uint64
 
@@ -68,7 +72,7 @@ func (m *Machine) Random() uint64 {
 		return a.Random()
 	}
 	m.counter++
-	z := m.counter * 0x9e3779b97f4a7c15
+	z := (m.counter + m.Seed*0xd1342543de82ef95) * 0x9e3779b97f4a7c15
 	z = (z ^ z>>32) * 0xd6e8feb86659fd93
 	return z ^ z>>32
 }

@@ -17,6 +17,8 @@ type meter struct {
 	budget int64
 	// tick is the current agent's, before is its fuel when the current leaf began, and held what that leaf is denied.
 	tick, before, held int64
+	// overruns counts the times that the current agent-tick has run out.
+	overruns int
 	// strikes holds, for each leaf that has run away in this round, the agents to whom it did, and their ticks.
 	strikes map[*Params]map[uint64]int64
 }
@@ -34,17 +36,18 @@ func (m *Machine) begin(r bt.Run, p *Params) {
 		m.Params.peak.Store(used)
 	}
 	if vm.Fuel += m.held; agent != m.Run.Agent() || agent.Ticks() != m.tick {
-		vm.Fuel = m.budget
+		vm.Fuel, m.overruns = m.budget, 0
 	}
 	m.Run, m.Params, m.tick = r, p, agent.Ticks()
 	m.allow()
 }
 
 // BeginExit is Begin for an exit, which always gets a share of a budget, to clean up after a leaf that spent it all.
+// The share is halved by each exit that spends it, so that many of them together still end soon.
 func (m *Machine) BeginExit(r bt.Run, p *Params) {
 	m.Begin(r, p)
-	if m.VM.Fuel < m.budget/exitShare {
-		m.VM.Fuel = max(m.VM.Fuel+m.held, m.budget/exitShare)
+	if share := max(m.budget/exitShare>>max(m.overruns-1, 0), m.budget/leastShare); m.VM.Fuel < share {
+		m.VM.Fuel = max(m.VM.Fuel+m.held, share)
 		m.allow()
 	}
 }
@@ -64,7 +67,7 @@ func (m *Machine) allow() {
 
 // Strike records that the current leaf has run past its budget.
 func (m *Machine) Strike() {
-	if m.strikes == nil {
+	if m.overruns++; m.strikes == nil {
 		m.strikes = map[*Params]map[uint64]int64{}
 	}
 	if m.strikes[m.Params] == nil {

@@ -27,7 +27,9 @@ type Method struct {
 	// Params counts the receiver, and Results leaves out a trailing error.
 	Params, Results int
 
-	fails    bool
+	shared, fails bool
+	// part finds the receiver in an owner that embeds it.
+	part     func(bt.Value) bt.Value
 	registry *Registry
 	lua      *lua.LFunction
 }
@@ -41,10 +43,13 @@ func (r *Registry) NewFunction(name string, fn any) *Method {
 
 func newMethod(owner *Type, name string, fn any, shared bool) *Method {
 	m := &Method{
-		Name: owner.Name + ":" + name, Owner: owner, Func: reflect.ValueOf(fn), Public: shared || owner.Free,
-		registry: owner.registry,
+		Name: owner.Name + ":" + name, Owner: owner, Func: reflect.ValueOf(fn), Public: shared || owner.Free, shared: shared,
+		registry: owner.registry, part: partOf(owner, reflect.TypeOf(fn).In(0)),
 	}
 	m.prepare()
+	if thunk, part := m.Thunk, m.part; thunk != nil && part != nil {
+		m.Thunk = func(a, b, c, d bt.Value) bt.Value { return thunk(part(a), b, c, d) }
+	}
 	return m
 }
 
@@ -93,11 +98,10 @@ func (m *Method) callFromLua(L *lua.LState) int {
 	var first [4]bt.Value
 	args := first[:0]
 	for i := 1; i <= count; i++ {
-		arg := L.Get(i)
-		if t, ok := arg.(*lua.LTable); ok {
-			machine.chargeFor(t)
+		args = append(args, FromLua(L.Get(i)))
+		if o, _ := L.Get(i).(object); L.Get(i).Type() == lua.LTTable || o.typ != nil && (o.typ.kind == listType || o.typ.kind == mapType) {
+			machine.ChargeFor(args[i-1], m.param(i-1))
 		}
-		args = append(args, FromLua(arg))
 	}
 	if m.Owner != nil {
 		m.checkReceiver(L)
@@ -113,7 +117,7 @@ func (m *Method) callFromLua(L *lua.LState) int {
 		}
 		return m.Results
 	}
-	machine.VM.Charge(reflectCost)
+	machine.VM.Charge(reflectCost + count*CallCost)
 	for _, result := range m.Call(append([]bt.Value(nil), args...)) {
 		L.Push(machine.ToLua(result))
 	}
@@ -134,9 +138,20 @@ func (m *Method) checkReceiver(L *lua.LState) {
 	if o.typ == nil || o.typ.Go != m.Owner.Go {
 		Raisef("call a method with a colon, as in actor:move(…)", "%s was not called on a %s", m.Name, m.Owner.Name)
 	}
-	if !m.Public || o.typ != m.Owner && !o.typ.Free {
+	if !m.shared && (!m.Public || o.sealed || o.typ != m.Owner && !o.typ.Free) {
 		o.mustOwn(L, "call", m.Name[len(m.Owner.Name)+1:])
 	}
+}
+
+// param returns the type that the i'th argument is converted to.
+func (m *Method) param(i int) reflect.Type {
+	switch t := m.Func.Type(); {
+	case t.IsVariadic() && i >= m.Params-1:
+		return t.In(m.Params - 1).Elem()
+	case i < m.Params:
+		return t.In(i)
+	}
+	return reflect.TypeFor[any]()
 }
 
 // argument numbers a parameter as a script's author would, leaving out the receiver.
@@ -157,18 +172,14 @@ func (m *Method) fail(err error) {
 
 // Call calls the function by reflection.
 func (m *Method) Call(args []bt.Value) []bt.Value {
-	t := m.Func.Type()
 	fixed := m.Params
-	if t.IsVariadic() {
+	if m.Func.Type().IsVariadic() {
 		fixed--
 	}
 	in := make([]reflect.Value, max(fixed, len(args)))
 	var scratch reflect.Value
 	for i := range in {
-		param, arg := t.In(min(i, m.Params-1)), bt.Value{}
-		if i >= fixed {
-			param = param.Elem()
-		}
+		var arg bt.Value
 		if i < len(args) {
 			arg = Unseal(m.registry.Keep(args[i]))
 		}
@@ -177,7 +188,10 @@ func (m *Method) Call(args []bt.Value) []bt.Value {
 			Check(arg.Decode(scratch.Elem()))
 			arg = bt.Object(scratch.Interface())
 		}
-		in[i] = reflect.New(param).Elem()
+		if i == 0 && m.part != nil {
+			arg = m.part(arg)
+		}
+		in[i] = reflect.New(m.param(i)).Elem()
 		if err := arg.Decode(in[i]); err != nil {
 			m.refuse(i, err)
 		}

@@ -35,8 +35,8 @@ func Seal(v bt.Value) bt.Value {
 	if _, ok := v.Object().(sealed); ok {
 		return v
 	}
-	if kind := reflect.Indirect(reflect.ValueOf(v.Object())).Kind(); kind == reflect.Slice || kind == reflect.Array || kind == reflect.Map {
-		return bt.Object(sealed{v.Object()})
+	if x := v.Object(); x != nil && isView(reflect.TypeOf(x)) {
+		return bt.Object(sealed{x})
 	}
 	return v
 }
@@ -46,10 +46,19 @@ func (s sealed) table() bt.Table {
 	return t
 }
 
-func (s sealed) Len() int                           { return s.table().Len() }
-func (s sealed) Get(key bt.Value) bt.Value          { return Seal(s.table().Get(key)) }
-func (s sealed) All() iter.Seq2[bt.Value, bt.Value] { return s.table().All() }
-func (s sealed) Clone() bt.Value                    { return s.table().Clone() }
+func (s sealed) Len() int                  { return s.table().Len() }
+func (s sealed) Get(key bt.Value) bt.Value { return Seal(s.table().Get(key)) }
+func (s sealed) Clone() bt.Value           { return s.table().Clone() }
+
+func (s sealed) All() iter.Seq2[bt.Value, bt.Value] {
+	return func(yield func(bt.Value, bt.Value) bool) {
+		for key, value := range s.table().All() {
+			if !yield(key, Seal(value)) {
+				return
+			}
+		}
+	}
+}
 
 // Unseal returns the Go value behind a read-only view, and any other value as it is.
 func Unseal(v bt.Value) bt.Value {
@@ -81,7 +90,7 @@ func (o object) value() bt.Value {
 // address returns where the struct, the slice header, the array or the map variable is.
 func (o object) address() unsafe.Pointer {
 	if o.typ.inline {
-		return unsafe.Pointer(&o.data)
+		return unsafe.Pointer(new(o.data))
 	}
 	return o.data
 }
@@ -120,6 +129,7 @@ func (o object) Index(L *lua.LState, key lua.LValue) lua.LValue {
 			if !f.Public {
 				o.mustOwn(L, "read", f.Name)
 			}
+			f.chargeForLoad(L)
 			return t.registry.ToLua(f.Load(f.address(o.address())))
 		}
 		if m := t.methods[string(name)]; m != nil {
@@ -128,8 +138,10 @@ func (o object) Index(L *lua.LState, key lua.LValue) lua.LValue {
 	}
 	switch {
 	case t.kind == listType && !named:
+		t.item.chargeForLoad(L)
 		return t.registry.ToLua(o.list().At(key))
 	case t.kind == mapType:
+		From(L).chargeForKey(FromLua(key), t.Go)
 		return t.registry.ToLua(o.entry(FromLua(key)))
 	case named:
 		t.unknown(string(name))
@@ -139,7 +151,7 @@ func (o object) Index(L *lua.LState, key lua.LValue) lua.LValue {
 }
 
 func (o object) mustOwn(L *lua.LState, verb, member string) {
-	if !o.placed && !From(L).Owns(o.typ, o.data) {
+	if !o.placed && (!From(L).Owns(o.typ, o.data) || o.sealed && o.typ.registry.Isolated) {
 		Raisef("with workers, an agent sees only the shared members of what is not its own; send an event with bt.send",
 			"cannot %s %q of another %s", verb, member, o.typ.Name)
 	}
@@ -147,14 +159,15 @@ func (o object) mustOwn(L *lua.LState, verb, member string) {
 
 func (o object) SetIndex(L *lua.LState, key, value lua.LValue) {
 	v := FromLua(value)
-	if t, ok := value.(*lua.LTable); ok {
-		From(L).chargeFor(t)
-	}
 	if o.typ.kind == mapType {
 		o.setEntry(From(L), FromLua(key), v)
 		return
 	}
 	cell, p := o.target(L, key)
+	if v.Object() != nil {
+		From(L).chargeForStore(v, cell.Type)
+		cell.chargeForLoad(L)
+	}
 	if err := cell.Store(p, v); err != nil {
 		Raisef("", "cannot set %v of %s: %v", FromLua(key), o.typ.Name, err)
 	}
@@ -182,7 +195,7 @@ func (o object) target(L *lua.LState, key lua.LValue) (*Cell, unsafe.Pointer) {
 		Raisef("", "cannot set %q of %s: it is read-only", name, t.Name)
 	case !f.Writable:
 		Raisef("other agents read it while this one ticks; let the host change it between ticks",
-			"cannot set %q of %s: it is shared", name, t.Name)
+			"cannot set %q of %s: with workers, it is shared", name, t.Name)
 	}
 	o.mustOwn(L, "set", name)
 	return f.Cell, f.address(o.address())
@@ -191,6 +204,10 @@ func (o object) target(L *lua.LState, key lua.LValue) (*Cell, unsafe.Pointer) {
 func (o object) mustBeOpen() {
 	if o.sealed {
 		Raisef("take a copy with bt.copy", "this %s is read-only", o.typ.Name)
+	}
+	if !o.typ.Free {
+		Raisef("with workers, change a list or a map through the actor's own field, or take a copy with bt.copy",
+			"this %s is read-only: other agents may hold it too", o.typ.Name)
 	}
 }
 
@@ -202,6 +219,9 @@ func (o object) Place(L *lua.LState, key lua.LValue) lua.LValue {
 		inner, isObject = copied.object(), true
 	}
 	if !isObject || inner.typ.pointer || inner.typ.kind != structType || o.typ.kind == mapType {
+		return value
+	}
+	if !o.typ.pointer && o.typ.Go.Kind() != reflect.Slice { // part of a copy, in which only a handle can be written
 		return value
 	}
 	cell, p := o.target(L, key)
@@ -231,7 +251,7 @@ func (o object) Range(L *lua.LState) func() (key, value lua.LValue) {
 			return Number(float64(i)), m.ToLua(o.list().Item(i - 1))
 		}
 	case mapType:
-		m.VM.Charge(o.reflected().Len() * entryCost)
+		m.VM.Charge(o.reflected().Len() * sortCost)
 		table, _ := o.value().Table()
 		for key := range table.All() {
 			keys = append(keys, m.ToLua(key))
@@ -268,6 +288,7 @@ func (o object) Call(L *lua.LState) int {
 		Raisef("", "attempt to call %s", o.typ.Name)
 	}
 	L.Remove(1)
+	From(L).VM.Charge(EffectCost / 2)
 	return o.typ.registry.NewFunction("function", o.reflected().Interface()).callFromLua(L)
 }
 

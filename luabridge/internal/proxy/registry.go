@@ -1,7 +1,6 @@
 package proxy
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"reflect"
@@ -50,29 +49,33 @@ type Registry struct {
 // NewRegistry checks what the host has exposed.
 func NewRegistry(exposures []Exposure, isolated bool) (*Registry, error) {
 	r := &Registry{Isolated: isolated, exposed: map[reflect.Type]Exposure{}}
-	var problems []error
+	var problems bt.Diagnostics
 	for _, e := range exposures {
 		if e.Type.Kind() == reflect.Pointer {
 			e.Type = e.Type.Elem()
 		}
-		problems = append(problems, e.check())
+		problems = append(problems, e.check()...)
 		merged := r.exposed[e.Type]
 		methods := map[string]any{}
 		maps.Copy(methods, merged.Methods)
 		maps.Copy(methods, e.Methods)
 		r.exposed[e.Type] = Exposure{e.Type, methods, slices.Concat(merged.Shared, e.Shared), merged.Owned || e.Owned}
 	}
-	return r, errors.Join(problems...)
+	return r, problems.Err()
 }
 
-func (e Exposure) check() error {
-	var problems []error
+func (e Exposure) check() (problems bt.Diagnostics) {
 	fail := func(format string, args ...any) {
-		problems = append(problems, fmt.Errorf("cannot expose %v: %s", e.Type, fmt.Sprintf(format, args...)))
+		problems = append(problems, &bt.Diagnostic{Code: "bad-exposure", Message: fmt.Sprintf("cannot expose %v: ", e.Type) + fmt.Sprintf(format, args...)})
 	}
 	var fields []bt.Field
 	if e.Type.Kind() == reflect.Struct {
 		fields = bt.Fields(e.Type)
+		for _, f := range reflect.VisibleFields(e.Type) {
+			if tag := f.Tag.Get("lua"); tag != "" && tag != "-" && !f.IsExported() {
+				fail("the field %s has a tag, but is not exported", f.Name)
+			}
+		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(e.Methods)) {
 		fn := reflect.ValueOf(e.Methods[name])
@@ -97,31 +100,20 @@ func (e Exposure) check() error {
 			}
 		}
 	}
-	return errors.Join(problems...)
+	return problems
 }
 
 // receives reports whether a value of type t, a pointer to one or a part that it embeds can be the parameter.
 func receives(param, t reflect.Type) bool {
-	if t.AssignableTo(param) || reflect.PointerTo(t).AssignableTo(param) {
-		return true
-	}
-	if param.Kind() == reflect.Pointer {
-		param = param.Elem()
-	}
-	return slices.Contains(embeddedTypes(t), param)
+	return fits(t, param) || slices.ContainsFunc(embeddedFields(t), func(f reflect.StructField) bool { return fits(f.Type, param) })
 }
 
 // embeddedTypes lists the types that t embeds, the nearest first.
 func embeddedTypes(t reflect.Type) (types []reflect.Type) {
-	if t.Kind() != reflect.Struct {
-		return nil
-	}
-	fields := reflect.VisibleFields(t)
-	slices.SortStableFunc(fields, func(a, b reflect.StructField) int { return len(a.Index) - len(b.Index) })
-	for _, f := range fields {
-		if f.Anonymous && f.Type.Kind() == reflect.Pointer {
+	for _, f := range embeddedFields(t) {
+		if f.Type.Kind() == reflect.Pointer {
 			types = append(types, f.Type.Elem())
-		} else if f.Anonymous {
+		} else {
 			types = append(types, f.Type)
 		}
 	}
@@ -207,14 +199,16 @@ func (r *Registry) newType(goType reflect.Type) *Type {
 	case reflect.Struct:
 		t.kind = structType
 	case reflect.Slice, reflect.Array:
-		t.kind, t.item = listType, newCell(t.Go.Elem(), !t.pointer && t.Go.Kind() == reflect.Array)
+		t.kind, t.item = listType, r.newCell(t.Go.Elem(), !t.pointer && t.Go.Kind() == reflect.Array)
 	case reflect.Map:
 		t.kind = mapType
 	case reflect.Func:
 		t.kind = funcType
 	default:
 	}
-	t.Free = !r.Isolated || !t.pointer || t.kind == listType || t.kind == mapType || r.exposed[t.Go].Owned
+	// A slice or a map is known to be the agent's own only when it is seen in place, through a field that is.
+	refers := t.Go.Kind() == reflect.Slice || t.kind == mapType
+	t.Free = !r.Isolated || t.pointer == refers || t.Go.Kind() == reflect.Array || r.exposed[t.Go].Owned
 	if t.kind == structType {
 		for _, f := range bt.Fields(t.Go) {
 			t.fields[f.Key] = newField(t, f)
@@ -247,6 +241,9 @@ func (t *Type) addMethods(e Exposure) {
 		}
 	}
 }
+
+// Handle reports whether values of the type are pointers to structs, which are equal only if they are the same.
+func (t *Type) Handle() bool { return t.pointer && t.kind == structType }
 
 // Field returns the field of that name, or nil.
 func (t *Type) Field(name string) *Field { return t.fields[name] }

@@ -25,19 +25,27 @@ func runFields(r bt.Run) bt.Value {
 	return r.State()
 }
 
-// RunField returns run.name, for a name that is not one of the pauses.
-func RunField(r bt.Run, name string) bt.Value {
-	switch name {
-	case "first":
-		return bt.Bool(r.First())
-	case "elapsed":
-		return bt.Number(r.Elapsed().Seconds())
-	case "outcome":
+// runMembers reads the members of run that are not methods.
+var runMembers = map[string]func(bt.Run) bt.Value{
+	"first":   func(r bt.Run) bt.Value { return bt.Bool(r.First()) },
+	"elapsed": func(r bt.Run) bt.Value { return bt.Number(r.Elapsed().Seconds()) },
+	"outcome": func(r bt.Run) bt.Value {
 		if r.Outcome() == 0 {
 			return bt.Value{}
 		}
 		return bt.String(r.Outcome().String())
+	},
+}
+
+// RunReader returns what reads run.name, or nil if that is a method.
+func RunReader(name string) func(bt.Run) bt.Value {
+	if RunMember(name) {
+		return runMembers[name]
 	}
+	return func(r bt.Run) bt.Value { return runField(r, name) }
+}
+
+func runField(r bt.Run, name string) bt.Value {
 	switch fields := runFields(r).Object().(type) {
 	case *Record:
 		return fields.Field(name)
@@ -88,7 +96,10 @@ func (RunProxy) Index(L *lua.LState, key lua.LValue) lua.LValue {
 	if pause := pauses[string(name)]; pause != nil {
 		return pause
 	}
-	return m.ToLua(RunField(m.Run, string(name)))
+	if read := runMembers[string(name)]; read != nil {
+		return m.ToLua(read(m.Run))
+	}
+	return m.ToLua(runField(m.Run, string(name)))
 }
 
 // SetIndex implements sandbox.Object.

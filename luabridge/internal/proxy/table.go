@@ -63,6 +63,9 @@ func NewTable(items, fields int) *lua.LTable {
 const (
 	tableCost = 16
 	entryCost = 8
+	// sortCost is for each entry of a Go map that is put in order, and bytesPerUnit for Go memory that is copied.
+	sortCost     = 64
+	bytesPerUnit = 32
 )
 
 // Copy returns a deep, writable copy of a table, in which shared parts and cycles are as in the original.
@@ -109,48 +112,4 @@ func copyTables(root *lua.LTable, vm *sandbox.VM, wanted func(*lua.LTable) bool,
 		}
 	}
 	return queue[0].to
-}
-
-// Snapshot returns v as several agents may hold it at once: a table becomes a frozen copy, in which the scripts'
-// constants are still themselves, and a view of Go data becomes read-only. A closure's variables cannot be copied.
-func (m *Machine) Snapshot(v lua.LValue) bt.Value {
-	switch x := v.(type) {
-	case object:
-		x.sealed = x.typ.kind == listType || x.typ.kind == mapType
-		return x.value()
-	case *lua.LFunction:
-		m.checkShareable(x)
-	case *lua.LTable:
-		if sandbox.Frozen(x) {
-			break
-		}
-		copied := copyTables(x, m.VM, func(t *lua.LTable) bool { return !sandbox.Frozen(t) }, true)
-		m.freezeCopy(copied)
-		return FromLua(copied)
-	}
-	return FromLua(v)
-}
-
-func (m *Machine) checkShareable(fn *lua.LFunction) {
-	if m.Isolated && !fn.IsG && !sandbox.FrozenUpvalues(fn) {
-		Raisef("send plain data", "a closure cannot be shared with other agents")
-	}
-}
-
-func (m *Machine) freezeCopy(root *lua.LTable) {
-	for queue := []lua.LValue{root}; len(queue) > 0; queue = queue[1:] {
-		switch x := queue[0].(type) {
-		case *lua.LFunction:
-			m.checkShareable(x)
-		case *lua.LTable:
-			if x == nil || sandbox.Frozen(x) {
-				continue
-			}
-			sandbox.FreezeTable(x)
-			queue = append(queue, sandbox.Metatable(x))
-			for k, v := range Entries(x) {
-				queue = append(queue, k, v)
-			}
-		}
-	}
 }

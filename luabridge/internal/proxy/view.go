@@ -26,7 +26,7 @@ type sliceHeader struct {
 }
 
 func (o object) list() List {
-	l := List{typ: o.typ, at: o.address(), length: -1, seal: o.sealed && o.typ.item.viewed}
+	l := List{typ: o.typ, at: o.address(), length: -1, seal: o.typ.item.viewed && (o.sealed || !o.typ.Free)}
 	if o.typ.Go.Kind() == reflect.Array {
 		l.length = o.typ.Go.Len()
 	}
@@ -100,13 +100,15 @@ func (o object) entry(key bt.Value) bt.Value {
 
 func (o object) setEntry(m *Machine, key, value bt.Value) {
 	o.mustBeOpen()
-	m.VM.Charge(entryCost)
 	target := o.reflected()
+	m.chargeForKey(key, target.Type())
+	m.chargeForStore(value, target.Type().Elem())
+	m.VM.Charge(tableCost)
 	k, v := reflect.New(target.Type().Key()).Elem(), reflect.Value{}
 	err := key.Decode(k)
 	if err == nil && !value.IsNil() {
 		v = reflect.New(target.Type().Elem()).Elem()
-		err = value.Decode(v)
+		err = m.store(value, v)
 	}
 	if err != nil {
 		Raisef("", "cannot set %v of %s: %v", key, o.typ.Name, err)
@@ -117,8 +119,19 @@ func (o object) setEntry(m *Machine, key, value bt.Value) {
 	target.SetMapIndex(k, v)
 }
 
-// chargeFor pays for converting a table to a Go value.
-func (m *Machine) chargeFor(t *lua.LTable) { m.VM.Charge(tableCost + sandbox.Len(t)*entryCost) }
+// chargeForKey pays for finding a key in a Go map.
+func (m *Machine) chargeForKey(key bt.Value, mapType reflect.Type) {
+	text, _ := key.Text()
+	m.VM.Charge(tableCost + (len(text)+int(mapType.Elem().Size()))/bytesPerUnit)
+	m.ChargeFor(key, mapType.Key())
+}
+
+// chargeForLoad pays for copying a struct.
+func (c *Cell) chargeForLoad(L *lua.LState) {
+	if c.size > bytesPerUnit && !c.viewed {
+		From(L).VM.Charge(int(c.size / bytesPerUnit))
+	}
+}
 
 // Unpack returns a writable Lua table with what a view or a struct holds, to any depth. Handles stay handles.
 func (m *Machine) Unpack(L *lua.LState, v lua.LValue, depth int) lua.LValue {
