@@ -78,7 +78,8 @@ func OnReload(hook func(Report)) Option {
 // Logger gets what scripts print, reloads, and agents' errors, each once with a count. The default is silent.
 func Logger(logger *slog.Logger) Option { return func(c *host.Config) { c.Logger = logger } }
 
-// Codec saves and restores the Go values that agents hold.
+// Codec saves and restores the Go values that agents hold. An agent's own actor, the globals, and plain data such as a
+// vector or a slice of them need none.
 func Codec(codec bt.Codec) Option { return func(c *host.Config) { c.Codec = codec } }
 
 // Seed seeds the agents that are spawned without [bt.WithSeed].
@@ -87,7 +88,7 @@ func Seed(seed uint64) Option { return func(c *host.Config) { c.Seed = seed } }
 // Budget sets what one tick of one agent may spend, in units of about one Lua instruction. The default is 1,000,000.
 func Budget(units int64) Option { return func(c *host.Config) { c.Budget = units } }
 
-// LoadBudget sets what loading one file may spend. The default is 2,500,000.
+// LoadBudget sets what loading one file may spend. The default is 2,000,000.
 func LoadBudget(units int64) Option { return func(c *host.Config) { c.LoadBudget = units } }
 
 // Workers makes [Runtime.Tick] use that many goroutines, with a VM for each. Results are the same for any number,

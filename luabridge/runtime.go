@@ -9,6 +9,7 @@
 package luabridge
 
 import (
+	"errors"
 	"io/fs"
 	"iter"
 	"maps"
@@ -46,6 +47,7 @@ func (rt *Runtime) Spawn(tree string, actor any, options ...bt.SpawnOption) (*bt
 }
 
 // Restore adds an agent from what [bt.Agent.Save] returned, perhaps in another process and under other scripts.
+// The options apply after the save: its label, its squad, its interval and whether it is paused are not saved.
 func (rt *Runtime) Restore(save []byte, actor any, options ...bt.SpawnOption) (*bt.Agent, error) {
 	if rt.host.Crowd.Busy() {
 		return nil, bt.ErrInTick
@@ -54,8 +56,18 @@ func (rt *Runtime) Restore(save []byte, actor any, options ...bt.SpawnOption) (*
 	if err != nil {
 		return nil, err
 	}
-	restore := func(a *bt.Agent) error { return a.Restore(save) }
-	return rt.Spawn(tree, actor, append([]bt.SpawnOption{restore}, options...)...)
+	agent, err := rt.Spawn(tree, actor)
+	if err != nil {
+		return nil, err
+	}
+	err = agent.Restore(save)
+	for i := 0; i < len(options) && err == nil; i++ {
+		err = options[i](agent)
+	}
+	if err != nil {
+		return nil, errors.Join(err, agent.Close())
+	}
+	return agent, nil
 }
 
 // Tick ticks every agent, as [bt.Crowd.Tick] does: the error lists the agents that failed, and the others have run.

@@ -5,36 +5,39 @@
 package constant
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
-
-	"github.com/btlua/btlua/luabridge/internal/proxy"
-	"github.com/btlua/btlua/luabridge/internal/sandbox"
 )
 
 // Root is a value that the scripts hold. One with no name is searched for variables, but cannot be found again.
 type Root struct {
 	Name  string
 	Value lua.LValue
+	// Variable says that the name is only one that the source uses for it, and may stand for other values too.
+	Variable bool
 }
 
-// Index is the graph of one version's constants. Once built it reads no table, so any goroutine may use it.
+// Index is the graph of one version's constants. [Pair] reads no table, so any goroutine may give it a running one.
 type Index struct {
-	// nodes[0] stands for the top, whose steps are the roots and the files' local variables.
+	// nodes[0] stands for the top, whose links are the roots and the files' local variables.
 	nodes []node
 	ids   map[lua.LValue]int
-	edges []edge
 	steps map[step]int
+
+	// saved and restored remember the answers of Save and Restore.
+	saved    map[lua.LValue]string
+	restored map[string]lua.LValue
 }
 
 type node struct {
 	value lua.LValue
-	// first is the step by which it was first named, if it has a name.
+	links []link
+	// first is the last step of its name, if it has one, and names counts the named links that lead to it.
 	first step
+	names int
 }
 
 type step struct {
@@ -42,107 +45,40 @@ type step struct {
 	name string
 }
 
-type edge struct {
-	step
-	to int
+type link struct {
+	name string
+	to   int
+	kind evidence
 }
 
-// Build indexes all that can be reached from the roots. Paths through tables are preferred to those through variables.
-func Build(roots []Root) *Index {
-	x := &Index{nodes: []node{{}}, ids: map[lua.LValue]int{}, steps: map[step]int{}}
-	b := builder{Index: x, variables: map[string]int{}}
-	for _, named := range []bool{true, false} {
-		for _, root := range roots {
-			if (root.Name != "") == named {
-				b.reach(step{0, root.Name}, root.Value)
+// evidence says how far a link can be trusted to lead to the same thing in another version, the best first.
+type evidence uint8
+
+const (
+	byField evidence = iota
+	byVariable
+	byContents
+	byPosition
+)
+
+// name gives each node the shortest path that uses the best evidence, and counts its other names.
+func (x *Index) name() {
+	named := []int{0}
+	for worst := range byPosition + 1 {
+		for i := 0; i < len(named); i++ {
+			for _, l := range x.nodes[named[i]].links {
+				if to := &x.nodes[l.to]; l.kind <= worst && to.first.name == "" {
+					to.first, named = step{named[i], l.name}, append(named, l.to)
+				}
 			}
 		}
-		b.drain()
 	}
-	return x
-}
-
-type builder struct {
-	*Index
-	tables, functions []int
-	// variables counts each file's variables of each name.
-	variables map[string]int
-}
-
-func (b *builder) reach(by step, v lua.LValue) {
-	fn, isFunction := v.(*lua.LFunction)
-	if isFunction && fn.IsG || !isFunction && v.Type() != lua.LTTable {
-		return
-	}
-	id, known := b.ids[v]
-	if !known {
-		id = len(b.nodes)
-		b.ids[v], b.nodes = id, append(b.nodes, node{value: v})
-	}
-	named := by.name != "" && (by.from == 0 || b.nodes[by.from].first.name != "")
-	newlyNamed := named && b.nodes[id].first.name == ""
-	if _, taken := b.steps[by]; named && !taken {
-		b.steps[by], b.edges = id, append(b.edges, edge{by, id})
-	}
-	if newlyNamed {
-		b.nodes[id].first = by
-	}
-	if (!known || newlyNamed) && isFunction {
-		b.functions = append(b.functions, id)
-	} else if !known || newlyNamed {
-		b.tables = append(b.tables, id)
-	}
-}
-
-func (b *builder) drain() {
-	for len(b.tables)+len(b.functions) > 0 {
-		queue := &b.tables
-		if len(b.tables) == 0 {
-			queue = &b.functions
+	for _, from := range named {
+		for _, l := range x.nodes[from].links {
+			if x.steps[step{from, l.name}] = l.to; l.kind <= byVariable {
+				x.nodes[l.to].names++
+			}
 		}
-		id := (*queue)[0]
-		*queue = (*queue)[1:]
-		switch v := b.nodes[id].value.(type) {
-		case *lua.LTable:
-			b.table(id, v)
-		case *lua.LFunction:
-			b.function(v)
-		}
-	}
-}
-
-func (b *builder) table(id int, t *lua.LTable) {
-	for key, value := range proxy.Entries(t) {
-		name := ""
-		switch k := key.(type) {
-		case lua.LString:
-			name = "." + string(k)
-		case lua.LNumber, lua.LBool:
-			name = "[" + k.String() + "]"
-		}
-		b.reach(step{}, key)
-		b.reach(step{id, name}, value)
-	}
-	if meta := sandbox.Metatable(t); meta != nil {
-		b.reach(step{id, "<metatable>"}, meta)
-	}
-}
-
-// function names what fn captures by file and variable, so that it does not matter which function holds it.
-func (b *builder) function(fn *lua.LFunction) {
-	for i, u := range fn.Upvalues {
-		v := u.Value()
-		if v.Type() != lua.LTTable && v.Type() != lua.LTFunction {
-			continue
-		}
-		name := fn.Proto.SourceName + ":" + fn.Proto.DbgUpvalues[i]
-		if b.variables[name] > 0 && b.nodes[b.ids[v]].first.name != "" {
-			continue
-		}
-		if b.variables[name]++; b.variables[name] > 1 {
-			name = fmt.Sprint(name, "#", b.variables[name])
-		}
-		b.reach(step{0, name}, v)
 	}
 }
 

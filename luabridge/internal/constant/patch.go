@@ -14,19 +14,13 @@ type Patch struct {
 	lasting, succeeded map[lua.LValue]lua.LValue
 }
 
-// Pair prepares the patch from old to new. It changes nothing.
-func Pair(old, next *Index) *Patch {
-	p := &Patch{index: next, lasting: map[lua.LValue]lua.LValue{}, succeeded: map[lua.LValue]lua.LValue{}}
-	becomes := map[int]int{0: 0}
-	for _, e := range old.edges {
-		from, placed := becomes[e.from]
-		to, found := next.steps[step{from, e.name}]
-		before, after := old.nodes[e.to].value, next.nodes[to].value
-		if placed && found && p.succeeded[before] == nil && p.lasting[after] == nil && before.Type() == after.Type() {
-			becomes[e.to], p.lasting[after], p.succeeded[before] = to, before, after
+// Rewritten yields the files of the old functions that the swap gives other code.
+func (p *Patch) Rewritten(yield func(file string) bool) {
+	for before, after := range p.succeeded {
+		if fn, ok := before.(*lua.LFunction); ok && fn.Proto != after.(*lua.LFunction).Proto && !yield(fn.Proto.SourceName) {
+			return
 		}
 	}
-	return p
 }
 
 // Lasting returns the identity that a new constant will have after the swap, and any other value as it is.

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"context"
 	"log/slog"
 	"sync"
 	"time"
@@ -54,7 +55,7 @@ func (l *errorLog) count(d *bt.Diagnostic) {
 		t = &tally{Tally: Tally{First: d}}
 		l.byPlace[place{d.Pos, d.Node}], l.order = t, append(l.order, t)
 	}
-	if t.Count++; l.timer == nil {
+	if t.Count++; l.timer == nil && l.logger.Enabled(context.Background(), slog.LevelError) {
 		l.timer = time.AfterFunc(logDelay, func() { l.flush(false) })
 	}
 }

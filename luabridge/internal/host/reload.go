@@ -151,17 +151,3 @@ func (rt *Runtime) tell(report Report) {
 		hook(report)
 	}
 }
-
-// Recompile compiles the current scripts' trees again and moves the agents to them. It is for a scenario, which adds
-// trees, globals and stubs to scripts that have loaded.
-func (rt *Runtime) Recompile() error {
-	if rt.Crowd.Busy() {
-		return bt.ErrInTick
-	}
-	base := rt.Current()
-	next := &staged{Version: &Version{Number: base.Number, Program: base.Program, constants: base.constants}}
-	if problems := next.compile(base); len(problems) > 0 {
-		return problems.Err()
-	}
-	return rt.apply(next).Err
-}

@@ -4,7 +4,6 @@ package host
 
 import (
 	"cmp"
-	"fmt"
 	"io/fs"
 	"log/slog"
 	"reflect"
@@ -42,6 +41,8 @@ type Config struct {
 	Print proxy.Printer
 	// Substitute is that of each version's library.
 	Substitute func(name string, leaf *bt.Leaf) *bt.Leaf
+	// Loaded, if set, is given each version's scripts before their trees are compiled, and may add to them.
+	Loaded func(*script.Program)
 	// Known holds files that need not be compiled again if they are unchanged.
 	Known map[string]*script.File
 }
@@ -66,26 +67,33 @@ type Runtime struct {
 // New returns a runtime that has no scripts until [Runtime.Start].
 func New(fsys fs.FS, config Config) (*Runtime, error) {
 	if config.Workers < 0 || config.Budget < 0 || config.LoadBudget < 0 {
-		return nil, fmt.Errorf("the number of workers and the budgets cannot be negative")
+		return nil, bt.Diagnostics{{Code: "bad-option", Message: "the number of workers and the budgets cannot be negative"}}
+	}
+	if fsys == nil {
+		return nil, bt.Diagnostics{{Code: "unreadable", Message: "there is no file system to load from", Hint: "give os.DirFS(folder), or an embed.FS"}}
 	}
 	types, err := proxy.NewRegistry(config.Exposures, config.Workers > 0)
 	if err != nil {
 		return nil, err
 	}
-	rt := &Runtime{Config: config, FS: fsys, Types: types, Crowd: bt.NewCrowd()}
+	rt := &Runtime{Config: config, FS: fsys, Types: types}
 	rt.Logger = cmp.Or(rt.Logger, slog.New(slog.DiscardHandler))
 	rt.Budget, rt.LoadBudget = cmp.Or(rt.Budget, sandbox.DefaultBudget), cmp.Or(rt.LoadBudget, sandbox.DefaultLoadBudget)
 	if rt.Print == nil {
 		rt.Print = rt.logPrint
 	}
-	if rt.Workers > 0 {
-		rt.Crowd = bt.NewParallelCrowd(rt.Workers)
-	}
 	rt.errors.logger = rt.Logger
-	rt.Crowd.Seed, rt.Crowd.Codec, rt.Crowd.Heap, rt.Crowd.OnError = rt.Seed, rt.Codec, heap{rt}, rt.errors.count
+	rt.newCrowd()
 	rt.Binder = leaf.NewBinder(types, rt.Crowd.Workers(), rt.Budget, rt.Print)
 	rt.Binder.Interpret = rt.Interpret
 	return rt, nil
+}
+
+func (rt *Runtime) newCrowd() {
+	if rt.Crowd = bt.NewCrowd(); rt.Workers > 0 {
+		rt.Crowd = bt.NewParallelCrowd(rt.Workers)
+	}
+	rt.Crowd.Seed, rt.Crowd.Codec, rt.Crowd.Heap, rt.Crowd.OnError = rt.Seed, newCodec(rt.Config), heap{rt}, rt.errors.count
 }
 
 // Start loads the first version. After an error, [Runtime.Current] holds what could be loaded, for a checker.

@@ -53,14 +53,27 @@ func (rt *Runtime) load(base *Version) (*staged, error) {
 		next.Number, setup.Known = base.Number+1, base.Program.Files
 	}
 	program, err := script.Load(rt.FS, setup)
-	next.Program, next.constants = program, constant.Build(program.Roots())
+	var roots []constant.Root
+	if err == nil {
+		roots = program.Roots()
+	}
+	next.Program, next.constants = program, constant.Build(roots)
 	if base != nil {
 		next.patch = constant.Pair(base.constants, next.constants)
 		next.changed, next.stale = program.Changed(base.Program), program.Stale(base.Program)
-		rt.linkComparisons(program, next.patch)
+		for file := range next.patch.Rewritten {
+			next.stale[file] = true
+		}
+		linkNodes(program, next.patch)
+		problems = append(problems, program.Emptied(base.Program)...)
+	}
+	if rt.Loaded != nil {
+		rt.Loaded(program)
 	}
 	rt.Binder.Patch = next.patch
-	problems = slices.Concat(problems, bt.DiagnosticsOf(err), next.compile(base))
+	if problems = append(problems, bt.DiagnosticsOf(err)...); !slices.ContainsFunc(problems, ranAway) {
+		problems = append(problems, next.compile(base)...)
+	}
 	rt.Binder.Patch = nil
 	if program.Incomplete() {
 		problems = slices.DeleteFunc(problems, func(d *bt.Diagnostic) bool { return d.Code == "unknown-tree" || d.Code == "unknown-leaf" })
@@ -71,6 +84,9 @@ func (rt *Runtime) load(base *Version) (*staged, error) {
 	}
 	return next, problems.Err()
 }
+
+// ranAway reports whether a file never ended, so that what it made is too much to look at, and beside the point.
+func ranAway(d *bt.Diagnostic) bool { return d.Code == "budget" }
 
 func (rt *Runtime) setup() (setup script.Setup, problems bt.Diagnostics) {
 	setup = script.Setup{
@@ -92,12 +108,24 @@ func (rt *Runtime) setup() (setup script.Setup, problems bt.Diagnostics) {
 	return setup, problems
 }
 
-// linkComparisons gives the constants that nodes compare with the identities that blackboards hold.
-func (rt *Runtime) linkComparisons(program *script.Program, patch *constant.Patch) {
-	for _, n := range program.Nodes {
-		if t, ok := n.Options["value"].Object().(proxy.Table); ok && (n.Kind == "is" || n.Kind == "case") {
-			n.Options["value"] = proxy.FromLua(patch.Lasting(t.Lua))
+// linkNodes gives the constants that nodes compare with, or hand to hooks, the identities that blackboards hold.
+// Other options are read as the trees are compiled, and so must keep their new contents.
+func linkNodes(program *script.Program, patch *constant.Patch) {
+	lasting := func(v bt.Value) bt.Value {
+		if v.Object() == nil {
+			return v
 		}
+		return proxy.FromLua(patch.Lasting(program.Types.ToLua(v)))
+	}
+	for _, n := range program.Nodes {
+		for name, v := range n.Options {
+			if name == "details" && n.Kind == "leaf" || name == "value" && (n.Kind == "is" || n.Kind == "case") {
+				n.Options[name] = lasting(v)
+			}
+		}
+	}
+	for l := range program.Code {
+		l.Details = lasting(l.Details)
 	}
 }
 

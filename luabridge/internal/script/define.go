@@ -11,6 +11,7 @@ import (
 	"github.com/btlua/btlua/bt/suggest"
 	"github.com/btlua/btlua/luabridge/internal/leaf"
 	"github.com/btlua/btlua/luabridge/internal/proxy"
+	"github.com/btlua/btlua/luabridge/internal/sandbox"
 )
 
 var (
@@ -25,9 +26,10 @@ func (d *describer) leaf(role bt.Role) lua.LValue {
 	name, _ := d.L.Get(1).(lua.LString)
 	usage := "write bt." + role.String() + `("name", function(actor, bb, p, run) … end)`
 	if name == "" {
-		d.fail("bad-call", usage, "bt.%v needs a name first, not %v", role, proxy.FromLua(d.L.Get(1)))
+		d.fail("bad-call", usage, "bt.%v needs a name first, not %v", role, show(d.L.Get(1)))
 		return d.standIn()
 	}
+	sandbox.From(d.L).Charge(definitionCost)
 	l := &bt.Leaf{Name: string(name), Role: role, Pos: d.pos}
 	use := &bt.Node{Kind: leafKind, Leaf: l, Options: map[string]bt.Value{}}
 	code := leaf.Code{Name: l.Name, Role: role}
@@ -46,15 +48,15 @@ func (d *describer) leaf(role bt.Role) lua.LValue {
 		}
 		return d.standIn()
 	}
-	d.hold(code.Tick)
+	d.hold(code.Tick, l.Name+".tick")
 	l.Bind, d.Code[l] = d.Binder.Bind(code), code
 	d.Library.AddLeaves(l)
 	return Element{program: d.Program, Node: use, bare: true}
 }
 
 func (d *describer) leafField(use *bt.Node, code *leaf.Code, field string, v lua.LValue) {
-	l, value := use.Leaf, d.hold(v)
-	refuse := func(want string) { d.fail("bad-leaf", "", "%s of %s must be %s, not %v", field, l.Name, want, value) }
+	l, value := use.Leaf, d.hold(v, use.Leaf.Name+"."+field)
+	refuse := func(want string) { d.fail("bad-leaf", "", "%s of %s must be %s, not %v", field, l.Name, want, show(v)) }
 	if hook := map[string]**lua.LFunction{"tick": &code.Tick, "enter": &code.Enter, "exit": &code.Exit}[field]; hook != nil {
 		if *hook, _ = v.(*lua.LFunction); *hook == nil {
 			refuse("a function")
@@ -93,6 +95,7 @@ func (d *describer) leafField(use *bt.Node, code *leaf.Code, field string, v lua
 func (d *describer) params(l *bt.Leaf, declared *lua.LTable) {
 	l.Params = []bt.Param{}
 	for key, v := range proxy.Entries(declared) {
+		sandbox.From(d.L).Charge(childCost)
 		name, isName := key.(lua.LString)
 		value := proxy.FromLua(v)
 		param := bt.Param{Name: string(name), Type: bt.TypeOf(value), Default: value}
@@ -114,7 +117,7 @@ func (d *describer) params(l *bt.Leaf, declared *lua.LTable) {
 func (d *describer) reference() lua.LValue {
 	name, _ := d.L.Get(1).(lua.LString)
 	if name == "" {
-		d.fail("bad-call", `write bt.leaf "name"`, "bt.leaf needs a name, not %v", proxy.FromLua(d.L.Get(1)))
+		d.fail("bad-call", `write bt.leaf "name"`, "bt.leaf needs a name, not %v", show(d.L.Get(1)))
 		return d.standIn()
 	}
 	return Element{program: d.Program, Node: &bt.Node{Kind: leafKind, Ref: string(name)}, bare: true}
@@ -126,6 +129,7 @@ func (d *describer) tree() lua.LValue {
 	if !ok {
 		return d.standIn()
 	}
+	sandbox.From(d.L).Charge(definitionCost)
 	def := &bt.Definition{Pos: d.pos, Blackboard: map[string]bt.Value{}}
 	before := len(d.problems)
 	items := d.split(w, "bt.tree", func(d *describer, field string, v lua.LValue) { d.treeField(def, field, v) })
@@ -141,13 +145,16 @@ func (d *describer) tree() lua.LValue {
 	if def.Name == "" {
 		return d.standIn()
 	}
-	d.report(d.Library.AddTree(def))
+	if err := d.Library.AddTree(def); err != nil {
+		sandbox.From(d.L).Charge(problemCost)
+		d.report(err)
+	}
 	return Tree{Name: def.Name}
 }
 
 func (d *describer) treeField(def *bt.Definition, field string, v lua.LValue) {
-	value := d.hold(v)
-	refuse := func(want string) { d.fail("bad-option", "", "a tree's %s must be %s, not %v", field, want, value) }
+	value := d.hold(v, "tree."+field)
+	refuse := func(want string) { d.fail("bad-option", "", "a tree's %s must be %s, not %v", field, want, show(v)) }
 	switch field {
 	case "name":
 		if def.Name, _ = value.Text(); def.Name == "" {
@@ -166,6 +173,7 @@ func (d *describer) treeField(def *bt.Definition, field string, v lua.LValue) {
 			return
 		}
 		for key, v := range proxy.Entries(defaults) {
+			sandbox.From(d.L).Charge(childCost)
 			name, _ := key.(lua.LString)
 			if def.Blackboard[string(name)] = proxy.FromLua(v); name == "" || proxy.Reserved(string(name)) {
 				d.fail("bad-option", "keys are strings, other than now, delta, get and set", "%v cannot be a blackboard key", proxy.FromLua(key))

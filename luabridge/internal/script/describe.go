@@ -3,11 +3,13 @@ package script
 import (
 	"fmt"
 	"maps"
+	"slices"
 
 	lua "github.com/yuin/gopher-lua"
 	"github.com/yuin/gopher-lua/ast"
 
 	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/luabridge/internal/constant"
 	"github.com/btlua/btlua/luabridge/internal/leaf"
 	"github.com/btlua/btlua/luabridge/internal/proxy"
 	"github.com/btlua/btlua/luabridge/internal/sandbox"
@@ -15,9 +17,13 @@ import (
 
 const (
 	leafKind = "leaf"
-	// What describing a node, and each of its children and options, costs a file's budget.
-	nodeCost  = 8
-	childCost = 4
+	// What a file's budget pays for a node, for each of its children and options, for a table or a function among
+	// those, for a leaf or a tree, and for a problem.
+	nodeCost       = 24
+	childCost      = 8
+	holdCost       = 24
+	definitionCost = 200
+	problemCost    = 1000
 )
 
 // describer turns one call of a constructor into a description. It reports what is wrong with the Lua and goes on;
@@ -26,6 +32,8 @@ type describer struct {
 	*Program
 	L   *lua.LState
 	pos bt.Pos
+	// source is the expression that is being described, if it is known.
+	source ast.Expr
 }
 
 func (p *Program) describing(L *lua.LState) *describer {
@@ -46,17 +54,39 @@ func (p *Program) constructor(describe func(*describer) lua.LValue) *lua.LFuncti
 }
 
 func (d *describer) fail(code, hint, format string, args ...any) {
-	sandbox.From(d.L).Charge(proxy.EffectCost)
+	sandbox.From(d.L).Charge(problemCost)
 	d.report(&bt.Diagnostic{Pos: d.pos, Code: code, Message: fmt.Sprintf(format, args...), Hint: hint})
 }
 
 // at returns the describer for something that is written on a line of its own.
 func (d *describer) at(e ast.Expr) *describer {
 	moved := *d
-	if e != nil {
+	if moved.source = e; e != nil {
 		moved.pos.Line = e.Line()
 	}
 	return &moved
+}
+
+// hold converts a value for a description, and sees to it that it is frozen with the scripts. So that a reload or a
+// save can find it again, it is named as the source names it, or else by the part that it plays.
+func (d *describer) hold(v lua.LValue, part string) bt.Value {
+	if !d.loaded && (v.Type() == lua.LTTable || v.Type() == lua.LTFunction) {
+		sandbox.From(d.L).Charge(holdCost)
+		switch d.source.(type) {
+		case *ast.IdentExpr, *ast.AttrGetExpr:
+			part = sandbox.Describe(d.source)
+		}
+		d.held = append(d.held, constant.Root{Name: d.pos.File + ":" + part, Value: v, Variable: true})
+	}
+	return proxy.FromLua(v)
+}
+
+// show describes a value for a message.
+func show(v lua.LValue) string {
+	if v.Type() == lua.LTFunction {
+		return "a function"
+	}
+	return proxy.FromLua(v).String()
 }
 
 // written is a table argument, and how it was written if it was written in the call. Only the source can tell that
@@ -122,7 +152,7 @@ func (d *describer) split(w written, what string, field func(d *describer, name 
 			d.fail("unknown-option", "", "%s has no use for the key %v", what, proxy.FromLua(key))
 		}
 	}
-	sandbox.From(d.L).Charge(count)
+	sandbox.From(d.L).Charge(count * childCost / 2)
 	items := make([]lua.LValue, count)
 	for i := range items {
 		items[i] = sandbox.RawGet(w.LTable, proxy.Number(float64(i+1)))
@@ -199,7 +229,7 @@ func (d *describer) node(base Element) Element {
 		items := d.split(w, base.Name(), func(d *describer, name string, v lua.LValue) { d.option(&n, name, v) })
 		if kind := d.Library.Kind(n.Kind); len(items) > 0 && (kind == nil || kind.MaxChildren == 0 || n.Kind == "switch") {
 			d.fail("child-count", "write name = value; or look for a missing comma before the brace",
-				"%s takes only named fields, but is given %v", base.Name(), proxy.FromLua(items[0]))
+				"%s takes only named fields, but is given %v", base.Name(), show(items[0]))
 			return d.standIn()
 		}
 		if n.Children = d.children(w, items, base.Name()); n.Kind == "switch" {
@@ -218,18 +248,18 @@ func (d *describer) option(n *bt.Node, name string, v lua.LValue) {
 	case name == "name" && isText:
 		n.Name = string(label)
 	case name == "name":
-		d.fail("bad-option", "", "a node's name must be a string, not %v", proxy.FromLua(v))
+		d.fail("bad-option", "", "a node's name must be a string, not %v", show(v))
 	case n.Kind == "switch" && (name == "cases" || name == "default"):
 	case n.Kind == "subtree" && name == "tree" && isTree:
 		n.Options[name] = bt.String(tree.Name)
 	case n.Kind == "option" && name == "score":
 		if isFunction {
-			d.hold(score)
+			d.hold(score, "option.score")
 			n.Leaf = &bt.Leaf{Name: "score", Bind: d.Binder.BindScore(score), Pos: d.pos}
 			d.Code[n.Leaf] = leaf.Code{Name: "score", Tick: score}
 		}
 	default:
-		n.Options[name] = d.hold(v)
+		n.Options[name] = d.hold(v, Element{Node: n}.Name()+"."+name)
 	}
 }
 
@@ -249,11 +279,11 @@ func (d *describer) cases(n *bt.Node, w written) {
 	case *lua.LTable:
 		cases := writtenAs(table, w.fields["cases"])
 		for key, v := range proxy.Entries(table) {
-			add("case", d.hold(key), v, cases.fields[lua.LVAsString(key)])
+			add("case", d.hold(key, "switch.case"), v, cases.fields[lua.LVAsString(key)])
 		}
-		for name, source := range cases.fields {
+		for _, name := range slices.Sorted(maps.Keys(cases.fields)) {
 			if table.RawGetString(name) == lua.LNil {
-				add("case", bt.String(name), lua.LNil, source)
+				add("case", bt.String(name), lua.LNil, cases.fields[name])
 			}
 		}
 	default:

@@ -112,6 +112,21 @@ func (p *Program) Changed(old *Program) []string {
 	})
 }
 
+// Emptied reports the modules that returned a value in the old version, are still required, and now
+// return nothing. That is how a file looks half-way through being saved, and every use of it would fail.
+func (p *Program) Emptied(old *Program) (problems bt.Diagnostics) {
+	for name := range p.silent {
+		if old.Files[name] != nil && !old.silent[name] && len(p.requiredBy[name]) > 0 {
+			problems = append(problems, &bt.Diagnostic{
+				Pos: bt.Pos{File: name, Line: max(bytes.Count(p.Files[name].Source, []byte("\n")), 1)}, Code: "half-written",
+				Message: fmt.Sprintf("the file no longer returns anything, but %s requires it", p.requiredBy[name][0]),
+				Hint:    "it may be half-written; if it is meant to have no value, end it with `return true`",
+			})
+		}
+	}
+	return problems
+}
+
 // Stale returns the changed files, and all that require one of them, in either version.
 func (p *Program) Stale(old *Program) map[string]bool {
 	stale := map[string]bool{}

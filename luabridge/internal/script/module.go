@@ -1,6 +1,7 @@
 package script
 
 import (
+	"slices"
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
@@ -14,6 +15,9 @@ import (
 // maxCopyDepth is how far bt.copy goes into Go values, which may contain themselves.
 const maxCopyDepth = 32
 
+// maxName is how much of a name that does not exist is repeated in the error.
+const maxName = 100
+
 func statusName(s bt.Status) lua.LString { return lua.LString(strings.ToUpper(s.String())) }
 
 // btModule returns what `require "bt"` gives.
@@ -21,6 +25,9 @@ func (p *Program) btModule() *lua.LTable {
 	module := proxy.NewTable(0, 0)
 	var names []string
 	put := func(name string, v lua.LValue) {
+		if slices.Contains(names, name) {
+			p.report(&bt.Diagnostic{Code: "bad-kind", Message: "a kind of the host's cannot be named " + name + ": scripts have bt." + name})
+		}
 		names = append(names, name)
 		sandbox.Put(module, lua.LString(name), v)
 	}
@@ -49,7 +56,9 @@ func (p *Program) btModule() *lua.LTable {
 
 	meta := proxy.NewTable(0, 1)
 	sandbox.Put(meta, lua.LString("__index"), proxy.Function(func(L *lua.LState) int {
+		sandbox.From(L).Charge(problemCost)
 		name := lua.LVAsString(L.Get(2))
+		name = name[:min(len(name), maxName)]
 		hint := suggest.Hint(name, names, "the node reference lists what there is")
 		if p.loaded {
 			raise("unknown-kind", hint, "there is no bt.%s", name)
@@ -65,7 +74,7 @@ func (p *Program) btModule() *lua.LTable {
 func luaFrom(L *lua.LState) int {
 	key, _ := L.Get(1).(lua.LString)
 	if key == "" {
-		raise("bad-option", `write bt.from "key"`, "bt.from needs the name of a key, not %v", proxy.FromLua(L.Get(1)))
+		raise("bad-option", `write bt.from "key"`, "bt.from needs the name of a key, not %v", show(L.Get(1)))
 	}
 	L.Push(fromKey{key: bt.From(key)})
 	return 1
@@ -96,7 +105,7 @@ func luaSend(L *lua.LState) int {
 	if board, ok := target.(bt.Blackboard); ok {
 		to = board.Agent()
 	} else if target == nil {
-		proxy.Raisef("write bt.send(actor, event, payload)", "bt.send needs an actor to send to, not %v", proxy.FromLua(L.Get(1)))
+		proxy.Raisef("write bt.send(actor, event, payload)", "bt.send needs an actor to send to, not %v", show(L.Get(1)))
 	}
 	m.VM.Charge(proxy.EffectCost)
 	event := bt.Event{Name: proxy.EventName(L.Get(2), "bt.send"), Payload: m.Snapshot(L.Get(3))}

@@ -50,15 +50,17 @@ type Program struct {
 	fsys    fs.FS
 	machine *proxy.Machine
 	// modules maps each file's name to what it returned. It is a table, so that a reload links it like any other.
-	modules    *lua.LTable
-	listed     map[string]bool
-	failed     map[string]bool
+	modules *lua.LTable
+	listed  map[string]bool
+	failed  map[string]bool
+	// silent holds the files that returned nothing.
+	silent     map[string]bool
 	loading    []string
 	requiredBy map[string][]string
 	loaded     bool
 
 	// held is the Lua values that descriptions refer to. The first checked of Nodes have been validated.
-	held     []lua.LValue
+	held     []constant.Root
 	checked  int
 	problems bt.Diagnostics
 }
@@ -69,7 +71,7 @@ func Load(fsys fs.FS, setup Setup) (*Program, error) {
 	p := &Program{
 		Setup: setup, Env: sandbox.NewGlobals(), Files: map[string]*File{}, Code: map[*bt.Leaf]leaf.Code{},
 		fsys: fsys, machine: proxy.NewMachine(setup.Types, setup.Budget, setup.Print), modules: proxy.NewTable(0, 0),
-		listed: map[string]bool{}, failed: map[string]bool{}, requiredBy: map[string][]string{},
+		listed: map[string]bool{}, failed: map[string]bool{}, silent: map[string]bool{}, requiredBy: map[string][]string{},
 	}
 	names, err := List(fsys)
 	if err != nil {
@@ -86,10 +88,11 @@ func Load(fsys fs.FS, setup Setup) (*Program, error) {
 		}
 	}
 	p.loadXML(slices.DeleteFunc(names, IsLua))
+	var all []lua.LValue
 	for _, root := range p.Roots() {
-		p.held = append(p.held, root.Value)
+		all = append(all, root.Value)
 	}
-	sandbox.Freeze(p.held...)
+	sandbox.Freeze(all...)
 	p.loaded, p.machine, p.Known = true, nil, nil
 	return p, p.takeProblems()
 }
@@ -146,18 +149,7 @@ func (p *Program) Roots() []constant.Root {
 		roots = append(roots, constant.Root{Name: name.String(), Value: module})
 	}
 	roots = append(roots, constant.Root{Name: "_G", Value: p.Env}, constant.Root{Value: p.modules})
-	for _, v := range p.held {
-		roots = append(roots, constant.Root{Value: v})
-	}
-	return roots
-}
-
-// hold converts a value for a description, and sees to it that it is frozen with the scripts.
-func (p *Program) hold(v lua.LValue) bt.Value {
-	if !p.loaded && (v.Type() == lua.LTTable || v.Type() == lua.LTFunction) {
-		p.held = append(p.held, v)
-	}
-	return proxy.FromLua(v)
+	return append(roots, p.held...)
 }
 
 // errReported ends a file for a reason that has been reported already.
@@ -189,7 +181,7 @@ func (p *Program) module(name string) lua.LValue {
 		}
 	}
 	if value == lua.LNil {
-		value = lua.LTrue
+		value, p.silent[name] = lua.LTrue, true
 	}
 	sandbox.Put(p.modules, lua.LString(name), value)
 	return value

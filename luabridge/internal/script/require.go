@@ -31,14 +31,17 @@ func isDefinitions(source []byte) bool {
 // Resolve returns the file that a module name means in another file, or "".
 func (p *Program) Resolve(from, module string) string {
 	relative := strings.ReplaceAll(module, ".", "/")
+	found := ""
 	for _, folder := range []string{path.Dir(from), "."} {
 		for _, ending := range []string{".lua", "/init.lua"} {
 			if name := path.Join(folder, relative+ending); p.listed[name] || p.linked(name) {
-				return name
+				if found = name; name != from { // a file may build on its namesake at the root
+					return name
+				}
 			}
 		}
 	}
-	return ""
+	return found
 }
 
 // linked reports whether a file is in a folder that is reached by a symbolic link, which listing does not follow.
@@ -58,25 +61,26 @@ func (p *Program) linked(name string) bool {
 func (p *Program) require(L *lua.LState) int {
 	module, ok := L.Get(1).(lua.LString)
 	if !ok || len(module) > 1024 {
-		proxy.Raisef("", "require needs the name of a module, not %v", proxy.FromLua(L.Get(1)))
+		proxy.Raisef("", "require needs the name of a module, not %v", show(L.Get(1)))
 	}
-	sandbox.From(L).Charge(proxy.EffectCost)
+	sandbox.From(L).Charge(proxy.EffectCost * (1 + strings.Count(string(module), ".")))
 	from, _ := sandbox.Where(L)
 	value := p.Provided[string(module)]
 	if module == "bt" {
 		value = p.modules.RawGetString("bt")
 	}
 	if value == nil {
-		value = p.requireFile(from, string(module))
+		value = p.requireFile(L, from, string(module))
 	}
 	L.Push(value)
 	return 1
 }
 
-func (p *Program) requireFile(from, module string) lua.LValue {
+func (p *Program) requireFile(L *lua.LState, from, module string) lua.LValue {
 	name := p.Resolve(from, module)
 	switch i := slices.Index(p.loading, name); {
 	case name == "":
+		sandbox.From(L).Charge(problemCost + childCost*len(p.listed))
 		raise("unknown-module", p.suggestModule(from, module), "there is no module %q", module)
 	case p.loaded:
 		return p.modules.RawGetString(name)
@@ -86,7 +90,9 @@ func (p *Program) requireFile(from, module string) lua.LValue {
 	case len(p.loading) >= maxRequires:
 		raise("too-large", "", "files require one another more than %d deep", maxRequires)
 	}
-	p.requiredBy[name] = append(p.requiredBy[name], from)
+	if !slices.Contains(p.requiredBy[name], from) {
+		p.requiredBy[name] = append(p.requiredBy[name], from)
+	}
 	value := p.module(name)
 	if value == nil {
 		panic(&sandbox.Error{Message: name + " did not load", Cause: errReported})
