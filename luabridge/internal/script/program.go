@@ -173,7 +173,7 @@ func (p *Program) module(name string) lua.LValue {
 		return nil
 	}
 	value := lua.LNil
-	if !isDefinitions(file.Source) {
+	if !IsDefinitions(file.Source) {
 		p.noteRequires(file.Chunk)
 		if value = p.run(file.Chunk); value == nil {
 			p.failed[name] = true

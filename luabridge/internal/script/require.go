@@ -23,8 +23,8 @@ func moduleName(file string) string {
 	return strings.ReplaceAll(strings.TrimSuffix(file, path.Ext(file)), "/", ".")
 }
 
-// isDefinitions reports whether a file is only for the editor: its functions are empty, and would hide the real ones.
-func isDefinitions(source []byte) bool {
+// IsDefinitions reports whether a file is only for the editor: its functions are empty, and would hide the real ones.
+func IsDefinitions(source []byte) bool {
 	return bytes.HasPrefix(bytes.TrimLeft(source, "\ufeff \t\r\n"), []byte("---@meta"))
 }
 

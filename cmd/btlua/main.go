@@ -1,0 +1,86 @@
+// Command btlua runs, checks, draws and explains behavior trees whose leaves are written in Lua.
+//
+// It exits with 0 if all is well, 1 if a scenario or a check failed, 2 for wrong usage or if no scenario was found,
+// and 3 if the scripts do not load. Run btlua --help for its commands.
+package main
+
+import (
+	"context"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/fatih/color"
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+)
+
+// commands lists the subcommands.
+func commands() []func(*environment) *cobra.Command {
+	return []func(*environment) *cobra.Command{
+		newRunCommand,
+		newWhyCommand,
+		newGraphCommand,
+		newExportCommand,
+		newServeCommand,
+	}
+}
+
+// environment is all that the command takes from its process.
+type environment struct {
+	ctx            context.Context
+	args           []string
+	getenv         func(string) string
+	stdout, stderr stream
+}
+
+// stream is standard output or standard error.
+type stream struct {
+	io.Writer
+	terminal bool
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second interrupt ends the process at once
+	env := &environment{
+		ctx: ctx, args: os.Args[1:], getenv: os.Getenv,
+		stdout: stream{color.Output, term.IsTerminal(int(os.Stdout.Fd()))},
+		stderr: stream{color.Error, term.IsTerminal(int(os.Stderr.Fd()))},
+	}
+	os.Exit(env.execute())
+}
+
+// execute runs the command, prints its error, and returns the exit code.
+func (env *environment) execute() int {
+	root := &cobra.Command{
+		Use:   "btlua",
+		Short: "Run, check, draw and explain behavior trees with Lua leaves",
+		Long: `btlua runs, checks, draws and explains behavior trees whose leaves are written in Lua.
+
+Exit codes: 0 all is well; 1 a scenario or a check failed; 2 wrong usage, or no scenario found;
+3 the scripts do not load.`,
+		Example: `  btlua run ai                       run the scenarios under ai
+  btlua run ai --trace run.jsonl     record them
+  btlua why run.jsonl --tick 212     ask why an agent did what it did
+  btlua serve ai                     watch them in a browser`,
+		Version: version(), SilenceErrors: true, SilenceUsage: true,
+	}
+	for _, command := range commands() {
+		root.AddCommand(command(env))
+	}
+	root.SetArgs(append([]string{}, env.args...)) // for nil, cobra would read the process's own
+	root.SetOut(env.stdout)
+	root.SetErr(env.stderr)
+	command, err := root.ExecuteContextC(env.ctx)
+	return env.finish(command, err)
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}

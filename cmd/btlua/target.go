@@ -1,0 +1,122 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/bt/suggest"
+	"github.com/btlua/btlua/luabridge/scenario"
+)
+
+// target is the trees that graph and export are asked for: those in a file or folder, or the one with a name.
+type target struct {
+	path, tree string
+	// within is the path, named from the root of its scripts.
+	root, within string
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func isXML(path string) bool { return strings.EqualFold(filepath.Ext(path), ".xml") }
+
+// parseTarget reads a path and a tree's name, in either order. Each may be left out.
+func parseTarget(args []string) (target, error) {
+	t := target{path: "."}
+	isPath := func(arg string) bool {
+		return exists(arg) || isXML(arg) || strings.EqualFold(filepath.Ext(arg), ".lua") || filepath.Base(arg) != arg
+	}
+	switch {
+	case len(args) == 2 && isPath(args[1]) && !isPath(args[0]):
+		t.tree, t.path = args[0], args[1]
+	case len(args) == 2:
+		t.path, t.tree = args[0], args[1]
+	case len(args) == 1 && isPath(args[0]):
+		t.path = args[0]
+	case len(args) == 1:
+		t.tree = args[0]
+	}
+	var err error
+	if t.root, err = scenario.Root(t.path); err == nil {
+		t.within, err = relative(t.root, t.path)
+	}
+	if err != nil {
+		return t, exit(exitUsage, err)
+	}
+	return t, nil
+}
+
+// relative names path from root, as an fs.FS does.
+func relative(root, path string) (string, error) {
+	root, err := filepath.Abs(root)
+	if err != nil {
+		return "", err
+	}
+	if path, err = filepath.Abs(path); err == nil {
+		path, err = filepath.Rel(root, path)
+	}
+	return filepath.ToSlash(path), err
+}
+
+// load loads the target's scripts, and none of their scenarios.
+func (t target) load() (*scenario.Suite, error) {
+	suite, err := load(&scenario.Folder{Root: t.root, Files: []string{}}, scenario.Config{Options: hostOptions(), AssumeGoLeaves: true})
+	if err != nil {
+		return nil, exit(exitUnloaded, err)
+	}
+	return suite, nil
+}
+
+// choose returns the definitions that the target means: at least one, and exactly one if only is set.
+func (t target) choose(all []*bt.Definition, only bool) ([]*bt.Definition, error) {
+	chosen := slices.DeleteFunc(slices.Clone(all), func(def *bt.Definition) bool {
+		if t.tree != "" {
+			return def.Name != t.tree
+		}
+		return t.within != "." && !strings.HasPrefix(def.Pos.File+"/", t.within+"/")
+	})
+	switch {
+	case len(chosen) == 0 && t.tree != "":
+		return nil, usage(suggest.Hint(t.tree, namesOf(all), "give the folder of its scripts too"), "there is no tree named %q", t.tree)
+	case len(chosen) == 0:
+		return nil, usage("", "there is no tree in %s", t.path)
+	case len(chosen) > 1 && only && isXML(t.path):
+		return chosen[:1], nil
+	case len(chosen) > 1 && only:
+		return nil, usage("name one: "+strings.Join(namesOf(chosen), ", "), "there are %d trees in %s", len(chosen), t.path)
+	}
+	return chosen, nil
+}
+
+// compiled returns the trees of the scripts that the target means.
+func (t target) compiled(suite *scenario.Suite, only bool) ([]*bt.Tree, error) {
+	chosen, err := t.choose(suite.Library().Definitions(), only)
+	return slices.DeleteFunc(suite.Trees(), func(tree *bt.Tree) bool { return !slices.Contains(chosen, tree.Definition()) }), err
+}
+
+func namesOf(definitions []*bt.Definition) (names []string) {
+	for _, def := range definitions {
+		names = append(names, def.Name)
+	}
+	return names
+}
+
+// completeTarget completes a path, and then the name of a tree in it.
+func completeTarget(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+	if len(args) == 0 {
+		return []string{"lua", "xml"}, cobra.ShellCompDirectiveFilterFileExt
+	}
+	if t, err := parseTarget(args[:1]); err == nil && len(args) == 1 {
+		if suite, err := t.load(); err == nil {
+			return namesOf(suite.Library().Definitions()), cobra.ShellCompDirectiveNoFileComp
+		}
+	}
+	return nil, cobra.ShellCompDirectiveNoFileComp
+}

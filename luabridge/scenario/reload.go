@@ -1,0 +1,126 @@
+package scenario
+
+import (
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/luabridge/internal/proxy"
+	"github.com/btlua/btlua/luabridge/internal/script"
+)
+
+// revisions is what a scenario's reloads have changed.
+type revisions struct {
+	// edits holds the source of each overlaid file, or nil for one that is deleted.
+	edits map[string]*string
+	// versions lists the leaves of each version after the first, by name. While a reload is tried, its own are the last.
+	versions []map[string][]*bt.Leaf
+}
+
+// reload is sim:reload { file = source }.
+func (s *sim) reload(a args) int {
+	s.refuseInTick(a)
+	edits := map[string]*string{}
+	if a.get(1) != lua.LNil {
+		for key, value := range proxy.Entries(argument[*lua.LTable](a, 1, "a table of files and their sources")) {
+			name, isName := key.(lua.LString)
+			source, isSource := value.(lua.LString)
+			file := s.locate(path.Clean(string(name)))
+			switch {
+			case !isName || !fs.ValidPath(file) || !script.IsLua(file) && !script.IsXML(file):
+				proxy.Raisef(`write ["folder/file.lua"] = source`, "%v is not a Lua or XML file under the scripts' root", proxy.FromLua(key))
+			case isSource:
+				edits[file] = new(string(source))
+			case value == lua.LFalse:
+				edits[file] = nil
+			default:
+				proxy.Raisef("", "the source of %s must be a string, or false to delete it, not %v", name, proxy.FromLua(value))
+			}
+		}
+	}
+	err := s.reloadWith(edits)
+	if s.stopIfDoomed(); err != nil {
+		return a.give(lua.LFalse, lua.LString(err.Error()))
+	}
+	return a.give(lua.LTrue)
+}
+
+// locate returns the file that a name means: as for require, the one beside the scenario file if there is one, and
+// otherwise the one from the root.
+func (s *sim) locate(name string) string {
+	if beside := path.Join(path.Dir(s.scenario.file.name), name); !path.IsAbs(name) && s.program().Files[beside] != nil {
+		return beside
+	}
+	return name
+}
+
+// reloadWith reloads with these edits on top of the earlier ones. If that fails, they are forgotten.
+func (s *sim) reloadWith(edits map[string]*string) error {
+	before := s.revisions
+	s.edits = map[string]*string{}
+	maps.Copy(s.edits, before.edits)
+	maps.Copy(s.edits, edits)
+	s.FS = newOverlay(s.suite.fsys, s.edits)
+	if err := s.Reload(); err != nil {
+		s.revisions = before
+		return err
+	}
+	p := s.program()
+	s.programs = append(s.programs, p)
+	s.libraries = append(s.libraries, s.extend(p.Library))
+	if len(s.globals) == 0 {
+		return nil
+	}
+	// Had the load seen them, it would have frozen them.
+	s.setGlobals(s.globals)
+	return s.Recompile()
+}
+
+// carryOver adds the scenario's own leaves and trees to the scripts that a reload has read.
+func (s *sim) carryOver(p *script.Program) {
+	leaves := leavesByName(p.Library)
+	s.versions, p.Provided = append(s.versions, leaves), s.program().Provided
+	for _, leaf := range s.ownLeaves() {
+		if leaves[leaf.Name] == nil {
+			p.Library.AddLeaves(leaf)
+		}
+	}
+	for _, library := range s.libraries {
+		for _, def := range library.Definitions() {
+			_ = p.Library.AddTree(def) // if the new scripts have a tree of that name, agents move to it
+		}
+	}
+}
+
+func (s *sim) ownLeaves() (leaves []*bt.Leaf) {
+	for _, library := range s.libraries {
+		leaves = append(leaves, library.Leaves()...)
+	}
+	return leaves
+}
+
+// successor returns the latest version of a leaf of the scripts, which a node of the scenario's may hold. That is its
+// only namesake, or else the one in the same place in its file. Any other leaf stays as it is.
+func (s *sim) successor(leaf *bt.Leaf) *bt.Leaf {
+	if leaf == nil || len(s.versions) == 0 {
+		return leaf
+	}
+	inFile := func(leaves []*bt.Leaf) []*bt.Leaf {
+		return slices.DeleteFunc(slices.Clone(leaves), func(l *bt.Leaf) bool { return l.Pos.File != leaf.Pos.File })
+	}
+	latest := s.versions[len(s.versions)-1][leaf.Name]
+	for _, version := range append([]map[string][]*bt.Leaf{s.leaves}, s.versions...) {
+		switch place := slices.Index(inFile(version[leaf.Name]), leaf); {
+		case place < 0:
+		case place < len(inFile(latest)):
+			return inFile(latest)[place]
+		case len(latest) == 1 && len(version[leaf.Name]) == 1:
+			return latest[0]
+		}
+	}
+	return leaf
+}

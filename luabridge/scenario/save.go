@@ -1,0 +1,68 @@
+package scenario
+
+import (
+	"fmt"
+	"reflect"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/btlua/btlua/bt"
+)
+
+// heap does for a scenario what a codec does for a host: what belongs to the story's world, rather than to one agent,
+// is saved by name, and restored as itself. That is actors, globals, and the classes of objects.
+type heap struct {
+	bt.Heap
+	names  map[any]string
+	values map[string]bt.Value
+}
+
+func identity(v bt.Value) (any, bool) {
+	x := v.Object()
+	return x, x != nil && reflect.ValueOf(x).Comparable()
+}
+
+func (h *heap) pin(v bt.Value) {
+	if x, ok := identity(v); ok && h.names[x] == "" {
+		name := fmt.Sprint("the scenario's value ", len(h.names)+1)
+		h.names[x], h.values[name] = name, v
+	}
+}
+
+func (h *heap) Name(v bt.Value) (string, bool) {
+	if name, ok := h.Heap.Name(v); ok {
+		return name, true
+	}
+	if x, ok := identity(v); ok && h.names[x] != "" {
+		return h.names[x], true
+	}
+	return "", false
+}
+
+func (h *heap) Constant(name string) (bt.Value, bool) {
+	if v, ok := h.values[name]; ok {
+		return v, true
+	}
+	return h.Heap.Constant(name)
+}
+
+func (h *heap) Inspect(v bt.Value) (bt.Table, bt.Value, error) {
+	table, meta, err := h.Heap.Inspect(v)
+	h.pin(meta)
+	return table, meta, err
+}
+
+// save is npc:save().
+func (n *npc) save(a args) int {
+	n.sim.mindTime(a)
+	save, err := n.agent.Save()
+	check(err)
+	return a.give(lua.LString(save))
+}
+
+// restore is npc:restore(save).
+func (n *npc) restore(a args) int {
+	n.sim.mindTime(a)
+	n.err = nil
+	return n.after(n.agent.Restore([]byte(argument[lua.LString](a, 1, "what npc:save returned"))))
+}

@@ -1,0 +1,146 @@
+package scenario
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/bt/suggest"
+	"github.com/btlua/btlua/luabridge/internal/leaf"
+	"github.com/btlua/btlua/luabridge/internal/proxy"
+	"github.com/btlua/btlua/luabridge/internal/sandbox"
+)
+
+// standIns is what a scenario puts in place of the host's globals and of leaves.
+type standIns struct {
+	// globals holds the scenario's values, and hidden those that they took the place of.
+	globals, hidden map[lua.LString]lua.LValue
+	stubs           map[string]*stub
+	// asked holds the name of each leaf that the scenario's trees use.
+	asked map[string]bool
+}
+
+func newStandIns() standIns {
+	return standIns{
+		globals: map[lua.LString]lua.LValue{}, hidden: map[lua.LString]lua.LValue{},
+		stubs: map[string]*stub{}, asked: map[string]bool{},
+	}
+}
+
+// stub is a status, or else a function, with the form that it takes for a task.
+type stub struct {
+	status   bt.Status
+	fn, task *lua.LFunction
+	pos      bt.Pos
+	// made holds the leaves that have been made from it.
+	made map[*bt.Leaf]bool
+}
+
+// defineGlobal is sim:global(name, value).
+func (s *sim) defineGlobal(a args) int {
+	name, value := lua.LString(a.name(1, "the name of a global")), a.get(2)
+	s.refuseInTick(a)
+	if s.hidden[name] == nil {
+		s.hidden[name] = sandbox.RawGet(s.program().Env, name)
+	}
+	s.globals[name] = value
+	s.heap.pin(proxy.FromLua(value))
+	s.setGlobals(s.globals)
+	s.recompile()
+	return 0
+}
+
+func (s *sim) setGlobals(values map[lua.LString]lua.LValue) {
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		sandbox.Put(s.program().Env, name, values[name])
+	}
+}
+
+func (s *sim) refuseInTick(a args) {
+	if s.Crowd.Busy() {
+		proxy.Raisef("", "%s cannot be called from inside a leaf", a.of)
+	}
+	s.mindTime(a)
+}
+
+func (s *sim) recompile() {
+	check(s.Recompile())
+	s.stopIfDoomed()
+}
+
+// stub is sim:stub(name, status_or_fn).
+func (s *sim) stub(a args) int {
+	name, st := a.name(1, "the name of a leaf"), &stub{made: map[*bt.Leaf]bool{}}
+	s.refuseInTick(a)
+	st.pos.File, st.pos.Line = sandbox.Where(a.L)
+	switch v := a.get(2).(type) {
+	case *lua.LFunction:
+		st.fn = v
+		st.task, _ = s.help(a.L, "task", v).(*lua.LFunction)
+	case lua.LBool:
+		st.status = bt.StatusOf(bool(v))
+	case lua.LString:
+		st.status = map[lua.LString]bt.Status{"success": bt.Success, "failure": bt.Failure, "running": bt.Running}[v]
+	}
+	if st.fn == nil && st.status == 0 {
+		a.refuse(2, "SUCCESS, FAILURE, RUNNING, a boolean or a function")
+	}
+	s.stubs[name] = st
+	s.recompile()
+	return 0
+}
+
+// substitute picks the leaf for a name in this scenario, given the one that the scripts have, or nil.
+func (s *sim) substitute(name string, original *bt.Leaf) *bt.Leaf {
+	s.asked[name] = true
+	original = s.successor(original)
+	st := s.stubs[name]
+	if st == nil {
+		return original
+	}
+	// It keeps all but the code: role, parameters, details and timeout.
+	l := &bt.Leaf{Name: name}
+	if original != nil {
+		*l = *original
+	}
+	l.Pos, l.Behavior, st.made[l] = st.pos, bt.Behavior{}, true
+	l.Bind = func(u *bt.Use) bt.Behavior {
+		behavior := s.behave(st, l, u)
+		// A run of the real leaf, or of an earlier stub, is halted rather than taken over.
+		continues := behavior.Continues
+		behavior.Continues = func(old bt.Run) bool { return st.made[old.Use().Leaf()] && (continues == nil || continues(old)) }
+		return behavior
+	}
+	return l
+}
+
+func (s *sim) behave(st *stub, l *bt.Leaf, u *bt.Use) bt.Behavior {
+	if st.fn == nil {
+		return bt.Behavior{Remark: "a stub", Tick: func(bt.Run) bt.Status { return st.status }}
+	}
+	code := leaf.Code{Name: l.Name, Role: l.Role, Tick: st.fn}
+	if l.Role == bt.TaskRole {
+		code.Tick = st.task
+	}
+	return s.Binder.Bind(code)(u)
+}
+
+// misspeltStubs finds the stubs that are for no leaf, but are near the name of one.
+func (s *sim) misspeltStubs() (problems bt.Diagnostics) {
+	for name, st := range s.stubs {
+		if s.asked[name] || s.leaves[name] != nil || s.suite.supplier.missing[name] {
+			continue
+		}
+		near := suggest.Hint(name, slices.Concat(slices.Collect(maps.Keys(s.asked)), slices.Collect(maps.Keys(s.leaves))), "")
+		named := func(l *bt.Leaf) bool { return l.Name == name }
+		if near != "" && !slices.ContainsFunc(s.ownLeaves(), named) {
+			problems = append(problems, &bt.Diagnostic{
+				Pos: st.pos, Code: "unknown-leaf", Message: fmt.Sprintf("there is no leaf named %q to stub", name), Hint: near,
+			})
+		}
+	}
+	return bt.DiagnosticsOf(problems.Err())
+}
