@@ -161,12 +161,7 @@ func (c *capture) read(o bt.Observation) {
 	if c.reads > maxReads {
 		return
 	}
-	step := Step{Do: DoRead, Node: c.node, Name: o.Name, Key: o.Key, Value: o.Value.String()}
-	if h := c.held[o.Key]; h != nil && o.Value.Object() != nil && h.value.Identical(o.Value) && !slices.Contains(c.touched, o.Key) {
-		if c.touched = append(c.touched, o.Key); h.text != step.Value {
-			c.write(Host, o.Key, o.Value, step.Value)
-		}
-	}
+	step := Step{Do: DoRead, Node: c.node, Name: o.Name, Key: o.Key, Value: c.describe(o.Key, o.Value)}
 	if slices.Contains(c.steps[c.since:], step) {
 		return
 	}
@@ -174,6 +169,24 @@ func (c *capture) read(o bt.Observation) {
 		step = Step{Do: DoSkip, Node: c.node}
 	}
 	c.steps = append(c.steps, step)
+}
+
+// describe words a value that has been read. A table that is not as the trace has it was changed from outside.
+func (c *capture) describe(key string, value bt.Value) string {
+	h := c.held[key]
+	if h == nil || !h.value.Identical(value) {
+		return value.String()
+	}
+	if _, isTable := value.Table(); !isTable {
+		return h.text
+	}
+	text := value.String()
+	if !slices.Contains(c.touched, key) {
+		if c.touched = append(c.touched, key); text != h.text {
+			c.write(Host, key, value, text)
+		}
+	}
+	return text
 }
 
 // write keeps only the last of the values that one turn gives a key, so that a loop or a long pause adds one step.

@@ -288,7 +288,8 @@ func (t *teller) result(node int) []reason {
 			}
 		}
 		text := t.located(end) + " " + verb(t.returned(end))
-		if branch := cmp.Or(strings.Join(labels, " > "), t.located(node)); end != node && (turned == "" || len(labels) > 0) {
+		if len(labels) > 0 || end != node && turned == "" && t.Tree.Nodes[end].Name == "" {
+			branch := cmp.Or(strings.Join(labels, " > "), t.located(node))
 			if text = branch + " " + verb(t.returned(node)) + " at " + t.located(end); turned != "" {
 				text += ", which " + verb(t.returned(end))
 			}

@@ -22,24 +22,31 @@ function showPlot(scene, chosen, blackboard, choose) {
       const [x, y] = at((Math.ceil(left / cell) + i) * cell, (Math.ceil(top / cell) + i) * cell);
       grid += `M${x} 0V${size}M0 ${y}H${size}`;
     }
+    // A caption that would cover an earlier one is left out.
+    const taken = [];
     const caption = (item, below, style) => {
       const [x, y] = at(item.x, item.y);
-      return svg("text", { x, y: y + below, class: style, "text-anchor": x < 45 ? "start" : x > size - 45 ? "end" : "middle" }, item.label);
+      const half = Math.min(item.label.length * 3, size / 2);
+      const box = { x: clamp(x, half, size - half), y: y + below, half };
+      if (taken.some((other) => Math.abs(other.x - box.x) < other.half + half && Math.abs(other.y - box.y) < 11)) return null;
+      taken.push(box);
+      return svg("text", { x: box.x, y: box.y, class: style, "text-anchor": "middle" }, item.label);
     };
-    const dots = scene.dots?.toSorted((a, b) => (a.id === chosen) - (b.id === chosen)) ?? [];
+    const own = (scene.dots ?? []).filter((dot) => dot.id === chosen);
+    const others = (scene.dots ?? []).filter((dot) => dot.id !== chosen);
+    const circle = (dot, r, style) => {
+      const [cx, cy] = at(dot.x, dot.y);
+      return svg("circle", { cx, cy, r, class: style, pointerdown: () => choose(dot.id) }, svg("title", {}, dot.label));
+    };
     return [
       svg("path", { class: "grid", d: grid }),
       svg("text", { x: 6, y: size - 6 }, "grid " + Number(cell.toPrecision(1))),
       svg("polyline", { class: "trail", points: (scene.trail ?? []).map(([x, y]) => at(x, y)).join(" ") }),
-      ...places.flatMap((place) => [svg("path", { class: "place", d: `M${at(place.x, place.y)}m0-5l5 5-5 5-5-5z` }), caption(place, 16, "")]),
-      ...dots.flatMap((dot) => {
-        const [cx, cy] = at(dot.x, dot.y);
-        const style = dot.id === chosen ? "chosen" : "";
-        return [
-          svg("circle", { cx, cy, r: style ? 5.5 : 4, class: style, pointerdown: () => choose(dot.id) }, svg("title", {}, dot.label)),
-          (style || dots.length <= 6) && caption(dot, -9, style),
-        ];
-      }),
+      ...places.map((place) => svg("path", { class: "place", d: `M${at(place.x, place.y)}m0-5l5 5-5 5-5-5z` })),
+      ...others.map((dot) => circle(dot, 4, "")),
+      ...own.flatMap((dot) => [circle(dot, 5.5, "chosen"), caption(dot, -9, "chosen")]),
+      ...places.map((place) => caption(place, 16, "")),
+      ...(others.length <= 6 ? others.map((dot) => caption(dot, -8, "")) : []),
     ];
   });
 }

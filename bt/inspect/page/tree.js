@@ -2,7 +2,7 @@
 "use strict";
 
 class TreeView {
-  static size = { height: 38, row: 46, gap: 30, widest: 190 };
+  static size = { height: 38, row: 46, gap: 30, widest: 220 };
   /** Larger trees start by following the running branch. */
   static small = 40;
   static active = ["running", "error"];
