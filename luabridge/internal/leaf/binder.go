@@ -205,7 +205,9 @@ func (l *binding) call(r bt.Run, fn *lua.LFunction) bt.Value {
 	m := l.frames[r.Worker()].Machine
 	m.Begin(r, l.params)
 	actor, bb, p, run := m.Args()
+	m.Explain()
 	result, err := m.VM.Call(fn, actor, bb, p, run)
+	m.Explained(result, err == nil)
 	check(r, m, err)
 	return proxy.FromLua(result)
 }

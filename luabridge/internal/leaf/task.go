@@ -21,7 +21,9 @@ func (l *binding) task() func(bt.Run) bt.Status {
 		if !started {
 			task = m.StartTask(l.Tick)
 		}
+		m.Explain()
 		result, done, err := task.Step(m)
+		m.Explained(result, done && err == nil)
 		if check(r, m, err); !done {
 			return bt.Running
 		}

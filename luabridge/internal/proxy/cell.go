@@ -170,17 +170,8 @@ func newField(owner *Type, f bt.Field) *Field {
 	return field
 }
 
-// Inner returns a field of the struct that this field is, if an assignment may write straight through to it.
-func (f *Field) Inner(name string) *Field {
-	if f.Type.Kind() != reflect.Struct {
-		return nil
-	}
-	inner := f.Owner.registry.TypeOf(Words{Type: f.placeWord}.join()).fields[name]
-	if inner == nil || !inner.Direct || !inner.Writable {
-		return nil
-	}
-	return inner
-}
+// Place returns a handle to the field, which is at p, so that an assignment can write through it.
+func (f *Field) Place(p unsafe.Pointer) bt.Value { return handle(f.placeWord, p) }
 
 // address returns where the field is, in the struct at p.
 func (f *Field) address(p unsafe.Pointer) unsafe.Pointer {

@@ -94,7 +94,13 @@ func (m *Machine) Print(file string, line int, text string) {
 // Owns reports whether the current agent may do as it likes with the Go value at p. With workers, that is only its
 // own actor, and values of a type that the host says are never shared.
 func (m *Machine) Owns(t *Type, p unsafe.Pointer) bool {
-	return t.Free || m.Run.Agent() == nil || p == Split(m.Run.Actor()).Data
+	return t.Free || m.Run.Agent() == nil || m.Within(m.Run.Actor(), p)
+}
+
+// Within reports whether p points into what the actor points to.
+func (r *Registry) Within(actor any, p unsafe.Pointer) bool {
+	start := Split(actor).Data
+	return p == start || start != nil && r.TypeOf(actor).pointer && uintptr(p)-uintptr(start) < r.TypeOf(actor).Go.Size()
 }
 
 // Raisef ends the script with an error at its current line.

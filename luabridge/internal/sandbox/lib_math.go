@@ -94,7 +94,7 @@ func mathRandom(c call) int {
 	low, high := 1, 0
 	switch c.count {
 	case 0:
-		return c.give(lua.LNumber(float64(c.vm.Host.Random()>>11) / (1 << 53)))
+		return c.give(lua.LNumber(c.vm.RandomFraction()))
 	case 1:
 		high = c.integer(1)
 	case 2:
@@ -105,6 +105,14 @@ func mathRandom(c call) int {
 	if low > high {
 		panic(c.badArgument(c.count, "interval is empty"))
 	}
-	offset, _ := bits.Mul64(c.vm.Host.Random(), uint64(high-low)+1)
-	return c.give(integer(low + int(offset)))
+	return c.give(integer(c.vm.RandomBetween(low, high)))
+}
+
+// RandomFraction is math.random().
+func (vm *VM) RandomFraction() float64 { return float64(vm.Host.Random()>>11) / (1 << 53) }
+
+// RandomBetween is math.random(low, high), for an interval that is not empty.
+func (vm *VM) RandomBetween(low, high int) int {
+	offset, _ := bits.Mul64(vm.Host.Random(), uint64(high-low)+1)
+	return low + int(offset)
 }

@@ -108,7 +108,7 @@ func (r *repairer) fold(written, e ast.Expr) ast.Expr {
 	case *ast.UnaryMinusOpExpr:
 		return r.number(written, -values[0])
 	case *ast.ArithmeticOpExpr:
-		return r.number(written, calculate(e.Operator[0], values[0], values[1]))
+		return r.number(written, calculate(e.Operator[0], values[0], values[1])+0) // as at run time, never -0
 	}
 	return e
 }

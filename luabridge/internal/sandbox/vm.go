@@ -31,6 +31,7 @@ type VM struct {
 	methods *lua.LTable // of strings
 	idle    []*state
 	resumes int
+	watcher Watcher
 	scratch []byte
 }
 
@@ -68,7 +69,12 @@ func (vm *VM) newState(options lua.Options) *state {
 	return s
 }
 
-func stateOf(L *lua.LState) *state { return L.Context().(*state) }
+func stateOf(L *lua.LState) *state {
+	if s, ok := L.Context().(*state); ok {
+		return s
+	}
+	return L.Context().(*watched).state
+}
 
 // From returns the VM that runs L.
 func From(L *lua.LState) *VM { return stateOf(L).vm }

@@ -1,0 +1,163 @@
+package special
+
+import (
+	"reflect"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/luabridge/internal/proxy"
+)
+
+// maxTypes is how many types one member remembers.
+const maxTypes = 8
+
+// member is a name at one site, with what it has meant on the Go types met there. Workers share it.
+type member struct {
+	*site
+	name string
+	// own says that the object is the agent's own actor.
+	own   bool
+	cache atomic.Pointer[access]
+}
+
+// access is how to reach a member of one type. It never changes.
+type access struct {
+	typ uintptr
+	// floatOf is typ if the member is a float64 at offset, and otherwise no type's word.
+	floatOf, offset uintptr
+	// field and method are nil unless that is a plain case.
+	field  *proxy.Field
+	method *proxy.Method
+	// A placeable field is a struct that an assignment may write through, and a guarded member is only for its owner.
+	writable, placeable, guarded bool
+	// exists says that the type has the member at all.
+	exists bool
+	next   *access
+}
+
+const noType = 1
+
+var unmet = &access{typ: noType, floatOf: noType}
+
+func newMember(s *site, name string, own bool) *member {
+	m := &member{site: s, name: name, own: own}
+	m.cache.Store(unmet)
+	return m
+}
+
+// float reads the member of x, if it is a float64 and x is of this type.
+func (a *access) float(x any) (bt.Value, bool) {
+	if w := proxy.Split(x); w.Type == a.floatOf {
+		return bt.Number(*(*float64)(unsafe.Add(w.Data, a.offset))), true
+	}
+	return bt.Value{}, false
+}
+
+func (a *access) address(x any) unsafe.Pointer { return unsafe.Add(proxy.Split(x).Data, a.offset) }
+
+func (a *access) allows(f *Frame, x any) bool {
+	return !a.guarded || f.Machine.Within(f.Run.Actor(), proxy.Split(x).Data)
+}
+
+// on returns the access for the type of x.
+func (m *member) on(f *Frame, x any) *access {
+	if a := m.cache.Load(); a.typ == proxy.Split(x).Type {
+		return a
+	}
+	return m.search(f, x)
+}
+
+func (m *member) search(f *Frame, x any) *access {
+	if x == nil {
+		return unmet
+	}
+	head, known := m.cache.Load(), 0
+	for a := head; a != unmet; a = a.next {
+		if known++; a.typ == proxy.Split(x).Type {
+			return a
+		}
+	}
+	t := f.Machine.TypeOf(x)
+	field, method := t.Field(m.name), t.Method(m.name)
+	a := &access{typ: t.Word, floatOf: noType, exists: field != nil || method != nil, next: head}
+	if field != nil && field.Direct {
+		a.field, a.offset, a.writable, a.guarded = field, field.Offset, field.Writable, !field.Public && !m.own
+		a.placeable = a.writable && field.Type.Kind() == reflect.Struct && field.Type != reflect.TypeFor[bt.Value]()
+		if field.Type.Kind() == reflect.Float64 && !a.guarded {
+			a.floatOf = t.Word
+		}
+	}
+	if method != nil && method.Thunk != nil {
+		a.method, a.guarded = method, !method.Public && !m.own
+	}
+	if known < maxTypes {
+		m.cache.Store(a)
+	}
+	return a
+}
+
+func (m *member) get(f *Frame, object bt.Value) bt.Value {
+	x := object.Object()
+	switch x := x.(type) {
+	case *proxy.Record:
+		if x.Spilled() == nil {
+			return x.Field(m.name)
+		}
+		return f.entry(m.site, object, x.Spilled(), x.Spilled().RawGetString(m.name), bt.String(m.name))
+	case proxy.Table:
+		return f.entry(m.site, object, x.Lua, x.Lua.RawGetString(m.name), bt.String(m.name))
+	}
+	if a := m.on(f, x); a.field != nil && a.allows(f, x) {
+		return a.field.Load(a.address(x))
+	}
+	return f.perform(m.site, object, bt.String(m.name))
+}
+
+func (m *member) set(f *Frame, object, v bt.Value) {
+	x := object.Object()
+	if record, ok := x.(*proxy.Record); ok && record.SetField(m.name, f.keep(v)) {
+		return
+	}
+	if a := m.on(f, x); a.writable && a.allows(f, x) && a.store(f, a.address(x), v) {
+		return
+	}
+	f.setIndex(m.site, object, bt.String(m.name), v)
+}
+
+// store writes a field, unless the value does not fit, or may be of any size, which the VM must charge for.
+func (a *access) store(f *Frame, p unsafe.Pointer, v bt.Value) bool {
+	if n, ok := v.Number(); ok && a.floatOf != noType {
+		*(*float64)(p) = n
+		return true
+	}
+	_, isRecord := v.Object().(*proxy.Record)
+	plain := v.Object() == nil || a.field.Type.Kind() == reflect.Pointer ||
+		a.placeable && (isRecord || reflect.TypeOf(v.Object()) == a.field.Type)
+	return plain && a.field.Store(p, v) == nil
+}
+
+// nested is base.outer.inner, which needs no copy of a struct if inner is a float64 inside it.
+type nested struct {
+	outer, inner *member
+	cache        atomic.Pointer[access]
+}
+
+func (n *nested) get(f *Frame, base bt.Value) bt.Value {
+	whole := n.cache.Load()
+	if v, ok := whole.float(base.Object()); ok {
+		return v
+	}
+	middle := n.outer.get(f, base)
+	v := n.inner.get(f, middle)
+	if whole == unmet {
+		outer, inner := n.outer.on(f, base.Object()), n.inner.on(f, middle.Object())
+		whole = &access{typ: noType, floatOf: noType}
+		if outer.field != nil && inner.floatOf != noType && outer.field.Type == reflect.TypeOf(middle.Object()) &&
+			outer.field.Type.Kind() == reflect.Struct {
+			whole.floatOf, whole.offset = outer.typ, outer.offset+inner.offset
+		}
+		n.cache.Store(whole)
+	}
+	return v
+}
