@@ -30,6 +30,8 @@ type Library struct {
 	trees  map[string]*Definition
 	// roots holds one description for each definition whose Root is a bare leaf.
 	roots map[*Definition]*Node
+	// base is the library that this one extends, or nil.
+	base *Library
 }
 
 // NewLibrary returns a library that has the built-in kinds.
@@ -43,6 +45,36 @@ func NewLibrary() *Library {
 	}
 	return l
 }
+
+// Extend returns a library for additions that l never sees. It looks a name up in l first, and lists only its own
+// leaves and trees.
+func (l *Library) Extend() *Library {
+	return &Library{
+		OnAction: l.OnAction, Substitute: l.Substitute, kinds: l.Kinds(), byName: maps.Clone(l.byName), roles: l.roles,
+		leaves: map[string][]*Leaf{}, trees: map[string]*Definition{}, roots: map[*Definition]*Node{}, base: l,
+	}
+}
+
+// lookUp finds a name in one of the tables of l, or of what it extends.
+func lookUp[V any](l *Library, table func(*Library) map[string]V, name string) (found V) {
+	for ; l != nil; l = l.base {
+		if v, ok := table(l)[name]; ok {
+			found = v
+		}
+	}
+	return found
+}
+
+// namesIn lists what lookUp can find.
+func namesIn[V any](l *Library, table func(*Library) map[string]V) (names []string) {
+	for ; l != nil; l = l.base {
+		names = slices.AppendSeq(names, maps.Keys(table(l)))
+	}
+	return names
+}
+
+func treesOf(l *Library) map[string]*Definition { return l.trees }
+func leavesOf(l *Library) map[string][]*Leaf    { return l.leaves }
 
 // Compile compiles a tree that refers to nothing by name. Its error is a [Diagnostics].
 func Compile(root Element) (*Tree, error) {
@@ -75,7 +107,7 @@ func (l *Library) AddLeaves(leaves ...*Leaf) {
 
 // AddTree makes a tree available to subtree nodes. Names are unique.
 func (l *Library) AddTree(def *Definition) error {
-	if first := l.trees[def.Name]; first != nil {
+	if first := lookUp(l, treesOf, def.Name); first != nil {
 		return &Diagnostic{
 			Pos: def.Pos, Code: "duplicate-tree", Message: fmt.Sprintf("there is already a tree named %q", def.Name),
 			Hint: fmt.Sprintf("the first is at %v", first.Pos),
@@ -107,12 +139,12 @@ func (l *Library) Definitions() []*Definition {
 
 // Definition returns the tree of that name, or an error that suggests the nearest.
 func (l *Library) Definition(name string) (*Definition, error) {
-	if def := l.trees[name]; def != nil {
+	if def := lookUp(l, treesOf, name); def != nil {
 		return def, nil
 	}
 	return nil, &Diagnostic{
 		Code: "unknown-tree", Message: fmt.Sprintf("there is no tree named %q", name),
-		Hint: suggest.Hint(name, slices.Collect(maps.Keys(l.trees)), ""),
+		Hint: suggest.Hint(name, namesIn(l, treesOf), ""),
 	}
 }
 
@@ -129,7 +161,7 @@ func (l *Library) root(def *Definition) *Node {
 // leaf resolves the code of a leaf node.
 func (l *Library) leaf(n *Node) (*Leaf, *Diagnostic) {
 	leaf, name := n.Leaf, n.Ref
-	found := l.leaves[name]
+	found := lookUp(l, leavesOf, name)
 	if leaf != nil {
 		name = leaf.Name
 	} else if len(found) == 1 {
@@ -146,7 +178,7 @@ func (l *Library) leaf(n *Node) (*Leaf, *Diagnostic) {
 	if leaf == nil {
 		return nil, &Diagnostic{
 			Code: "unknown-leaf", Message: fmt.Sprintf("there is no leaf named %q", name),
-			Hint: suggest.Hint(name, slices.Collect(maps.Keys(l.leaves)), "define it in a script, or register it from Go"),
+			Hint: suggest.Hint(name, namesIn(l, leavesOf), "define it in a script, or register it from Go"),
 		}
 	}
 	return leaf, nil
