@@ -2,7 +2,10 @@ package scenario
 
 import (
 	"io/fs"
+	"reflect"
 	"testing"
+
+	"github.com/btlua/btlua/bt"
 )
 
 // Test runs every scenario in fsys as a subtest of t, named after its file and itself. What scripts print goes to the
@@ -28,4 +31,10 @@ func Test(t *testing.T, fsys fs.FS, config Config) {
 			}
 		})
 	}
+}
+
+// ActorsOf is a [Config.Actor] that makes each actor a new *T, with its tagged fields set from the scenario's table.
+func ActorsOf[T any](_ string, given bt.Value) (any, error) {
+	actor := new(T)
+	return actor, given.Decode(reflect.ValueOf(actor).Elem())
 }

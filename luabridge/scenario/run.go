@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/btlua/btlua/bt"
@@ -74,7 +75,9 @@ func (s *sim) play() bt.Diagnostics {
 	problems := bt.DiagnosticsOf(s.check())
 	switch {
 	case s.fatal != nil:
-		problems = append(problems, s.fatal...)
+		if problems = append(problems, s.fatal...); failure != nil && s.fatal[0].Node != "" {
+			s.fatal[0].Traceback = callers(s.fatal[0], failure)
+		}
 	case failure != nil:
 		problems = append(problems, diagnose(failure)...)
 	}
@@ -85,6 +88,14 @@ func (s *sim) play() bt.Diagnostics {
 		d.Pos = cmp.Or(d.Pos, s.pos)
 	}
 	return problems
+}
+
+// callers continues an agent's traceback with the calls in the scenario that made it tick.
+func callers(d *bt.Diagnostic, story *sandbox.Error) []string {
+	if len(d.Traceback) == 0 {
+		return append([]string{d.Pos.String()}, story.Traceback...)
+	}
+	return slices.Concat(d.Traceback, story.Traceback)
 }
 
 // clear leaves the stage as the scenario found it, or else gives it up.
