@@ -219,6 +219,9 @@ func (c *compiler) bind(u *Use) {
 	for _, child := range u.children {
 		c.bind(child)
 	}
+	if u.kind.Name == "inverter" && u.children[0].route == routePlain && u.children[0].size == 0 {
+		u.route = routeNot
+	}
 	u.deaf = u.kind.Name == "received" || (u.kind.Name == "sequence" || u.kind.Name == "guard") && u.children[0].deaf
 	c.layOut(u)
 }

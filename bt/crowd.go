@@ -106,6 +106,9 @@ func (c *Crowd) Spawn(tree *Tree, actor any, options ...SpawnOption) (*Agent, er
 	if tree == nil {
 		return nil, errors.New("cannot spawn an agent without a tree")
 	}
+	if ValueOf(actor).IsNil() {
+		actor = nil // and not a nil pointer, which code that trusts an actor's type would follow
+	}
 	a := &Agent{
 		tree: tree, actor: actor, crowd: c,
 		state: make([]int64, tree.cells), slots: make([]Value, len(tree.keys.addresses)),

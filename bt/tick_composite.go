@@ -46,6 +46,8 @@ func tickOrdered(a *Agent, n *Use) Status {
 			}
 		case routeOrdered:
 			s = tickOrdered(a, child)
+		case routeNot:
+			s = Success + Failure - tickPlain(a, child.children[0])
 		default:
 			s = a.visit(child)
 		}

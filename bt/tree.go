@@ -97,6 +97,9 @@ type route uint8
 const (
 	routePlain route = iota
 	routeOrdered
+	// routeNot is an inverter over a plain condition, which has no state either.
+	routeNot
+	// routeOther has every bit of the others, so that an agent's detour turns any route into it.
 	routeOther
 )
 

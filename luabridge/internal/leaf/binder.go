@@ -147,7 +147,7 @@ func (l *binding) compile(fn *lua.LFunction) func(bt.Run) bt.Value {
 			return l.call(r, fn)
 		}
 		f := frames[r.Worker()]
-		f.Run = r
+		f.Begin(r)
 		return eval(f)
 	}
 }
@@ -165,7 +165,7 @@ func (l *binding) tick() func(bt.Run) bt.Status {
 			return interpreted(r)
 		}
 		f := frames[r.Worker()]
-		f.Run = r
+		f.Begin(r)
 		result := eval(f)
 		if b, ok := result.Bool(); ok {
 			return bt.StatusOf(b)

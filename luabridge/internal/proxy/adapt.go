@@ -59,7 +59,7 @@ func adapt(m *Method) Thunk {
 		return thunk
 	}
 	if t.NumOut() == 0 {
-		return byParams(m, func(struct{}) bt.Value { return bt.Value{} })
+		return byParams(m, func(*Arena, struct{}) bt.Value { return bt.Value{} })
 	}
 	word := uintptr(0)
 	if t.Out(0).Kind() != reflect.Interface {
@@ -67,23 +67,23 @@ func adapt(m *Method) Thunk {
 	}
 	switch layoutOf(t.Out(0)) {
 	case pointerLayout:
-		return byParams(m, func(p unsafe.Pointer) bt.Value { return handle(word, p) })
+		return byParams(m, func(_ *Arena, p unsafe.Pointer) bt.Value { return handle(word, p) })
 	case floatLayout:
-		return byParams(m, bt.Number)
+		return byParams(m, numberResult)
 	case intLayout:
-		return byParams(m, func(i int) bt.Value { return bt.Int(int64(i)) })
+		return byParams(m, func(_ *Arena, i int) bt.Value { return bt.Int(int64(i)) })
 	case stringLayout:
-		return byParams(m, bt.String)
+		return byParams(m, func(_ *Arena, s string) bt.Value { return bt.String(s) })
 	case boolLayout:
-		return byParams(m, bt.Bool)
+		return byParams(m, func(_ *Arena, b bool) bt.Value { return bt.Bool(b) })
 	case floats2Layout:
-		return byParams(m, func(v floats2) bt.Value { return box(word, v) })
+		return byParams(m, func(a *Arena, v floats2) bt.Value { return a.vector(word, unsafe.Pointer(&v), 2) })
 	case floats3Layout:
-		return byParams(m, func(v floats3) bt.Value { return box(word, v) })
+		return byParams(m, func(a *Arena, v floats3) bt.Value { return a.vector(word, unsafe.Pointer(&v), 3) })
 	case sliceLayout:
-		return byParams(m, func(s []byte) bt.Value { return box(word, s) })
+		return byParams(m, func(_ *Arena, s []byte) bt.Value { return box(word, s) })
 	case errorLayout:
-		return byParams(m, func(err error) bt.Value {
+		return byParams(m, func(_ *Arena, err error) bt.Value {
 			if err != nil {
 				m.fail(err)
 			}
@@ -94,6 +94,8 @@ func adapt(m *Method) Thunk {
 	}
 }
 
+func numberResult(_ *Arena, f float64) bt.Value { return bt.Number(f) }
+
 // direct serves the commonest methods, which take two numbers, with no call but the method's own.
 func direct(m *Method) Thunk {
 	t := m.Func.Type()
@@ -101,15 +103,15 @@ func direct(m *Method) Thunk {
 		return nil
 	}
 	fn, word := as[func(unsafe.Pointer, float64, float64) float64](m), wordOf(t.In(0))
-	general := call3[unsafe.Pointer, float64, float64](m, bt.Number)
-	return func(a, b, c, d bt.Value) bt.Value {
+	general := call3[unsafe.Pointer, float64, float64](m, numberResult)
+	return func(arena *Arena, a, b, c, d bt.Value) bt.Value {
 		receiver := Split(a.Object())
 		x, isX := b.Number()
 		y, isY := c.Number()
 		if receiver.Type == word && isX && isY {
 			return bt.Number(fn(receiver.Data, x, y))
 		}
-		return general(a, b, c, d)
+		return general(arena, a, b, c, d)
 	}
 }
 
@@ -123,12 +125,12 @@ func takes(t reflect.Type, layouts ...layout) bool {
 }
 
 // byParams picks the instance for the method's parameters. With no result, R is struct{}, which takes no room.
-func byParams[R any](m *Method, result func(R) bt.Value) Thunk {
+func byParams[R any](m *Method, result func(*Arena, R) bt.Value) Thunk {
 	t := m.Func.Type()
 	switch {
 	case t.NumIn() == 0:
 		fn := as[func() R](m)
-		return func(_, _, _, _ bt.Value) bt.Value { return result(fn()) }
+		return func(arena *Arena, _, _, _, _ bt.Value) bt.Value { return result(arena, fn()) }
 	case takes(t, pointerLayout, floatLayout, floatLayout, floatLayout):
 		return call4[unsafe.Pointer, float64](m, result)
 	case takes(t, floatLayout, floatLayout, floatLayout):
@@ -155,7 +157,7 @@ func byParams[R any](m *Method, result func(R) bt.Value) Thunk {
 }
 
 // afterValue serves a number or a vector, alone or with a number or another of its kind.
-func afterValue[A, R any](m *Method, result func(R) bt.Value) Thunk {
+func afterValue[A, R any](m *Method, result func(*Arena, R) bt.Value) Thunk {
 	switch t := m.Func.Type(); {
 	case t.NumIn() == 1:
 		return call1[A](m, result)
@@ -167,7 +169,7 @@ func afterValue[A, R any](m *Method, result func(R) bt.Value) Thunk {
 	return nil
 }
 
-func afterPointer[R any](m *Method, result func(R) bt.Value) Thunk {
+func afterPointer[R any](m *Method, result func(*Arena, R) bt.Value) Thunk {
 	if m.Params == 1 {
 		return call1[unsafe.Pointer](m, result)
 	}
@@ -189,7 +191,7 @@ func afterPointer[R any](m *Method, result func(R) bt.Value) Thunk {
 	}
 }
 
-func afterSecond[B, R any](m *Method, result func(R) bt.Value) Thunk {
+func afterSecond[B, R any](m *Method, result func(*Arena, R) bt.Value) Thunk {
 	switch {
 	case m.Params == 2:
 		return call2[unsafe.Pointer, B](m, result)
@@ -201,23 +203,31 @@ func afterSecond[B, R any](m *Method, result func(R) bt.Value) Thunk {
 	return nil
 }
 
-func call1[A, R any](m *Method, result func(R) bt.Value) Thunk {
+//go:noinline
+func call1[A, R any](m *Method, result func(*Arena, R) bt.Value) Thunk {
 	fn, first := as[func(A) R](m), argument[A](m, 0)
-	return func(a, _, _, _ bt.Value) bt.Value { return result(fn(first(a))) }
+	return func(arena *Arena, a, _, _, _ bt.Value) bt.Value { return result(arena, fn(first(a))) }
 }
 
-func call2[A, B, R any](m *Method, result func(R) bt.Value) Thunk {
+//go:noinline
+func call2[A, B, R any](m *Method, result func(*Arena, R) bt.Value) Thunk {
 	fn, first, second := as[func(A, B) R](m), argument[A](m, 0), argument[B](m, 1)
-	return func(a, b, _, _ bt.Value) bt.Value { return result(fn(first(a), second(b))) }
+	return func(arena *Arena, a, b, _, _ bt.Value) bt.Value { return result(arena, fn(first(a), second(b))) }
 }
 
-func call3[A, B, C, R any](m *Method, result func(R) bt.Value) Thunk {
+//go:noinline
+func call3[A, B, C, R any](m *Method, result func(*Arena, R) bt.Value) Thunk {
 	fn, first, second, third := as[func(A, B, C) R](m), argument[A](m, 0), argument[B](m, 1), argument[C](m, 2)
-	return func(a, b, c, _ bt.Value) bt.Value { return result(fn(first(a), second(b), third(c))) }
+	return func(arena *Arena, a, b, c, _ bt.Value) bt.Value {
+		return result(arena, fn(first(a), second(b), third(c)))
+	}
 }
 
-func call4[A, B, R any](m *Method, result func(R) bt.Value) Thunk {
+//go:noinline
+func call4[A, B, R any](m *Method, result func(*Arena, R) bt.Value) Thunk {
 	fn := as[func(A, B, B, B) R](m)
 	first, second, third, fourth := argument[A](m, 0), argument[B](m, 1), argument[B](m, 2), argument[B](m, 3)
-	return func(a, b, c, d bt.Value) bt.Value { return result(fn(first(a), second(b), third(c), fourth(d))) }
+	return func(arena *Arena, a, b, c, d bt.Value) bt.Value {
+		return result(arena, fn(first(a), second(b), third(c), fourth(d)))
+	}
 }

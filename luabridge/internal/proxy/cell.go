@@ -13,6 +13,9 @@ import (
 type Cell struct {
 	Type reflect.Type
 	size uintptr
+	// layout and word serve the arena's short cuts.
+	layout layout
+	word   uintptr
 	// Load reads a scalar, a handle, a copy of a struct, or a live view of a slice, an array or a map.
 	Load func(p unsafe.Pointer) bt.Value
 	// Store writes a value that fits. If it does not, nothing is changed.
@@ -23,7 +26,7 @@ type Cell struct {
 
 // newCell makes the thunks for a type. The views that a sealed cell gives are read-only.
 func (r *Registry) newCell(t reflect.Type, seal bool) *Cell {
-	c := &Cell{Type: t, size: t.Size(), Load: loader(t)}
+	c := &Cell{Type: t, size: t.Size(), layout: layoutOf(t), word: wordOf(t), Load: loader(t)}
 	c.Store = func(p unsafe.Pointer, v bt.Value) error { return r.store(v, reflect.NewAt(t, p).Elem()) }
 	switch kind := t.Kind(); {
 	case isView(t) || kind == reflect.Interface:

@@ -11,8 +11,9 @@ import (
 )
 
 // Thunk calls a Go function that has at most four parameters, its receiver included, and at most one result. Arguments
-// that were not given are nil. It panics with a script error if one does not fit.
-type Thunk func(a, b, c, d bt.Value) bt.Value
+// that were not given are nil. It panics with a script error if one does not fit. A vector that it returns is in the
+// arena, which may be nil.
+type Thunk func(arena *Arena, a, b, c, d bt.Value) bt.Value
 
 // Method is a Go method or function that scripts call.
 type Method struct {
@@ -48,7 +49,7 @@ func newMethod(owner *Type, name string, fn any, shared bool) *Method {
 	}
 	m.prepare()
 	if thunk, part := m.Thunk, m.part; thunk != nil && part != nil {
-		m.Thunk = func(a, b, c, d bt.Value) bt.Value { return thunk(part(a), b, c, d) }
+		m.Thunk = func(arena *Arena, a, b, c, d bt.Value) bt.Value { return thunk(arena, part(a), b, c, d) }
 	}
 	return m
 }
@@ -111,7 +112,7 @@ func (m *Method) callFromLua(L *lua.LState) int {
 	}
 	if m.Thunk != nil {
 		machine.VM.Charge(CallCost)
-		result := m.Thunk(first[0], first[1], first[2], first[3])
+		result := m.Thunk(nil, first[0], first[1], first[2], first[3])
 		if m.Results == 1 {
 			L.Push(machine.ToLua(result))
 		}

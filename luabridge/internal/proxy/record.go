@@ -25,17 +25,7 @@ const MaxRecord = 8
 
 // NewRecord returns a record with those names, and the values for the caller to fill in with ones that are not nil.
 func NewRecord(names []string) (*Record, []bt.Value) {
-	var r *Record
-	if len(names) <= 2 {
-		both := new(struct {
-			Record
-			values [2]bt.Value
-		})
-		r, both.Record.values = &both.Record, both.values[:len(names)]
-	} else {
-		r = &Record{values: make([]bt.Value, len(names))}
-	}
-	r.names = names[:len(names):len(names)]
+	r := &Record{names: names[:len(names):len(names)], values: make([]bt.Value, len(names))}
 	return r, r.values
 }
 
@@ -45,7 +35,7 @@ func (r *Record) Spilled() *lua.LTable { return r.table }
 // Field returns the value under a name. The record must not have spilled.
 func (r *Record) Field(name string) bt.Value {
 	for i, n := range r.names {
-		if n == name {
+		if len(n) == len(name) && (n == "" || n[0] == name[0] && (len(n) == 1 || n == name)) {
 			return r.values[i]
 		}
 	}

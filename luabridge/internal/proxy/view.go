@@ -63,11 +63,14 @@ func (l List) address(i int) unsafe.Pointer {
 }
 
 // Item returns the item at a Go index, or nil if there is none.
-func (l List) Item(i int) bt.Value {
+func (l List) Item(i int) bt.Value { return l.ItemIn(nil, i) }
+
+// ItemIn is Item, with a vector's copy in the arena.
+func (l List) ItemIn(arena *Arena, i int) bt.Value {
 	if uint(i) >= uint(l.Len()) {
 		return bt.Value{}
 	}
-	v := l.typ.item.Load(l.address(i))
+	v := arena.Load(l.typ.item, l.address(i))
 	if l.seal {
 		return Seal(v)
 	}

@@ -179,12 +179,12 @@ func product(a, b bt.Value) (bt.Value, bool) {
 
 // equal compares scalars, short strings, handles and plain tables itself. The site's operator is op.
 func (f *Frame) equal(s *site, a, b bt.Value, op operator) bool {
-	x, y := a.Object(), b.Object()
-	if x == nil || y == nil {
-		if text, _ := a.Text(); len(text) <= shortText {
-			return a.Equal(b)
-		}
-	} else if typ := proxy.Split(x).Type; typ == proxy.Split(y).Type {
+	if text, isText := a.Text(); isText && len(text) <= shortText {
+		other, ok := b.Text()
+		return ok && text == other
+	} else if x, y := a.Object(), b.Object(); !isText && (x == nil || y == nil) {
+		return a.Equal(b)
+	} else if typ := proxy.Split(x).Type; !isText && typ == proxy.Split(y).Type {
 		if table, ok := x.(proxy.Table); typ == f.handleType || ok && sandbox.Metatable(table.Lua) == nil {
 			return a.Identical(b)
 		}

@@ -12,7 +12,7 @@ import (
 
 var (
 	ofOneNumber = map[string]func(float64) float64{
-		"math.abs": math.Abs, "math.ceil": math.Ceil, "math.floor": math.Floor, "math.sqrt": math.Sqrt,
+		"math.abs": math.Abs, "math.ceil": math.Ceil, "math.floor": math.Floor,
 		"math.sin": math.Sin, "math.cos": math.Cos, "math.tan": math.Tan, "math.exp": math.Exp, "math.log": math.Log,
 		"math.asin": math.Asin, "math.acos": math.Acos, "math.atan": math.Atan,
 	}
@@ -34,6 +34,15 @@ func pick(first bool, x, y float64) float64 {
 func builtin(call invocation, callee operand, args []operand) Eval {
 	name, fn, evals := callee.builtin(), callee.value, evalsOf(args)
 	switch one, two := ofOneNumber[name], ofTwoNumbers[name]; {
+	case name == "math.sqrt" && len(args) == 1: // an instruction, and in most measures of distance
+		first := evals[0]
+		return func(f *Frame) bt.Value {
+			a := first(f)
+			if x, ok := a.Number(); ok {
+				return bt.Number(math.Sqrt(x))
+			}
+			return call.viaVM(f, fn, a)
+		}
 	case one != nil && len(args) == 1:
 		first := evals[0]
 		return func(f *Frame) bt.Value {
@@ -102,8 +111,7 @@ var others = map[string]func(f *Frame, call invocation, args arguments, count in
 		if !ok || count != 2 || call.open || sandbox.Frozen(t.Lua) {
 			return bt.Value{}, false
 		}
-		m := f.at(call.site)
-		m.VM.RawSet(t.Lua, proxy.Number(float64(t.Len()+1)), m.ToLua(args[1]))
+		f.at(call.site).VM.RawSet(t.Lua, proxy.Number(float64(t.Len()+1)), f.lua(args[1]))
 		return bt.Value{}, true
 	},
 }

@@ -110,7 +110,7 @@ func functionCall(call invocation, callee bt.Value, method *proxy.Method, evals 
 			return call.viaVM(f, append([]bt.Value{callee}, given...)...)
 		}
 		f.site = call.site
-		return call.returned(f, method, method.Thunk(args[0], args[1], args[2], args[3]))
+		return call.returned(f, method, method.Thunk(&f.arena, args[0], args[1], args[2], args[3]))
 	}}
 }
 
@@ -159,7 +159,7 @@ func (c *compiler) methodCall(e *ast.FuncCallExpr, call invocation, helper *func
 			return call.viaVM(f, []bt.Value{self, a, b, c}[:1+count]...)
 		}
 		f.site = call.site
-		return call.returned(f, method, method.Thunk(self, a, b, c))
+		return call.returned(f, method, method.Thunk(&f.arena, self, a, b, c))
 	}}
 }
 

@@ -198,7 +198,7 @@ func (c *compiler) table(e *ast.TableExpr) operand {
 		evals[i] = c.expression(expr).eval
 	}
 	return computed(func(f *Frame) bt.Value {
-		record, values := proxy.NewRecord(names)
+		record, values := f.arena.Record(names)
 		whole := true
 		for i, eval := range evals {
 			values[i] = f.keep(eval(f))
@@ -225,7 +225,7 @@ func listOf(items Eval) operand {
 			t.Append(lua.LTrue)
 		}
 		for i := count; i > 0; i-- {
-			sandbox.Put(t, proxy.Number(float64(i)), f.Machine.ToLua(f.result(v, i-1)))
+			sandbox.Put(t, proxy.Number(float64(i)), f.lua(f.result(v, i-1)))
 		}
 		return proxy.FromLua(t)
 	})

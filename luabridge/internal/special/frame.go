@@ -24,6 +24,7 @@ type Frame struct {
 	text                  []byte
 	// registers holds the local variables. It is as long as a register's number can be, so it needs no bounds checks.
 	registers [1 << 8]bt.Value
+	arena     proxy.Arena
 }
 
 // Eval is a compiled expression, or a compiled statement, which gives a signal or the function's result.
@@ -74,7 +75,18 @@ func (f *Frame) keep(v bt.Value) bt.Value {
 	if _, ok := v.Number(); ok {
 		return v
 	}
-	return f.Machine.Keep(v)
+	return f.Machine.Keep(f.arena.Lasting(v, f.Machine.Registry))
+}
+
+// lua converts v for the VM, which may keep it.
+func (f *Frame) lua(v bt.Value) lua.LValue {
+	return f.Machine.ToLua(f.arena.Lasting(v, f.Machine.Registry))
+}
+
+// Begin readies the frame for one call of a compiled function.
+func (f *Frame) Begin(r bt.Run) {
+	f.Run = r
+	f.arena.Reset()
 }
 
 // perform has the VM do the site's operation, and returns the first result.
@@ -110,11 +122,11 @@ func (f *Frame) toLua(operands []bt.Value) []lua.LValue {
 	f.arguments = f.arguments[:0]
 	for _, v := range operands {
 		if !v.Identical(several) {
-			f.arguments = append(f.arguments, f.Machine.ToLua(v))
+			f.arguments = append(f.arguments, f.lua(v))
 			continue
 		}
 		for _, result := range f.results {
-			f.arguments = append(f.arguments, f.Machine.ToLua(result))
+			f.arguments = append(f.arguments, f.lua(result))
 		}
 	}
 	return f.arguments

@@ -2,6 +2,7 @@ package special
 
 import (
 	"reflect"
+	"sync/atomic"
 
 	lua "github.com/yuin/gopher-lua"
 	"github.com/yuin/gopher-lua/ast"
@@ -80,35 +81,41 @@ func (c *compiler) builtInMember(object operand, name string) (operand, bool) {
 }
 
 func memberOf(object operand, m *member) operand {
-	base, get, cache := object, m.get, &m.cache
-	result := operand{base: &object, member: m}
 	if object.member != nil {
-		n := &nested{outer: object.member, inner: m}
-		n.cache.Store(unmet)
-		base, get, cache, result = *object.base, n.get, &n.cache, operand{}
+		return nestedMember(*object.base, object.member, m)
 	}
-	evalBase, register := base.eval, base.register
-	switch {
-	case base.role == roleActor:
-		result.source = source{mode: fromActorField, float: cache}
+	result, evalObject, register := operand{base: &object, member: m, source: floatSource(object, &m.cache)}, object.eval, object.register
+	switch result.mode {
+	case fromActorField:
 		result.eval = func(f *Frame) bt.Value {
-			if v, ok := cache.Load().float(f.Run.Actor()); ok {
+			if v, ok := m.cache.Load().float(f.Run.Actor()); ok {
 				return v
 			}
-			return get(f, f.actor())
+			return m.get(f, f.actor())
 		}
-	case base.mode == fromLocal:
-		result.source = source{mode: fromLocalField, register: register, float: cache}
-		result.eval = func(f *Frame) bt.Value {
-			if v, ok := cache.Load().float(f.registers[register].Object()); ok {
-				return v
-			}
-			return get(f, f.registers[register])
-		}
+	case fromLocalField:
+		result.eval = func(f *Frame) bt.Value { return m.get(f, f.registers[register]) }
 	default:
-		result.eval = func(f *Frame) bt.Value { return get(f, evalBase(f)) }
+		result.eval = func(f *Frame) bt.Value { return m.get(f, evalObject(f)) }
 	}
 	return result
+}
+
+func nestedMember(base operand, outer, inner *member) operand {
+	n, evalBase := &nested{outer: outer, inner: inner}, base.eval
+	n.cache.Store(unmet)
+	return operand{source: floatSource(base, &n.cache), eval: func(f *Frame) bt.Value { return n.get(f, evalBase(f)) }}
+}
+
+// floatSource says how to reach a float64 in base without a call, where that can be done.
+func floatSource(base operand, cache *atomic.Pointer[access]) source {
+	switch {
+	case base.role == roleActor:
+		return source{mode: fromActorField, float: cache}
+	case base.mode == fromLocal:
+		return source{mode: fromLocalField, register: base.register, float: cache}
+	}
+	return source{}
 }
 
 func (f *Frame) index(s *site, object, key bt.Value) bt.Value {
@@ -121,10 +128,10 @@ func (f *Frame) index(s *site, object, key bt.Value) bt.Value {
 			return f.entry(s, object, t.Lua, t.Lua.RawGetString(name), key)
 		} else if !ok {
 			f.site = s
-			return f.entry(s, object, t.Lua, sandbox.RawGet(t.Lua, f.Machine.ToLua(key)), key)
+			return f.entry(s, object, t.Lua, sandbox.RawGet(t.Lua, f.lua(key)), key)
 		}
 	} else if list, ok := f.Machine.ListOf(object); ok && isNumber && float64(int32(n)) == n {
-		return list.Item(int(n) - 1)
+		return list.ItemIn(&f.arena, int(n)-1)
 	}
 	return f.perform(s, object, key)
 }
@@ -188,7 +195,7 @@ func (c *compiler) store(target *ast.AttrGetExpr, object, key, value operand) op
 		})
 	case object.role == roleRun && named && !proxy.RunMember(name):
 		return computed(func(f *Frame) bt.Value {
-			if v := eval(f); !f.Machine.SetRunField(f.Run, name, v) {
+			if v := f.keep(eval(f)); !f.Machine.SetRunField(f.Run, name, v) {
 				f.perform(s, evalObject(f), bt.String(name), v)
 			}
 			return bt.Value{}
@@ -234,6 +241,5 @@ func (f *Frame) setIndex(s *site, object, key, v bt.Value) {
 		f.perform(s, object, key, v)
 		return
 	}
-	m := f.at(s)
-	m.VM.RawSet(t.Lua, m.ToLua(key), m.ToLua(v))
+	f.at(s).VM.RawSet(t.Lua, f.lua(key), f.lua(v))
 }

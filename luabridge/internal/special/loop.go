@@ -175,7 +175,7 @@ func (l *iteration) turn(f *Frame, key, value bt.Value) bt.Value {
 
 func (l *iteration) overList(f *Frame, list proxy.List) bt.Value {
 	for i := 0; i < list.Len(); i++ {
-		if v := l.turn(f, bt.Number(float64(i+1)), list.Item(i)); !v.Identical(proceed) {
+		if v := l.turn(f, bt.Number(float64(i+1)), list.ItemIn(&f.arena, i)); !v.Identical(proceed) {
 			return left(v)
 		}
 	}

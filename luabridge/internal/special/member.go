@@ -69,7 +69,8 @@ func (m *member) on(f *Frame, x any) *access {
 }
 
 func (m *member) search(f *Frame, x any) *access {
-	if x == nil {
+	switch x.(type) {
+	case nil, *proxy.Record, proxy.Table:
 		return unmet
 	}
 	head, known := m.cache.Load(), 0
@@ -99,17 +100,21 @@ func (m *member) search(f *Frame, x any) *access {
 
 func (m *member) get(f *Frame, object bt.Value) bt.Value {
 	x := object.Object()
-	switch x := x.(type) {
-	case *proxy.Record:
-		if x.Spilled() == nil {
-			return x.Field(m.name)
+	a := m.cache.Load()
+	if a.typ != proxy.Split(x).Type {
+		switch x := x.(type) {
+		case *proxy.Record:
+			if x.Spilled() == nil {
+				return x.Field(m.name)
+			}
+			return f.entry(m.site, object, x.Spilled(), x.Spilled().RawGetString(m.name), bt.String(m.name))
+		case proxy.Table:
+			return f.entry(m.site, object, x.Lua, x.Lua.RawGetString(m.name), bt.String(m.name))
 		}
-		return f.entry(m.site, object, x.Spilled(), x.Spilled().RawGetString(m.name), bt.String(m.name))
-	case proxy.Table:
-		return f.entry(m.site, object, x.Lua, x.Lua.RawGetString(m.name), bt.String(m.name))
+		a = m.search(f, x)
 	}
-	if a := m.on(f, x); a.field != nil && a.allows(f, x) {
-		return a.field.Load(a.address(x))
+	if a.field != nil && a.allows(f, x) {
+		return f.arena.Load(a.field.Cell, a.address(x))
 	}
 	return f.perform(m.site, object, bt.String(m.name))
 }
