@@ -106,6 +106,12 @@ func (v Value) Object() any {
 	return *(*any)(unsafe.Pointer(&words))
 }
 
+// Data returns the second word of the interface that v holds, if typ is its first. It serves compilers of scripts,
+// which test for one known type at each place; others use [Value.Object].
+func (v Value) Data(typ uintptr) (unsafe.Pointer, bool) {
+	return v.ptr, v.bits == uint64(typ) && v.ptr != unsafe.Pointer(&tags.number)
+}
+
 func (v Value) scalar() bool {
 	return uintptr(v.ptr)-uintptr(unsafe.Pointer(&tags)) < unsafe.Sizeof(tags)
 }

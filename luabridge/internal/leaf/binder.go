@@ -154,29 +154,34 @@ func (l *binding) compile(fn *lua.LFunction) func(bt.Run) bt.Value {
 
 // tick is compile and the reading of the result in one closure, since it is most of what a tree calls.
 func (l *binding) tick() func(bt.Run) bt.Status {
-	eval, frames := l.specialise(l.Tick), l.frames
 	interpreted := func(r bt.Run) bt.Status { return l.status(r, l.call(r, l.Tick)) }
-	if eval == nil {
+	// One captured struct, whose fields are loaded as they are needed, spares the closure from saving them all.
+	with := struct {
+		eval             special.Eval
+		frames           []*special.Frame
+		interpreted      func(bt.Run) bt.Status
+		leaf             *binding
+		success, running bt.Value
+	}{l.specialise(l.Tick), l.frames, interpreted, l, proxy.StatusValue(bt.Success), proxy.StatusValue(bt.Running)}
+	if with.eval == nil {
 		return interpreted
 	}
-	success, running, mayRun := proxy.StatusValue(bt.Success), proxy.StatusValue(bt.Running), l.Role == bt.ActionRole
 	return func(r bt.Run) bt.Status {
 		if r.Agent().Explained() {
-			return interpreted(r)
+			return with.interpreted(r)
 		}
-		f := frames[r.Worker()]
+		f := with.frames[r.Worker()]
 		f.Begin(r)
-		result := eval(f)
-		if b, ok := result.Bool(); ok {
-			return bt.StatusOf(b)
-		}
-		if result.Identical(success) {
+		switch result := with.eval(f); {
+		case result.Identical(bt.Bool(false)):
+			return bt.Failure
+		case result.Identical(bt.Bool(true)), result.Identical(with.success):
 			return bt.Success
-		}
-		if result.Identical(running) && mayRun {
+		case result.Identical(with.running) && with.leaf.Role == bt.ActionRole:
 			return bt.Running
+		default:
+			return with.leaf.status(r, result)
 		}
-		return l.status(r, result)
 	}
 }
 

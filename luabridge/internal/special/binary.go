@@ -7,7 +7,6 @@ import (
 	"github.com/yuin/gopher-lua/ast"
 
 	"github.com/btlua/btlua/bt"
-	"github.com/btlua/btlua/luabridge/internal/proxy"
 	"github.com/btlua/btlua/luabridge/internal/sandbox"
 )
 
@@ -28,34 +27,51 @@ const (
 	greater
 	atLeast
 	equal
-	unequal
 )
 
-// pair is an operation on two operands.
+// pair is an operation on two operands that are expected to be numbers.
 type pair struct {
 	x, y         source
 	evalX, evalY Eval
 	site         *site
+	// onSpare is the same operation on the two spare registers.
+	onSpare Eval
 }
 
+// The spare registers, which no variable gets.
+const (
+	spareX = 254
+	spareY = 255
+)
+
 func (c *compiler) binary(e ast.Expr, symbol string, x, y operand) operand {
-	p := &pair{x.source, y.source, x.eval, y.eval, c.siteOf(e)}
-	build := map[string]func(*pair) Eval{
-		"+": byLeft[[add]byte], "-": byLeft[[subtract]byte], "*": byLeft[[multiply]byte], "/": byLeft[[divide]byte],
-		"%": byLeft[[modulo]byte], "^": power, "==": byLeft[[equal]byte], "~=": byLeft[[unequal]byte],
-		"<": byLeft[[less]byte], "<=": byLeft[[atMost]byte], ">": byLeft[[greater]byte], ">=": byLeft[[atLeast]byte],
-	}[symbol]
-	result := computed(build(p))
 	_, numberX := x.value.Number()
 	_, numberY := y.value.Number()
-	scalars := x.known() && y.known() && (x.value.Object() == nil || y.value.Object() == nil)
+	if symbol == "~=" || symbol == "==" && (!numberX && !numberY || x.known() && y.known()) {
+		return c.equality(e, symbol == "==", x, y)
+	}
+	build := map[string]func(*pair) Eval{
+		"+": byLeft[[add]byte], "-": byLeft[[subtract]byte], "*": byLeft[[multiply]byte], "/": byLeft[[divide]byte],
+		"%": byLeft[[modulo]byte], "^": power, "==": byLeft[[equal]byte],
+		"<": byLeft[[less]byte], "<=": byLeft[[atMost]byte], ">": byLeft[[greater]byte], ">=": byLeft[[atLeast]byte],
+	}[symbol]
+	spare := &pair{x: source{mode: fromLocal, register: spareX}, y: source{mode: fromLocal, register: spareY}}
+	result := computed(build(&pair{x.numeric(), y.numeric(), x.eval, y.eval, c.siteOf(e), build(spare)}))
 	switch {
-	case numberX && numberY, scalars && (symbol == "==" || symbol == "~="):
+	case numberX && numberY:
 		return known(result.eval(nil))
 	case symbol == "*" && x.mode == fromLocal && y.mode == fromLocal:
 		result.source = source{mode: fromProduct, register: x.register, other: y.register}
 	}
 	return result
+}
+
+// numeric returns the operand's source, in which a constant is sure to be a number.
+func (o operand) numeric() source {
+	if _, ok := o.value.Number(); o.known() && !ok {
+		return source{}
+	}
+	return o.source
 }
 
 func power(p *pair) Eval {
@@ -69,7 +85,7 @@ func power(p *pair) Eval {
 		case y == 2 && math.Abs(x) > 1e-150:
 			return bt.Number(x * x) // as math.Pow gives, but for results too small to be normal
 		}
-		return computedNumber(math.Pow(x, y))
+		return bt.Number(signless(math.Pow(x, y)))
 	}
 }
 
@@ -92,67 +108,61 @@ func byRight[Op, X any](p *pair) Eval {
 //go:noinline
 func fused[Op, X, Y any](p *pair) Eval {
 	return func(f *Frame) bt.Value {
-		var a, b bt.Value
-		var gotA, gotB bool
+		var x, y float64
+		ok := true
 		switch mode(unsafe.Sizeof(*new(X))) {
+		case fromCall:
+			a := p.evalX(f)
+			if x, ok = a.Number(); !ok {
+				return p.operate(f, a, p.evalY(f))
+			}
 		case fromConstant:
-			a, gotA = p.x.value, true
+			x, _ = p.x.value.Number()
 		case fromLocal:
-			a, gotA = f.registers[p.x.register], true
+			x, ok = f.registers[p.x.register].Number()
 		case fromSlot:
-			a, gotA = f.Run.Get(p.x.key), true
+			x, ok = f.Run.Get(p.x.key).Number()
 		case fromActorField:
-			a, gotA = p.x.float.Load().float(f.Run.Actor())
+			x, ok = p.x.float.Load().actorFloat(f)
 		case fromLocalField:
-			a, gotA = p.x.float.Load().float(f.registers[p.x.register].Object())
+			x, ok = p.x.float.Load().float(f.registers[p.x.register])
 		case fromProduct:
-			a, gotA = product(f.registers[p.x.register], f.registers[p.x.other])
-		default:
+			x, ok = product(f.registers[p.x.register], f.registers[p.x.other])
 		}
-		if !gotA {
-			a = p.evalX(f)
+		if !ok {
+			return p.general(f)
 		}
 		switch mode(unsafe.Sizeof(*new(Y))) {
+		case fromCall:
+			b := p.evalY(f)
+			if y, ok = b.Number(); !ok {
+				return p.operate(f, bt.Number(x), b)
+			}
 		case fromConstant:
-			b, gotB = p.y.value, true
+			y, _ = p.y.value.Number()
 		case fromLocal:
-			b, gotB = f.registers[p.y.register], true
+			y, ok = f.registers[p.y.register].Number()
 		case fromSlot:
-			b, gotB = f.Run.Get(p.y.key), true
+			y, ok = f.Run.Get(p.y.key).Number()
 		case fromActorField:
-			b, gotB = p.y.float.Load().float(f.Run.Actor())
+			y, ok = p.y.float.Load().actorFloat(f)
 		case fromLocalField:
-			b, gotB = p.y.float.Load().float(f.registers[p.y.register].Object())
+			y, ok = p.y.float.Load().float(f.registers[p.y.register])
 		case fromProduct:
-			b, gotB = product(f.registers[p.y.register], f.registers[p.y.other])
-		default:
+			y, ok = product(f.registers[p.y.register], f.registers[p.y.other])
 		}
-		if !gotB {
-			b = p.evalY(f)
+		if !ok {
+			return p.afterNumber(f, x)
 		}
-
-		op := operator(unsafe.Sizeof(*new(Op)))
-		x, isX := a.Number()
-		y, isY := b.Number()
-		switch {
-		case op >= equal && isX && isY:
-			return bt.Bool((x == y) == (op == equal))
-		case op >= equal && b.IsNil():
-			return bt.Bool(a.IsNil() == (op == equal))
-		case op >= equal:
-			return bt.Bool(f.equal(p.site, a, b, op) == (op == equal))
-		case !isX || !isY:
-			return f.perform(p.site, a, b)
-		}
-		switch op {
+		switch operator(unsafe.Sizeof(*new(Op))) {
 		case add:
-			return computedNumber(x + y)
+			return bt.Number(signless(x + y))
 		case subtract:
-			return computedNumber(x - y)
+			return bt.Number(signless(x - y))
 		case multiply:
-			return computedNumber(x * y)
+			return bt.Number(signless(x * y))
 		case divide:
-			return computedNumber(x / y)
+			return bt.Number(signless(x / y))
 		case modulo:
 			return bt.Number(sandbox.Mod(x, y))
 		case less:
@@ -161,37 +171,36 @@ func fused[Op, X, Y any](p *pair) Eval {
 			return bt.Bool(x <= y)
 		case greater:
 			return bt.Bool(x > y)
-		default:
+		case atLeast:
 			return bt.Bool(x >= y)
+		default:
+			return bt.Bool(x == y)
 		}
 	}
 }
 
-// computedNumber is a result of arithmetic, which on the VM is never a negative zero.
-// The conversion forbids a fused multiply-add.
-func computedNumber(x float64) bt.Value { return bt.Number(float64(x) + 0) }
+// general is the operation when a source has not given a number, which does not yet mean that the operand is none.
+func (p *pair) general(f *Frame) bt.Value { return p.operate(f, p.evalX(f), p.evalY(f)) }
 
-func product(a, b bt.Value) (bt.Value, bool) {
+func (p *pair) afterNumber(f *Frame, x float64) bt.Value {
+	return p.operate(f, bt.Number(x), p.evalY(f))
+}
+
+func (p *pair) operate(f *Frame, a, b bt.Value) bt.Value {
+	_, isX := a.Number()
+	if _, isY := b.Number(); !isX || !isY {
+		return f.perform(p.site, a, b)
+	}
+	f.registers[spareX], f.registers[spareY] = a, b
+	return p.onSpare(f)
+}
+
+// signless is a result of arithmetic, which on the VM is never a negative zero.
+// The conversion forbids a fused multiply-add.
+func signless(x float64) float64 { return float64(x) + 0 }
+
+func product(a, b bt.Value) (float64, bool) {
 	x, isX := a.Number()
 	y, isY := b.Number()
-	return computedNumber(x * y), isX && isY
-}
-
-// equal compares scalars, short strings, handles and plain tables itself. The site's operator is op.
-func (f *Frame) equal(s *site, a, b bt.Value, op operator) bool {
-	if text, isText := a.Text(); isText && len(text) <= shortText {
-		other, ok := b.Text()
-		return ok && text == other
-	} else if x, y := a.Object(), b.Object(); !isText && (x == nil || y == nil) {
-		return a.Equal(b)
-	} else if typ := proxy.Split(x).Type; !isText && typ == proxy.Split(y).Type {
-		if table, ok := x.(proxy.Table); typ == f.handleType || ok && sandbox.Metatable(table.Lua) == nil {
-			return a.Identical(b)
-		}
-		if _, isRecord := x.(*proxy.Record); !isRecord && f.Machine.TypeOf(x).Handle() {
-			f.handleType = typ
-			return a.Identical(b)
-		}
-	}
-	return f.perform(s, a, b).Truthy() == (op == equal)
+	return signless(x * y), isX && isY
 }

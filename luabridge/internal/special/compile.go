@@ -204,7 +204,7 @@ func (c *compiler) spread(b *block, call operand, names []string, at ast.Positio
 }
 
 func (c *compiler) register(at ast.PositionHolder) operand {
-	if c.free == len(Frame{}.registers) {
+	if c.free == spareX {
 		panic(obstacle(fmt.Sprintf("line %d has too many variables", at.Line())))
 	}
 	r := uint8(c.free)

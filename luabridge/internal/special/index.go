@@ -3,6 +3,7 @@ package special
 import (
 	"reflect"
 	"sync/atomic"
+	"unsafe"
 
 	lua "github.com/yuin/gopher-lua"
 	"github.com/yuin/gopher-lua/ast"
@@ -88,13 +89,23 @@ func memberOf(object operand, m *member) operand {
 	switch result.mode {
 	case fromActorField:
 		result.eval = func(f *Frame) bt.Value {
-			if v, ok := m.cache.Load().float(f.Run.Actor()); ok {
-				return v
+			a := m.cache.Load()
+			if x, ok := a.actorFloat(f); ok {
+				return bt.Number(x)
+			}
+			if actor := f.Run.Actor(); proxy.Split(actor).Type == a.fieldOf {
+				return f.arena.Load(a.cell, a.address(actor))
 			}
 			return m.get(f, f.actor())
 		}
 	case fromLocalField:
-		result.eval = func(f *Frame) bt.Value { return m.get(f, f.registers[register]) }
+		result.eval = func(f *Frame) bt.Value {
+			a := m.cache.Load()
+			if p, ok := f.registers[register].Data(a.fieldOf); ok {
+				return f.arena.Load(a.cell, unsafe.Add(p, a.offset))
+			}
+			return m.get(f, f.registers[register])
+		}
 	default:
 		result.eval = func(f *Frame) bt.Value { return m.get(f, evalObject(f)) }
 	}

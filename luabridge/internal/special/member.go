@@ -24,8 +24,9 @@ type member struct {
 // access is how to reach a member of one type. It never changes.
 type access struct {
 	typ uintptr
-	// floatOf is typ if the member is a float64 at offset, and otherwise no type's word.
-	floatOf, offset uintptr
+	// fieldOf is typ if the member is a field at offset that anyone may read, and floatOf if that is a float64.
+	fieldOf, floatOf, offset uintptr
+	cell                     *proxy.Cell
 	// field and method are nil unless that is a plain case.
 	field  *proxy.Field
 	method *proxy.Method
@@ -36,9 +37,10 @@ type access struct {
 	next   *access
 }
 
-const noType = 1
+// noType is neither a type's word, nor the bits of nil or of a boolean.
+const noType = 2
 
-var unmet = &access{typ: noType, floatOf: noType}
+var unmet = &access{typ: noType, fieldOf: noType, floatOf: noType}
 
 func newMember(s *site, name string, own bool) *member {
 	m := &member{site: s, name: name, own: own}
@@ -46,12 +48,19 @@ func newMember(s *site, name string, own bool) *member {
 	return m
 }
 
-// float reads the member of x, if it is a float64 and x is of this type.
-func (a *access) float(x any) (bt.Value, bool) {
-	if w := proxy.Split(x); w.Type == a.floatOf {
-		return bt.Number(*(*float64)(unsafe.Add(w.Data, a.offset))), true
+// float reads the member of v, if it is a float64 and v is of this type.
+func (a *access) float(v bt.Value) (float64, bool) {
+	if p, ok := v.Data(a.floatOf); ok {
+		return *(*float64)(unsafe.Add(p, a.offset)), true
 	}
-	return bt.Value{}, false
+	return 0, false
+}
+
+func (a *access) actorFloat(f *Frame) (float64, bool) {
+	if w := proxy.Split(f.Run.Actor()); w.Type == a.floatOf {
+		return *(*float64)(unsafe.Add(w.Data, a.offset)), true
+	}
+	return 0, false
 }
 
 func (a *access) address(x any) unsafe.Pointer { return unsafe.Add(proxy.Split(x).Data, a.offset) }
@@ -81,10 +90,13 @@ func (m *member) search(f *Frame, x any) *access {
 	}
 	t := f.Machine.TypeOf(x)
 	field, method := t.Field(m.name), t.Method(m.name)
-	a := &access{typ: t.Word, floatOf: noType, exists: field != nil || method != nil, next: head}
+	a := &access{typ: t.Word, fieldOf: noType, floatOf: noType, exists: field != nil || method != nil, next: head}
 	if field != nil && field.Direct {
 		a.field, a.offset, a.writable, a.guarded = field, field.Offset, field.Writable, !field.Public && !m.own
 		a.placeable = a.writable && field.Type.Kind() == reflect.Struct && field.Type != reflect.TypeFor[bt.Value]()
+		if a.cell = field.Cell; !a.guarded {
+			a.fieldOf = t.Word
+		}
 		if field.Type.Kind() == reflect.Float64 && !a.guarded {
 			a.floatOf = t.Word
 		}
@@ -150,8 +162,8 @@ type nested struct {
 
 func (n *nested) get(f *Frame, base bt.Value) bt.Value {
 	whole := n.cache.Load()
-	if v, ok := whole.float(base.Object()); ok {
-		return v
+	if x, ok := whole.float(base); ok {
+		return bt.Number(x)
 	}
 	middle := n.outer.get(f, base)
 	v := n.inner.get(f, middle)

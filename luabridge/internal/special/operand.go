@@ -1,6 +1,7 @@
 package special
 
 import (
+	"slices"
 	"sync/atomic"
 
 	lua "github.com/yuin/gopher-lua"
@@ -97,25 +98,47 @@ func (b *block) do(v operand) {
 }
 
 // finish returns the steps followed by the result.
+//
+//go:noinline
 func (b *block) finish(result operand) operand {
-	if len(b.steps) == 0 {
+	steps, last := b.steps, result.eval
+	var eval Eval
+	switch straight := !slices.ContainsFunc(steps, func(s step) bool { return s.jump }); {
+	case len(steps) == 0:
 		return result
-	}
-	steps, last, value, constant := b.steps, result.eval, result.value, result.known()
-	return operand{open: result.open, eval: func(f *Frame) bt.Value {
-		for i := range steps {
-			s := &steps[i]
-			if v := s.eval(f); !s.jump {
-				f.registers[s.register] = v
-			} else if !v.Identical(proceed) {
-				return v
-			}
-		}
-		if constant {
+	case straight && len(steps) == 1 && result.known():
+		only, value := steps[0], result.value
+		eval = func(f *Frame) bt.Value {
+			f.registers[only.register] = only.eval(f)
 			return value
 		}
-		return last(f)
-	}}
+	case straight && len(steps) == 1:
+		only := steps[0]
+		eval = func(f *Frame) bt.Value {
+			f.registers[only.register] = only.eval(f)
+			return last(f)
+		}
+	case straight && len(steps) == 2:
+		both := [2]step(steps)
+		eval = func(f *Frame) bt.Value {
+			f.registers[both[0].register] = both[0].eval(f)
+			f.registers[both[1].register] = both[1].eval(f)
+			return last(f)
+		}
+	default:
+		eval = func(f *Frame) bt.Value {
+			for i := range steps {
+				s := &steps[i]
+				if v := s.eval(f); !s.jump {
+					f.registers[s.register] = v
+				} else if !v.Identical(proceed) {
+					return v
+				}
+			}
+			return last(f)
+		}
+	}
+	return operand{open: result.open, eval: eval}
 }
 
 // choose evaluates one of two operands.
