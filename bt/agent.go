@@ -184,7 +184,7 @@ func (a *Agent) tick() (problem *Diagnostic) {
 	}
 	root := a.tree.root
 	if root.route|a.detour == routeOrdered {
-		a.status = tickOrdered(a, root)
+		a.status = tickFrom(a, root, 0)
 	} else {
 		a.status = a.visit(root)
 	}

@@ -189,7 +189,7 @@ func (c *compiler) bind(u *Use) {
 	}
 	switch u.kind.Name {
 	case "sequence", "selector":
-		u.route, u.memory = routeOrdered, u.options["memory"].Truthy()
+		u.memory = u.options["memory"].Truthy()
 	case "random_sequence", "random_selector":
 		if weights, ok := u.options["weights"].Table(); ok {
 			for _, weight := range weights.All() {
@@ -219,11 +219,25 @@ func (c *compiler) bind(u *Use) {
 	for _, child := range u.children {
 		c.bind(child)
 	}
-	if u.kind.Name == "inverter" && u.children[0].route == routePlain && u.children[0].size == 0 {
-		u.route = routeNot
-	}
+	u.route = routeOf(u)
 	u.deaf = u.kind.Name == "received" || (u.kind.Name == "sequence" || u.kind.Name == "guard") && u.children[0].deaf
 	c.layOut(u)
+}
+
+func routeOf(u *Use) route {
+	if len(u.children) == 0 {
+		return u.route
+	}
+	asks, restarts := u.children[0].route == routePlain && u.children[0].size == 0, !u.memory && !u.lockable
+	switch kind := u.kind.Name; {
+	case kind == "inverter" && asks:
+		return routeNot
+	case kind == "sequence" && restarts && asks:
+		return routeGated
+	case (kind == "sequence" || kind == "selector") && restarts:
+		return routeOrdered
+	}
+	return routeOther
 }
 
 func (c *compiler) subtreeScope(u *Use) *scope {

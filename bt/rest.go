@@ -22,7 +22,7 @@ func (a *Agent) restUntil(n *Use) Time {
 		return 0
 	case "sequence", "selector", "random_sequence", "random_selector":
 		i := a.place(n)
-		if i < 0 || n.route == routeOrdered && !n.memory && !passedOver(n, i) {
+		if i < 0 || !n.kind.marked && !n.memory && !passedOver(n, i) {
 			return 0
 		}
 		return a.restUntil(n.children[i])

@@ -27,15 +27,20 @@ func (a *Agent) locked(n *Use) bool {
 	return n.lockable && a.running(n) && (n.uninterruptible || slices.ContainsFunc(n.children, a.locked))
 }
 
-// tickOrdered is sequence and selector. It is the engine's hot loop, so it has the plain leaf's path written into it.
+// tickOrdered is sequence and selector.
 func tickOrdered(a *Agent, n *Use) Status {
-	children, previous, i := n.children, a.place(n), 0
-	if previous > 0 && (n.memory || n.lockable && a.locked(children[previous])) {
-		i = previous
+	if previous := a.place(n); previous > 0 && (n.memory || a.locked(n.children[previous])) {
+		return tickFrom(a, n, previous)
 	}
+	return tickFrom(a, n, 0)
+}
+
+// tickFrom ticks an ordered composite from its i'th child. It is the engine's hot loop, so the commonest children
+// have their paths written into it.
+func tickFrom(a *Agent, n *Use, i int) Status {
 	s := n.goOn
-	for ; i < len(children); i++ {
-		switch child := children[i]; child.route | a.detour {
+	for ; i < len(n.children); i++ {
+		switch child := n.children[i]; child.route | a.detour {
 		case routePlain:
 			a.cur = child.index
 			s = child.tick(Run{a, child})
@@ -45,7 +50,15 @@ func tickOrdered(a *Agent, n *Use) Status {
 				a.state[child.at] = 0
 			}
 		case routeOrdered:
-			s = tickOrdered(a, child)
+			s = tickFrom(a, child, 0)
+		case routeGated:
+			gate := child.children[0]
+			a.cur = gate.index
+			if s = gate.tick(Run{a, gate}); s == Success && !a.hasStates {
+				s = tickFrom(a, child, 1)
+			} else if s != Failure || a.hasStates || a.running(child) {
+				s = a.afterGate(child, s)
+			}
 		case routeNot:
 			s = Success + Failure - tickPlain(a, child.children[0])
 		default:
@@ -55,8 +68,8 @@ func tickOrdered(a *Agent, n *Use) Status {
 			break
 		}
 	}
-	if previous > i {
-		a.halt(children[previous], cause{ByNode, children[i]})
+	if previous := a.place(n); previous > i {
+		a.halt(n.children[previous], cause{ByNode, n.children[i]})
 	}
 	place := int64(0)
 	if s == Running {
@@ -64,6 +77,17 @@ func tickOrdered(a *Agent, n *Use) Status {
 	}
 	a.state[n.at] = place
 	return s
+}
+
+// afterGate goes on with a gated sequence whose first child has come to s.
+func (a *Agent) afterGate(n *Use, s Status) Status {
+	if a.settlePlain(n.children[0], s); s == Success {
+		return tickFrom(a, n, 1)
+	}
+	if previous := a.place(n); previous > 0 {
+		a.halt(n.children[previous], cause{ByNode, n.children[0]})
+	}
+	return a.finish(n, s)
 }
 
 // ranked is a child with the number that orders it, lowest first.

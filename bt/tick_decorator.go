@@ -2,6 +2,7 @@ package bt
 
 import "fmt"
 
+//go:noinline
 func mapResult(onSuccess, onFailure Status) func(*Agent, *Use) Status {
 	results := [Running + 1]Status{Success: onSuccess, Failure: onFailure, Running: Running}
 	return func(a *Agent, n *Use) Status { return a.finish(n, results[a.visit(n.children[0])&3]) }
@@ -81,6 +82,8 @@ func tickDelay(a *Agent, n *Use) Status {
 }
 
 // loopOn makes a node that starts its child again after each result like again, until it has counted enough of them.
+//
+//go:noinline
 func loopOn(again Status) func(*Agent, *Use) Status {
 	return func(a *Agent, n *Use) Status {
 		times := a.number(n, 0)

@@ -116,6 +116,7 @@ func (a *Agent) exit(n *Use, outcome Outcome) {
 	a.clear(n)
 }
 
+//go:noinline
 func constant(s Status) func(*Agent, *Use) Status {
 	return func(a *Agent, n *Use) Status { return a.finish(n, s) }
 }
@@ -141,6 +142,7 @@ func (a *Agent) waitEnd(n *Use) Time {
 	return end
 }
 
+//go:noinline
 func listen(otherwise Status) func(*Agent, *Use) Status {
 	return func(a *Agent, n *Use) Status {
 		name, _ := n.settings[0].value.Text()

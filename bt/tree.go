@@ -96,11 +96,14 @@ type route uint8
 
 const (
 	routePlain route = iota
+	// routeOrdered is a sequence or selector that always starts from its first child, and routeGated such a sequence
+	// whose first child is a plain condition.
 	routeOrdered
+	routeGated
 	// routeNot is an inverter over a plain condition, which has no state either.
 	routeNot
 	// routeOther has every bit of the others, so that an agent's detour turns any route into it.
-	routeOther
+	routeOther route = 7
 )
 
 // setting is a compiled option. A number from the blackboard is held in the cell latch from the node's start.

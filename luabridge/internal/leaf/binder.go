@@ -93,6 +93,8 @@ func (b *Binder) Bind(code Code) func(*bt.Use) bt.Behavior {
 }
 
 // BindScore returns the Bind of a utility's option.
+//
+//go:noinline
 func (b *Binder) BindScore(fn *lua.LFunction) func(*bt.Use) bt.Behavior {
 	return func(u *bt.Use) bt.Behavior {
 		l := b.newBinding(Code{Name: "the score", Tick: fn}, u)

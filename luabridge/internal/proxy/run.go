@@ -38,6 +38,8 @@ var runMembers = map[string]func(bt.Run) bt.Value{
 }
 
 // RunReader returns what reads run.name, or nil if that is a method.
+//
+//go:noinline
 func RunReader(name string) func(bt.Run) bt.Value {
 	if RunMember(name) {
 		return runMembers[name]

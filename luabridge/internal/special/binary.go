@@ -103,8 +103,6 @@ func byRight[Op, X any](p *pair) Eval {
 	}[p.y.mode](p)
 }
 
-// fused must not be inlined: the copy of the closure that its caller would get has nothing inlined into it.
-//
 //go:noinline
 func fused[Op, X, Y any](p *pair) Eval {
 	return func(f *Frame) bt.Value {

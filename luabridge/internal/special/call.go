@@ -25,6 +25,7 @@ func (call invocation) viaVM(f *Frame, operands ...bt.Value) bt.Value {
 	return f.perform(call.site, operands...)
 }
 
+//go:noinline
 func (call invocation) general(first operand, args []operand) operand {
 	evals := append([]Eval{first.eval}, evalsOf(args)...)
 	return operand{open: call.open, eval: func(f *Frame) bt.Value {
@@ -103,6 +104,7 @@ func (call invocation) returned(f *Frame, method *proxy.Method, v bt.Value) bt.V
 	return v
 }
 
+//go:noinline
 func functionCall(call invocation, callee bt.Value, method *proxy.Method, evals []Eval) operand {
 	return operand{open: call.open, eval: func(f *Frame) bt.Value {
 		var args arguments

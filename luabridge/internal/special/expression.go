@@ -214,6 +214,7 @@ func (c *compiler) table(e *ast.TableExpr) operand {
 	})
 }
 
+//go:noinline
 func listOf(items Eval) operand {
 	return computed(func(f *Frame) bt.Value {
 		v, count := items(f), 1

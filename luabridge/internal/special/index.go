@@ -228,6 +228,7 @@ func (c *compiler) storeSlot(name string, eval Eval) operand {
 	})
 }
 
+//go:noinline
 func storeMember(object operand, m *member, eval Eval) operand {
 	if evalObject := object.eval; object.role != roleActor {
 		return computed(func(f *Frame) bt.Value {

@@ -86,6 +86,7 @@ func (c *compiler) repeatLoop(s *ast.RepeatStmt) operand {
 	}))
 }
 
+//go:noinline
 func forever(body Eval, t toll) operand {
 	return computed(func(f *Frame) bt.Value {
 		for vm := f.at(t.site).VM; ; {

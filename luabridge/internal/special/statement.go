@@ -134,6 +134,8 @@ func (c *compiler) returning(s *ast.ReturnStmt) operand {
 }
 
 // results gives several values at once.
+//
+//go:noinline
 func (c *compiler) results(operands []operand) operand {
 	evals := evalsOf(operands)
 	return operand{open: true, eval: func(f *Frame) bt.Value {
