@@ -20,7 +20,9 @@ import (
 // commands lists the subcommands.
 func commands() []func(*environment) *cobra.Command {
 	return []func(*environment) *cobra.Command{
+		newInitCommand,
 		newRunCommand,
+		newCheckCommand,
 		newWhyCommand,
 		newGraphCommand,
 		newExportCommand,

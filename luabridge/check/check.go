@@ -1,0 +1,166 @@
+// Package check finds mistakes in scripts without ticking them, and writes the definitions that editors read.
+//
+// [Scripts] reports every load error, what is sure to be an error in a tick, and what is likely a mistake in a tree.
+// It is the btlua check command; a game calls it with its own [Host], and [WriteDefinitions] tells the editor and the
+// command about that host.
+package check
+
+import (
+	"cmp"
+	"io/fs"
+	"log/slog"
+	"maps"
+	"slices"
+
+	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/luabridge"
+	"github.com/btlua/btlua/luabridge/check/internal/luacats"
+	"github.com/btlua/btlua/luabridge/check/internal/survey"
+	"github.com/btlua/btlua/luabridge/internal/host"
+	"github.com/btlua/btlua/luabridge/internal/sandbox"
+	"github.com/btlua/btlua/luabridge/internal/script"
+	"github.com/btlua/btlua/luabridge/scenario"
+)
+
+// Host is a game, as its scripts see it. The zero Host is a partial one that gives nothing.
+type Host struct {
+	// Options are those that the game gives to [luabridge.Load].
+	Options []luabridge.Option
+	// Actors holds a value of each type that agents are spawned with, such as &Guard{}. If it is empty, an actor may be
+	// of any exposed type.
+	Actors []any
+	// Partial says that the game gives more than this. The files of definitions among the scripts, and what scenarios
+	// stand in for, then count as the rest.
+	Partial bool
+}
+
+func (h Host) known() bool { return !h.Partial && len(h.Options)+len(h.Actors) > 0 }
+
+func (h Host) config() (config host.Config) {
+	for _, option := range h.Options {
+		option(&config)
+	}
+	return config
+}
+
+// checker is one run of Scripts.
+type checker struct {
+	Host
+	fsys     fs.FS
+	files    map[string]*script.File
+	declared *luacats.Declarations
+	// broken holds the load errors.
+	broken bt.Diagnostics
+}
+
+// Scripts checks the scripts and scenario files in fsys. It loads them, which runs the top level of each file, but
+// ticks nothing.
+func Scripts(fsys fs.FS, game Host) Report {
+	c := &checker{Host: game, fsys: fsys, files: map[string]*script.File{}, declared: luacats.New()}
+	if fsys != nil {
+		c.read()
+	}
+	config := c.config()
+	if !c.known() {
+		// Whether a scenario may supply a missing leaf is for the load of the scenarios to say.
+		config.Substitute = func(name string, leaf *bt.Leaf) *bt.Leaf { return cmp.Or(leaf, luacats.Unseen(name)) }
+	}
+	version := c.load(config)
+	if version == nil {
+		return c.report(&survey.Survey{})
+	}
+	c.loadScenarios()
+
+	outside := glean(c.files)
+	if c.known() {
+		outside.globals = nil
+	}
+	s := survey.Of(version.Program, c.declared, outside.globals)
+	keys := useKeys(version.Program, s)
+	if !version.Program.Incomplete() {
+		keys.warn(outside)
+	}
+	for _, name := range slices.Sorted(maps.Keys(version.Trees)) {
+		checkFlow(version.Trees[name], s)
+	}
+	return c.report(s)
+}
+
+func (c *checker) fail(err error) { c.broken = append(c.broken, bt.DiagnosticsOf(err)...) }
+
+// read reads the files and their annotations, and puts what they declare in the place of a game that is not known.
+func (c *checker) read() {
+	names, err := script.List(c.fsys)
+	c.fail(err)
+	for _, name := range names {
+		file, err := script.Read(c.fsys, name, nil)
+		if c.fail(err); file == nil {
+			continue
+		}
+		switch c.files[name] = file; {
+		case file.Chunk == nil || script.IsScenario(name):
+		case !script.IsDefinitions(file.Source):
+			c.declared.ReadScript(name, file.Source)
+		case name != gameFile || !c.known():
+			c.fail(c.declared.ReadDefinitions(file).Err())
+		}
+	}
+	if c.known() {
+		c.fail(c.declareHost())
+	} else {
+		c.Host = Host{Options: append(slices.Clip(c.Options), c.standIns), Partial: true}
+	}
+}
+
+// declareHost reads the definitions that the host would write, so that it is checked just as the command checks it.
+func (c *checker) declareHost() error {
+	source, err := luacats.Host(c.config(), c.Actors)
+	if err != nil {
+		return err
+	}
+	chunk, err := sandbox.Compile(gameFile, source)
+	if err != nil {
+		return err
+	}
+	return c.declared.ReadDefinitions(&script.File{Source: source, Chunk: chunk}).Err()
+}
+
+// standIns is the option that gives what the definitions declare, where the host does not give it itself.
+func (c *checker) standIns(config *host.Config) {
+	config.Leaves = union(config.Leaves, c.declared.Leaves, func(l *bt.Leaf) string { return l.Name })
+	config.Kinds = union(config.Kinds, c.declared.Kinds, func(k *bt.Kind) string { return k.Name })
+	config.Trees = union(config.Trees, c.declared.Trees, func(t *bt.Definition) string { return t.Name })
+	for name, global := range c.declared.Globals {
+		if config.Globals[name] == nil {
+			luabridge.Global(name, global.Value)(config)
+		}
+	}
+}
+
+func union[T any](given, declared []T, name func(T) string) []T {
+	names := map[string]bool{}
+	return slices.DeleteFunc(slices.Concat(given, declared), func(x T) bool {
+		repeat := names[name(x)]
+		names[name(x)] = true
+		return repeat
+	})
+}
+
+func (c *checker) loadScenarios() {
+	_, err := scenario.Load(c.fsys, nil, scenario.Config{Options: c.Options})
+	c.fail(err)
+}
+
+// load returns as much of the scripts as loads, or nil if that is nothing worth looking at.
+func (c *checker) load(config host.Config) *host.Version {
+	config.Known, config.Logger = c.files, slog.New(slog.DiscardHandler)
+	rt, err := host.New(c.fsys, config)
+	if err == nil {
+		err = rt.Start()
+	}
+	c.fail(err)
+	if rt == nil || slices.ContainsFunc(c.broken, func(d *bt.Diagnostic) bool { return d.Code == "budget" }) {
+		return nil
+	}
+	return rt.Current()
+}

@@ -1,0 +1,247 @@
+package luacats
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/luabridge/internal/host"
+	"github.com/btlua/btlua/luabridge/internal/proxy"
+)
+
+// Actor is the class of a leaf's first argument.
+const Actor = "bt.Actor"
+
+// hostWriter writes a class for each Go type that scripts can reach.
+type hostWriter struct {
+	writer
+	types *proxy.Registry
+	// classes names the types that have been met; pending holds those of them that are still to be written.
+	classes map[reflect.Type]string
+	taken   map[string]bool
+	pending []reflect.Type
+	// parts are the types met as a global or as a field held by value, which are seldom actors.
+	parts map[reflect.Type]bool
+}
+
+// Host returns the definitions of what a Go host gives scripts. With no actors, any exposed type may be one.
+func Host(config host.Config, actors []any) ([]byte, error) {
+	types, err := proxy.NewRegistry(config.Exposures, config.Workers > 0)
+	if err != nil {
+		return nil, err
+	}
+	w := &hostWriter{types: types, classes: map[reflect.Type]string{}, taken: map[string]bool{}, parts: map[reflect.Type]bool{}}
+	for name := range strings.FieldsSeq("any boolean bt function integer nil number scenario string table thread unknown userdata") {
+		w.taken[name] = true
+	}
+	w.line("---@meta _\n-- What the game gives its scripts, for the editor and for `btlua check`.")
+	w.line("-- The game writes this file with check.WriteDefinitions; until it does, you may edit it.")
+	for _, t := range types.Exposed() {
+		w.class(t.Go)
+	}
+	for _, name := range slices.Sorted(maps.Keys(config.Globals)) {
+		w.global(name, config.Globals[name])
+	}
+	var actorTypes []reflect.Type
+	for _, actor := range actors {
+		t := pointee(reflect.TypeOf(actor))
+		if t == nil || t.Kind() != reflect.Struct {
+			return nil, fmt.Errorf("an actor must be a struct or a pointer to one, not %T", actor)
+		}
+		w.class(t)
+		actorTypes = append(actorTypes, t)
+	}
+	for i := 0; i < len(w.pending); i++ {
+		w.members(w.pending[i])
+	}
+	if len(actors) == 0 {
+		actorTypes = w.guessActors()
+	}
+	w.actor(actorTypes)
+	w.library(config)
+	return []byte(w.String()), nil
+}
+
+func pointee(t reflect.Type) reflect.Type {
+	if t != nil && t.Kind() == reflect.Pointer {
+		return t.Elem()
+	}
+	return t
+}
+
+// guessActors returns the exposed types, unless none of them looks like an actor.
+func (w *hostWriter) guessActors() (exposed []reflect.Type) {
+	for _, t := range w.types.Exposed() {
+		exposed = append(exposed, t.Go)
+	}
+	if slices.ContainsFunc(exposed, func(t reflect.Type) bool { return !w.parts[t] && t.Kind() == reflect.Struct }) {
+		return exposed
+	}
+	return nil
+}
+
+func (w *hostWriter) actor(types []reflect.Type) {
+	var names []string
+	for _, t := range types {
+		names = append(names, w.class(t))
+	}
+	if len(names) == 0 {
+		w.line("\n---@class %s\n---@field [any] any", Actor)
+	} else {
+		w.line("\n---@class %s: %s", Actor, strings.Join(names, ", "))
+	}
+}
+
+func (w *hostWriter) class(t reflect.Type) string {
+	if w.classes[t] == "" {
+		base := strings.Trim(typeName(t.Name()), "_")
+		if base == "" {
+			base = "struct"
+		}
+		name := base
+		for n := 2; w.taken[name]; n++ {
+			name = base + strconv.Itoa(n)
+		}
+		w.classes[t], w.taken[name], w.pending = name, true, append(w.pending, t)
+	}
+	return w.classes[t]
+}
+
+func (w *hostWriter) members(t reflect.Type) {
+	w.line("\n---@class %s", w.classes[t])
+	seen := w.types.TypeFor(reflect.PointerTo(t))
+	switch t.Kind() {
+	case reflect.Struct:
+		for _, f := range bt.Fields(t) {
+			w.parts[f.Type] = true
+			note := ""
+			if !seen.Field(f.Key).Writable {
+				note = readOnly
+			}
+			w.line("---@field %s %s %s", fieldName(f.Key), w.luaType(f.Type, 0), note)
+		}
+	case reflect.Slice, reflect.Array:
+		w.line("---@field [integer] %s", w.luaType(t.Elem(), 0))
+	default: // a map has its keys, and an interface the members of whatever type it holds
+		w.line("---@field [any] any")
+	}
+	methods := map[string]reflect.Type{}
+	for _, name := range seen.Members() {
+		if m := seen.Method(name); m != nil {
+			methods[name] = m.Func.Type()
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(methods)) {
+		w.line("---@field %s %s", fieldName(name), w.signature(methods[name], w.classes[t], 0))
+	}
+}
+
+// maxNesting ends the description of a type or a value that contains itself.
+const maxNesting = 6
+
+func (w *hostWriter) luaType(t reflect.Type, depth int) string {
+	if t == nil || depth > maxNesting || t == reflect.TypeFor[bt.Value]() {
+		return "any"
+	}
+	switch zero := reflect.Zero(t); {
+	case t == reflect.TypeFor[bt.Blackboard]():
+		return "bt.Blackboard"
+	case zero.CanFloat() || t == reflect.TypeFor[time.Duration]():
+		return "number"
+	case zero.CanInt() || zero.CanUint():
+		return "integer"
+	case t.Kind() == reflect.String:
+		return "string"
+	case t.Kind() == reflect.Bool:
+		return "boolean"
+	case t.Kind() == reflect.Struct || w.classes[t] != "":
+		return w.class(t)
+	}
+	switch t.Kind() {
+	case reflect.Pointer:
+		return w.luaType(t.Elem(), depth+1)
+	case reflect.Slice, reflect.Array:
+		return w.luaType(t.Elem(), depth+1) + "[]"
+	case reflect.Map:
+		return fmt.Sprintf("table<%s, %s>", w.luaType(t.Key(), depth+1), w.luaType(t.Elem(), depth+1))
+	case reflect.Func:
+		if depth > 0 {
+			return "function"
+		}
+		return w.signature(t, "", depth)
+	default:
+		return "any"
+	}
+}
+
+// signature describes a function, or with self a method. Go keeps no names of parameters, so they are numbered.
+func (w *hostWriter) signature(t reflect.Type, self string, depth int) string {
+	var params, results []string
+	first := 0
+	if self != "" {
+		params, first = []string{"self: " + self}, 1
+	}
+	for i := first; i < t.NumIn(); i++ {
+		name, param := fmt.Sprint("arg", i-first+1), t.In(i)
+		if t.IsVariadic() && i == t.NumIn()-1 {
+			name, param = "...", param.Elem()
+		} else if slices.Contains([]reflect.Kind{reflect.Pointer, reflect.Interface, reflect.Slice, reflect.Map}, param.Kind()) {
+			name += "?"
+		}
+		params = append(params, name+": "+w.luaType(param, depth+1))
+	}
+	for i := range t.NumOut() {
+		if i < t.NumOut()-1 || t.Out(i) != reflect.TypeFor[error]() {
+			results = append(results, w.luaType(t.Out(i), depth+1))
+		}
+	}
+	return strings.TrimSuffix(fmt.Sprintf("fun(%s): %s", strings.Join(params, ", "), strings.Join(results, ", ")), ": ")
+}
+
+func (w *hostWriter) global(name string, x any) {
+	w.parts[pointee(reflect.TypeOf(x))] = true
+	value, ok := literal(bt.ValueOf(x), 0)
+	if !ok {
+		value = "nil"
+	}
+	if !isName(name) {
+		name = member("_G", name)
+	}
+	w.line("\n---@type %s\n%s = %s", w.luaType(reflect.TypeOf(x), 0), name, value)
+}
+
+// maxLiteral is the most bytes of a table that are written out.
+const maxLiteral = 16 << 10
+
+// literal writes plain data as Lua, so that scripts which read it as they load can be checked without the game.
+func literal(v bt.Value, depth int) (string, bool) {
+	switch x := v.Interface().(type) {
+	case bool:
+		return strconv.FormatBool(x), true
+	case string:
+		return quote(x), true
+	case float64:
+		return strings.NewReplacer("+Inf", "math.huge", "Inf", "math.huge").Replace(strconv.FormatFloat(x, 'g', -1, 64)), !math.IsNaN(x)
+	}
+	table, ok := v.Table()
+	if !ok || depth > maxNesting {
+		return "", false
+	}
+	var entries []string
+	size := 0
+	for key, value := range table.All() {
+		k, keyOK := literal(key, depth+1)
+		item, itemOK := literal(value, depth+1)
+		if size += len(k) + len(item); !keyOK || !itemOK || size > maxLiteral {
+			return "", false
+		}
+		entries = append(entries, "["+k+"] = "+item)
+	}
+	return "{ " + strings.Join(entries, ", ") + " }", true
+}

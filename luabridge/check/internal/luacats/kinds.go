@@ -1,0 +1,142 @@
+// Package luacats writes and reads LuaCATS, the annotations from which lua-language-server learns an API.
+package luacats
+
+import (
+	_ "embed"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/btlua/btlua/bt"
+)
+
+//go:embed bt.lua.tmpl
+var btPreamble string
+
+//go:embed scenario.lua.tmpl
+var scenarioModule string
+
+// Scenario returns the definitions of the scenario module.
+func Scenario() []byte { return []byte(scenarioModule) }
+
+// BT returns the definitions of the bt module, with a constructor for each built-in kind.
+func BT() []byte {
+	var w writer
+	w.WriteString(btPreamble)
+	for _, kind := range bt.Catalogue() {
+		if !kind.Part() {
+			w.kind(kind)
+		}
+	}
+	w.line("\nreturn bt")
+	return []byte(w.String())
+}
+
+// The language server accepts any field in a table argument, unless an index signature gives the others a type.
+// No real option has this one, which reads well in the warning.
+const noOtherOptions = `---@field [string] "no such option"`
+
+type writer struct{ strings.Builder }
+
+func (w *writer) line(format string, args ...any) {
+	w.WriteString(strings.TrimRight(fmt.Sprintf(format, args...), " ") + "\n")
+}
+
+func (w *writer) kind(k *bt.Kind) {
+	options := "bt.options." + typeName(k.Name)
+	w.line("\n---@class %s: bt.Options", options)
+	for _, p := range k.Options {
+		if k.Name == "subtree" && p.Name == "tree" {
+			w.option(p, "string|bt.Tree")
+		} else {
+			w.option(p, optionType(p.Type))
+		}
+	}
+	switch k.Name {
+	case "switch":
+		w.line("---@field cases table<any, bt.Node> The node for each value of the key.")
+		w.line("---@field default? bt.Node The node for any other value.")
+	case "option":
+		w.line("---@field score fun(actor: bt.Actor, bb: bt.Blackboard): number")
+	}
+	if k.MaxChildren > 0 && k.Name != "switch" {
+		w.line("---@field [integer] bt.Node")
+	} else {
+		w.line(`---@field [integer] "only named options"`)
+	}
+	w.line(noOtherOptions)
+
+	w.line("\n---%s", oneLine(k.Doc))
+	if bare := k.MinChildren == 0 && !slices.ContainsFunc(k.Options, func(p bt.Param) bool { return p.Required }); bare {
+		w.line("---@class bt.kind.%s: bt.Node\n---@overload fun(options?: %s): bt.Node", typeName(k.Name), options)
+		w.line("%s = {}", member("bt", k.Name))
+	} else {
+		w.line("---@param options %s\n---@return bt.Node\n%s = function(options) end", options, member("bt", k.Name))
+	}
+}
+
+func (w *writer) option(p bt.Param, luaType string) {
+	name, doc := fieldName(p.Name), oneLine(p.Doc)
+	if !p.Required {
+		name += "?"
+	}
+	if !p.Default.IsNil() {
+		doc = strings.TrimSpace(fmt.Sprintf("%s The default is %v.", doc, p.Default))
+	}
+	if doc != "" {
+		doc = "# " + doc
+	}
+	w.line("---@field %s %s %s", name, luaType, doc)
+}
+
+func optionType(t bt.Type) string {
+	switch t {
+	case bt.NumberType, bt.SecondsType, bt.CountType:
+		return "number|bt.From"
+	case bt.KeyType:
+		return "string"
+	default:
+		return t.String()
+	}
+}
+
+var (
+	identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	keyword    = regexp.MustCompile(`^(and|break|do|else|elseif|end|false|for|function|goto|if|in|local|nil|not|or|repeat|return|then|true|until|while)$`)
+	nonWord    = regexp.MustCompile(`\W+`)
+)
+
+func isName(s string) bool { return identifier.MatchString(s) && !keyword.MatchString(s) }
+
+func typeName(s string) string { return nonWord.ReplaceAllString(s, "_") }
+
+func oneLine(s string) string { return strings.Join(strings.Fields(s), " ") }
+
+// quote writes a string as Lua 5.1 reads it.
+func quote(s string) string {
+	var b strings.Builder
+	for _, c := range []byte(s) {
+		if c < ' ' || c == '"' || c == '\\' {
+			fmt.Fprintf(&b, `\%03d`, c)
+		} else {
+			b.WriteByte(c)
+		}
+	}
+	return `"` + b.String() + `"`
+}
+
+// fieldName quotes the names that ---@field would take for a word of its own.
+func fieldName(name string) string {
+	if identifier.MatchString(name) && !slices.Contains(scopes, name) {
+		return name
+	}
+	return "[" + quote(name) + "]"
+}
+
+func member(table, name string) string {
+	if isName(name) {
+		return table + "." + name
+	}
+	return table + "[" + quote(name) + "]"
+}

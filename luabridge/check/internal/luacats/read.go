@@ -1,0 +1,185 @@
+package luacats
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/btlua/btlua/bt"
+)
+
+// readOnly is the description of a field that scripts may not write.
+const readOnly = "Read-only."
+
+// Declarations is what the annotations of a set of files say.
+type Declarations struct {
+	// Globals, Leaves, Kinds and Trees stand in for the game's, and come only from files of definitions.
+	Globals map[string]Global
+	Leaves  []*bt.Leaf
+	Kinds   []*bt.Kind
+	Trees   []*bt.Definition
+
+	classes map[string]*class
+	// params holds the types of the parameters of the function that starts on a line.
+	params map[bt.Pos]map[string]string
+}
+
+// Global is a global that definitions declare.
+type Global struct {
+	Type  string
+	Value lua.LValue
+}
+
+// Member is a field or a method of a class.
+type Member struct {
+	Type     string
+	ReadOnly bool
+}
+
+type class struct {
+	parents []string
+	members map[string]Member
+	// An open class may have any member. A scripted one is a Lua table, in which a missing member is only nil.
+	open, scripted bool
+}
+
+// New returns declarations that say nothing.
+func New() *Declarations {
+	return &Declarations{Globals: map[string]Global{}, classes: map[string]*class{}, params: map[bt.Pos]map[string]string{}}
+}
+
+// Lines splits a source as Lua counts its lines.
+func Lines(source []byte) []string {
+	text := strings.ReplaceAll(strings.TrimPrefix(string(source), "\ufeff"), "\r\n", "\n")
+	return strings.Split(strings.ReplaceAll(text, "\r", "\n"), "\n")
+}
+
+var (
+	scopes    = []string{"public", "private", "protected", "package"}
+	classHead = regexp.MustCompile(`^(?:\([\w, ]*\)\s*)?([^\s:<]+)\s*(<)?(?::\s*([^\s,]+(?:\s*,\s*[^\s,]+)*))?`)
+	// definedName finds, generously, the names that code gives to a table: x.name =, name = and function x:name.
+	definedName = regexp.MustCompile(`\.(\w+)\s*[,=]|(\w+)\s*=[^=]|function\s+[\w.]+[.:](\w+)`)
+)
+
+// reader follows the blocks of annotations in one file.
+type reader struct {
+	*Declarations
+	lines       []string
+	definitions bool
+	// class, declared and paramTypes are what the current block has said; types keeps declared for each line of code.
+	class      *class
+	declared   string
+	paramTypes map[string]string
+	types      map[int]string
+	defined    []string
+}
+
+// ReadScript takes in a script's classes and the types of its functions' parameters.
+func (d *Declarations) ReadScript(file string, source []byte) {
+	(&reader{Declarations: d, lines: Lines(source), types: map[int]string{}}).read(file)
+}
+
+func (r *reader) read(file string) {
+	for i, line := range r.lines {
+		line = strings.TrimSpace(line)
+		if rest, isDoc := strings.CutPrefix(line, "---"); isDoc {
+			r.annotation(cutWord(rest))
+		}
+		if strings.HasPrefix(line, "--") {
+			continue
+		}
+		if line != "" {
+			r.bind(bt.Pos{File: file, Line: i + 1}, line)
+		}
+		r.class, r.declared, r.paramTypes = nil, "", nil
+	}
+}
+
+func (r *reader) annotation(tag, rest string) {
+	switch tag {
+	case "@class":
+		if head := classHead.FindStringSubmatch(rest); head != nil {
+			r.declared, r.class = head[1], cmp.Or(r.classes[head[1]], &class{members: map[string]Member{}})
+			r.classes[r.declared] = r.class
+			r.class.open, r.class.scripted = r.class.open || head[2] != "", r.class.scripted || !r.definitions
+			r.class.parents = append(r.class.parents, strings.Fields(strings.ReplaceAll(head[3], ",", " "))...)
+		}
+	case "@field":
+		if r.class != nil {
+			r.field(rest)
+		}
+	case "@type":
+		r.declared, _ = cutWord(rest)
+	case "@param":
+		if r.paramTypes == nil {
+			r.paramTypes = map[string]string{}
+		}
+		name, rest := cutWord(rest)
+		r.paramTypes[strings.TrimSuffix(name, "?")], _ = cutWord(rest)
+	}
+}
+
+func (r *reader) field(text string) {
+	name, rest := cutWord(text)
+	if slices.Contains(scopes, name) {
+		name, rest = cutWord(rest)
+	}
+	name = strings.TrimSuffix(name, "?")
+	luaType, doc := cutWord(rest)
+	if strings.HasPrefix(name, "[") && !strings.HasPrefix(name, `["`) {
+		r.class.open = r.class.open || name != "[integer]" && name != "[number]"
+	} else {
+		r.class.members[strings.Trim(name, `[]"`)] = Member{Type: luaType, ReadOnly: doc == readOnly}
+	}
+}
+
+// bind ties the block to the line of code below it. A class that is a table has what the file's code puts in tables.
+func (r *reader) bind(pos bt.Pos, code string) {
+	if r.paramTypes != nil {
+		r.params[pos] = r.paramTypes
+	}
+	if r.declared != "" {
+		r.types[pos.Line] = r.declared
+	}
+	if r.class == nil || r.definitions && strings.HasPrefix(code, "local bt ") {
+		return
+	}
+	if _, value, _ := strings.Cut(code, "="); !strings.HasPrefix(strings.TrimSpace(value), "{") {
+		r.class.open = true // it is made by a call, which may give it any member
+	}
+	if r.defined == nil {
+		for _, match := range definedName.FindAllStringSubmatch(strings.Join(r.lines, "\n"), -1) {
+			r.defined = append(r.defined, match[1]+match[2]+match[3])
+		}
+	}
+	for _, name := range r.defined {
+		r.class.members[name] = r.class.members[name]
+	}
+}
+
+// cutWord cuts a name or a type from the text after it. A type goes on through brackets, and after ":", "," and "|".
+func cutWord(text string) (word, rest string) {
+	text = strings.TrimSpace(text)
+	depth, last := 0, ' '
+	for i, c := range text {
+		switch c {
+		case '(', '[', '{', '<':
+			depth++
+		case ')', ']', '}', '>':
+			depth--
+		case ' ', '\t':
+			if rest = strings.TrimSpace(text[i:]); depth <= 0 && !strings.ContainsRune(":,|", last) && rest[0] != '|' {
+				return text[:i], rest
+			}
+			continue
+		}
+		last = c
+	}
+	return text, ""
+}
+
+// Param returns the annotated type of a parameter of the function that starts at pos, or "".
+func (d *Declarations) Param(pos bt.Pos, name string) string { return d.params[pos][name] }

@@ -1,0 +1,130 @@
+package survey
+
+import (
+	"slices"
+
+	lua "github.com/yuin/gopher-lua"
+	"github.com/yuin/gopher-lua/ast"
+
+	"github.com/btlua/btlua/bt/suggest"
+	"github.com/btlua/btlua/luabridge/check/internal/luacats"
+	"github.com/btlua/btlua/luabridge/internal/proxy"
+	"github.com/btlua/btlua/luabridge/internal/sandbox"
+)
+
+// Limits that keep a survey quick. A call past one is not followed, and later arguments count as unknown.
+const (
+	maxCallDepth = 40
+	maxVariants  = 1000
+	maxArguments = 6
+)
+
+// call is a function with what is known of its arguments. It names a leaf only if they are that leaf's parameters.
+type call struct {
+	fn   *lua.LFunction
+	args [maxArguments]value
+	leaf *Leaf
+}
+
+// follow walks a function that runs in a tick, unless it has been walked with such arguments, and returns its result.
+func (s *Survey) follow(fn *lua.LFunction, args []value, leaf *Leaf) value {
+	chunk, syntax := sandbox.Syntax(fn)
+	if syntax == nil {
+		return value{}
+	}
+	c := call{fn: fn}
+	copy(c.args[:min(len(syntax.ParList.Names), maxArguments)], args)
+	if slices.ContainsFunc(c.args[:], func(v value) bool { return v.kind == params || v.kind == param || v.kind == inParam }) {
+		c.leaf = leaf
+	}
+	if result, done := s.followed[c]; done || s.depth >= maxCallDepth || s.depth > 0 && s.variants[fn] >= maxVariants {
+		return result
+	}
+	s.followed[c] = value{} // for recursion
+	s.variants[fn]++
+	s.depth++
+	w := &walker{Survey: s, chunk: chunk, closure: fn, leaf: leaf, changing: s.changingIn(syntax)}
+	s.followed[c] = value{may: w.function(syntax, syntax.ParList.Names, c.args[:])}
+	s.depth--
+	return s.followed[c]
+}
+
+// call returns a call's result and, if that is an iterator over a table, the items that it gives.
+func (w *walker) call(e *ast.FuncCallExpr) (result, item value) {
+	holder, key, exprs := e.Receiver, w.constant(lua.LString(e.Method)), e.Args
+	var object, callee value
+	if member, ok := e.Func.(*ast.AttrGetExpr); ok {
+		holder, key = member.Object, w.expr(member.Key)
+	} else if holder != nil {
+		exprs = append([]ast.Expr{holder}, exprs...)
+	}
+	if holder == nil {
+		callee = w.expr(e.Func)
+	} else {
+		object = w.expr(holder)
+		callee = w.index(w.at(e), object, key)
+	}
+	args := w.list(e.Args)
+	if e.Func == nil {
+		args = append([]value{object}, args...)
+	}
+
+	name, _ := key.text()
+	switch fn, isFunction := callee.lua.(*lua.LFunction); {
+	case object.kind == board && len(args) > 1 && name == "get":
+		w.key(w.at(e), args[1], ReadKey)
+	case object.kind == board && len(args) > 1 && name == "set":
+		w.key(w.at(e), args[1], WriteKey)
+	case callee.kind == typed:
+		result = ofType(luacats.Result(callee.name))
+	case w.closure == nil:
+		if isFunction && len(args) > 0 && iterates(fn) {
+			item = w.item(args[0])
+		}
+	case callee.lua == lua.LNil && holder != nil:
+		t, _ := object.lua.(*lua.LTable)
+		w.Fail(w.at(e), "unknown-member", hintAmong(t, name), "`%s` has no function %v", sandbox.Describe(holder), proxy.FromLua(key.lua))
+	case isFunction && !fn.IsG:
+		result = w.follow(fn, args, w.leaf)
+	case isFunction && len(args) > 0:
+		return w.builtin(fn, exprs[0], args)
+	}
+	return result, item
+}
+
+func iterates(fn *lua.LFunction) bool {
+	return sandbox.Builtin(fn) == "ipairs" || sandbox.Builtin(fn) == "pairs"
+}
+
+// builtin deals with a library function in a tick, whose first argument is written as first.
+func (w *walker) builtin(fn *lua.LFunction, first ast.Expr, args []value) (result, item value) {
+	switch sandbox.Builtin(fn) {
+	case "ipairs", "pairs":
+		item = w.item(args[0])
+	case "table.insert", "table.remove", "table.sort", "rawset", "setmetatable":
+		w.change(first, args[0])
+	case "pcall":
+		if called, ok := args[0].lua.(*lua.LFunction); ok {
+			w.follow(called, args[1:], w.leaf)
+		}
+	}
+	if module, named := args[0].text(); named && w.program.Env.RawGetString("require") == fn {
+		if module != "bt" {
+			module = w.program.Resolve(w.chunk.Name, module)
+		}
+		if v := w.modules[module]; v != nil {
+			result = w.constant(v)
+		} else if name, _ := args[0].text(); module == "" && name != "scenario" {
+			w.Fail(w.at(first), "unknown-module", "modules are looked for beside this file, and then from the root", "there is no module %q", name)
+		}
+	}
+	return result, item
+}
+
+func hintAmong(t *lua.LTable, name string) string {
+	var names []string
+	for key := range proxy.Entries(t) {
+		names = append(names, lua.LVAsString(key))
+	}
+	return suggest.Hint(name, names, "nothing can be added to it once the scripts have loaded")
+}

@@ -1,0 +1,219 @@
+package survey
+
+import (
+	"slices"
+
+	lua "github.com/yuin/gopher-lua"
+	"github.com/yuin/gopher-lua/ast"
+
+	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/luabridge/check/internal/luacats"
+	"github.com/btlua/btlua/luabridge/internal/proxy"
+	"github.com/btlua/btlua/luabridge/internal/sandbox"
+)
+
+// StateHint says what to do in place of a write to what is frozen.
+const StateHint = "keep what changes in the blackboard, or in `run`; bt.copy(t) gives a copy that can be changed"
+
+func (w *walker) list(exprs []ast.Expr) []value {
+	values := make([]value, len(exprs))
+	for i, e := range exprs {
+		values[i] = w.expr(e)
+	}
+	return values
+}
+
+func (w *walker) expr(expr ast.Expr) value {
+	switch e := expr.(type) {
+	case *ast.NilExpr:
+		return w.constant(lua.LNil)
+	case *ast.TrueExpr:
+		return w.constant(lua.LTrue)
+	case *ast.FalseExpr:
+		return w.constant(lua.LFalse)
+	case *ast.StringExpr:
+		return w.constant(lua.LString(e.Value))
+	case *ast.IdentExpr:
+		return w.variable(e)
+	case *ast.AttrGetExpr:
+		return w.index(w.at(e.Key), w.expr(e.Object), w.expr(e.Key))
+	case *ast.FuncCallExpr:
+		result, _ := w.call(e)
+		return result
+	case *ast.FunctionExpr:
+		w.function(e, e.ParList.Names, nil)
+	case *ast.TableExpr:
+		for _, f := range e.Fields {
+			w.expr(f.Key)
+			w.expr(f.Value)
+		}
+	case *ast.LogicalOpExpr:
+		return w.logical(e)
+	case *ast.RelationalOpExpr:
+		return compare(w.expr(e.Lhs), e.Operator, w.expr(e.Rhs))
+	case *ast.UnaryNotOpExpr:
+		may := w.expr(e.Expr).results()
+		return boolean(may&falsy != 0, may&^falsy != 0)
+	case *ast.ArithmeticOpExpr:
+		w.expr(e.Lhs)
+		w.expr(e.Rhs)
+	case *ast.StringConcatOpExpr:
+		w.expr(e.Lhs)
+		w.expr(e.Rhs)
+	case *ast.UnaryMinusOpExpr:
+		w.expr(e.Expr)
+	case *ast.UnaryLenOpExpr:
+		w.expr(e.Expr)
+	}
+	return value{}
+}
+
+func boolean(mayBeTrue, mayBeFalse bool) (v value) {
+	if mayBeTrue {
+		v.may |= Success
+	}
+	if mayBeFalse {
+		v.may |= False
+	}
+	return v
+}
+
+func compare(a value, operator string, b value) value {
+	if a.kind == constant && b.kind == constant && (operator == "==" || operator == "~=") && b.lua.Type() != lua.LTTable {
+		holds := a.lua == b.lua == (operator == "==")
+		return boolean(holds, !holds)
+	}
+	return boolean(true, true)
+}
+
+func (w *walker) logical(e *ast.LogicalOpExpr) value {
+	decisive := falsy
+	if e.Operator == "or" {
+		decisive = Anything &^ falsy
+	}
+	left := w.expr(e.Lhs)
+	if left.results()&^decisive == 0 && w.closure != nil {
+		return left
+	}
+	right := w.expr(e.Rhs)
+	if left.results()&decisive == 0 {
+		return right
+	}
+	return value{may: left.results()&decisive | right.results()}
+}
+
+func (w *walker) variable(e *ast.IdentExpr) value {
+	if v, ok := w.local(e.Value); ok {
+		return v
+	}
+	if w.closure != nil {
+		if v, ok := sandbox.Upvalue(w.closure, e.Value); ok {
+			return w.constant(v)
+		}
+	}
+	v, sure := field(w.program.Env, lua.LString(e.Value))
+	if v == lua.LNil && sure && w.closure == nil && w.nesting > 0 {
+		w.undefined = append(w.undefined, globalRead{w.chunk, e})
+	}
+	if _, hosts := w.program.Globals[e.Value]; v == lua.LNil || hosts && v.Type() != lua.LTTable {
+		return ofType(w.declared.Globals[e.Value].Type) // another run of the game may give another value
+	}
+	return w.constant(v)
+}
+
+func (w *walker) note(name string, access Access, pos bt.Pos) {
+	if w.leaf.Params[name] == nil {
+		w.leaf.Params[name] = map[Access]bt.Pos{}
+	}
+	if _, noted := w.leaf.Params[name][access]; !noted {
+		w.leaf.Params[name][access] = pos
+	}
+}
+
+// key records a read or a write of the blackboard.
+func (w *walker) key(pos bt.Pos, key value, access Access) {
+	switch name, named := key.text(); {
+	case key.kind == param:
+		w.note(key.name, access, pos)
+	case named && access == ReadKey:
+		w.Reads = append(w.Reads, Mention{name, pos})
+	case named:
+		w.Writes = append(w.Writes, Mention{name, pos})
+	}
+}
+
+func (w *walker) index(pos bt.Pos, object, key value) value {
+	name, named := key.text()
+	switch t, isTable := object.lua.(*lua.LTable); {
+	case object.kind == board && !proxy.Reserved(name):
+		w.key(pos, key, ReadKey)
+	case object.kind == params && named:
+		w.note(name, Read, pos)
+		return value{kind: param, name: name}
+	case object.kind == typed && key.kind == param && object.name == luacats.Actor:
+		w.note(key.name, ActorName, pos)
+	case object.kind == typed && named && luacats.Item(object.name) == "":
+		return ofType(w.Member(pos, object.name, name).Type)
+	case isTable && key.kind == constant && key.lua != lua.LNil:
+		if v, sure := field(t, key.lua); sure {
+			return w.constant(v)
+		}
+		if object.lua == w.modules["bt"] {
+			w.Fail(pos, "unknown-kind", hintAmong(t, name), "there is no bt.%s", name)
+		}
+	default:
+		return w.item(object)
+	}
+	return value{}
+}
+
+func (w *walker) assign(target ast.Expr) {
+	if e, ok := target.(*ast.AttrGetExpr); ok {
+		w.store(e, w.expr(e.Object), w.expr(e.Key))
+		return
+	}
+	e, _ := target.(*ast.IdentExpr)
+	if _, isLocal := w.local(e.Value); isLocal {
+		return
+	}
+	if w.closure == nil {
+		w.assigned[e.Value] = true
+	} else if _, captured := sandbox.Upvalue(w.closure, e.Value); captured {
+		w.Fail(w.at(e), "frozen-write", "keep what changes in the blackboard, or in `run`",
+			"cannot assign to `%s`: it is declared outside the leaf, and frozen once the scripts have loaded", e.Value)
+	} else {
+		w.Fail(w.at(e), "frozen-write", "declare it `local`, or keep it in the blackboard or in `run`",
+			"cannot assign to the global `%s`: globals are frozen once the scripts have loaded", e.Value)
+	}
+}
+
+func (w *walker) store(e *ast.AttrGetExpr, object, key value) {
+	pos := w.at(e.Key)
+	switch name, named := key.text(); {
+	case object.kind == board && proxy.Reserved(name), object.kind == run && proxy.RunMember(name):
+		w.Fail(pos, "read-only", "choose another name", "`%s` is read-only", sandbox.Describe(e))
+	case object.kind == board:
+		w.key(pos, key, WriteKey)
+	case object.kind == params && named:
+		w.note(name, Assign, pos)
+	case object.kind == typed && named:
+		if w.Member(pos, object.name, name).ReadOnly {
+			w.Fail(pos, "read-only", "change it through a method of the game's", "`%s` is read-only", sandbox.Describe(e))
+		}
+	case object.kind == typed:
+		w.index(pos, object, key)
+	default:
+		w.change(e.Object, object)
+	}
+}
+
+// change deals with a write into the table that e gives.
+func (w *walker) change(e ast.Expr, object value) {
+	switch t, isTable := object.lua.(*lua.LTable); {
+	case w.closure == nil:
+	case object.kind == frozen || isTable && refusesWrites(t):
+		w.Fail(w.at(e), "frozen-write", StateHint, "cannot change `%s`, which is frozen", sandbox.Describe(e))
+	case slices.Contains([]kind{param, inParam}, object.kind):
+		w.note(object.name, Change, w.at(e))
+	}
+}

@@ -1,0 +1,188 @@
+// Package survey reads the code of loaded scripts without running it, for what is sure to go wrong in a tick and for
+// what leaves do with the blackboard and their parameters.
+//
+// Scripts are frozen, so a function's globals and upvalues are known values. That is what lets a survey follow a leaf
+// into the helpers that it calls, with what it knows of their arguments.
+package survey
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	lua "github.com/yuin/gopher-lua"
+	"github.com/yuin/gopher-lua/ast"
+
+	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/bt/suggest"
+	"github.com/btlua/btlua/luabridge/check/internal/luacats"
+	"github.com/btlua/btlua/luabridge/internal/sandbox"
+	"github.com/btlua/btlua/luabridge/internal/script"
+)
+
+// Survey is what the code of a program says.
+type Survey struct {
+	Errors, Warnings bt.Diagnostics
+	// Reads and Writes are the blackboard keys that the code itself names.
+	Reads, Writes []Mention
+	Leaves        map[*bt.Leaf]*Leaf
+
+	program  *script.Program
+	declared *luacats.Declarations
+	// handles gives the types of the host's globals by value, for scripts that keep one in a local.
+	handles map[lua.LValue]string
+	// modules holds what each file returned, and the bt module.
+	modules map[string]lua.LValue
+
+	// undefined holds the reads of globals that have no value, and assigned the globals that any code sets.
+	undefined []globalRead
+	assigned  map[string]bool
+
+	followed   map[call]value
+	variants   map[*lua.LFunction]int
+	reassigned map[*ast.FunctionExpr]map[string]bool
+	plain      map[*lua.LTable]bool
+	depth      int
+}
+
+// Mention is a name, and a place that uses it.
+type Mention struct {
+	Name string
+	Pos  bt.Pos
+}
+
+// Leaf is what the functions of one leaf do.
+type Leaf struct {
+	// Results is what its tick may return.
+	Results Results
+	// Params holds, for each parameter, the first place where the leaf does each thing with it.
+	Params map[string]map[Access]bt.Pos
+}
+
+// Access is something that a leaf does with a parameter.
+type Access uint8
+
+// The accesses, for a parameter x.
+const (
+	Read      Access = iota // p.x
+	Assign                  // p.x = 1
+	Change                  // p.x.y = 1
+	ReadKey                 // bb[p.x]
+	WriteKey                // bb[p.x] = 1
+	ActorName               // actor[p.x], where the actor's type is the host's
+)
+
+type globalRead struct {
+	chunk *sandbox.Chunk
+	name  *ast.IdentExpr
+}
+
+// Of surveys a program. Promised names the globals that the game will give, though the program was loaded without them.
+func Of(program *script.Program, declared *luacats.Declarations, promised []string) *Survey {
+	s := &Survey{
+		Leaves: map[*bt.Leaf]*Leaf{}, program: program, declared: declared, handles: map[lua.LValue]string{},
+		assigned: map[string]bool{}, followed: map[call]value{}, variants: map[*lua.LFunction]int{},
+		reassigned: map[*ast.FunctionExpr]map[string]bool{}, plain: map[*lua.LTable]bool{}, modules: map[string]lua.LValue{},
+	}
+	for _, root := range program.Roots() {
+		if !root.Variable {
+			s.modules[root.Name] = root.Value
+		}
+	}
+	for name, global := range declared.Globals {
+		if v := program.Globals[name]; v != nil && v.Type() == lua.LTUserData {
+			s.handles[v] = global.Type
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(program.Files)) {
+		if file := program.Files[name]; file.Chunk != nil && !script.IsDefinitions(file.Source) {
+			main := &ast.FunctionExpr{ParList: &ast.ParList{}, Stmts: file.Chunk.Stmts}
+			(&walker{Survey: s, chunk: file.Chunk, changing: s.changingIn(main)}).block(main.Stmts)
+		}
+	}
+	s.leaves()
+	s.reportUndefined(promised)
+	return s
+}
+
+func (s *Survey) leaves() {
+	actor, bb := value{kind: typed, name: luacats.Actor}, value{kind: board}
+	args := []value{actor, bb, {kind: params}, {kind: run}}
+	known := map[*lua.LFunction]bool{}
+	for _, l := range slices.SortedFunc(maps.Keys(s.program.Code), byPosition) {
+		code, facts := s.program.Code[l], &Leaf{Params: map[string]map[Access]bt.Pos{}}
+		s.Leaves[l], facts.Results = facts, s.follow(code.Tick, args, facts).results()
+		for _, fn := range []*lua.LFunction{code.Tick, code.Enter, code.Exit} {
+			if known[fn] = true; fn != nil {
+				s.follow(fn, args, facts)
+			}
+		}
+	}
+	for _, hook := range s.hooks(known) {
+		s.follow(hook, []value{actor, bb, {}, {}}, nil)
+	}
+}
+
+func byPosition(a, b *bt.Leaf) int {
+	return cmp.Or(cmp.Compare(a.Pos.File, b.Pos.File), cmp.Compare(a.Pos.Line, b.Pos.Line), cmp.Compare(a.Name, b.Name))
+}
+
+// hooks returns the trees' on_action functions: those that descriptions hold for no other reason.
+func (s *Survey) hooks(known map[*lua.LFunction]bool) (hooks []*lua.LFunction) {
+	for _, n := range s.program.Nodes {
+		for _, option := range n.Options {
+			if fn, ok := option.Object().(*lua.LFunction); ok {
+				known[fn] = true
+			}
+		}
+	}
+	for _, root := range s.program.Roots() {
+		if fn, ok := root.Value.(*lua.LFunction); ok && root.Variable && !known[fn] {
+			hooks = append(hooks, fn)
+		}
+	}
+	return hooks
+}
+
+// reportUndefined has the VM read each such global, so that the words are those of the error in a tick.
+func (s *Survey) reportUndefined(promised []string) {
+	vm, errors := sandbox.New(nil), map[string]*sandbox.Error{}
+	for _, read := range s.undefined {
+		name := read.name.Value
+		if s.assigned[name] || slices.Contains(promised, name) {
+			continue
+		}
+		if _, tried := errors[name]; !tried {
+			vm.Fuel = sandbox.DefaultBudget
+			_, errors[name] = vm.Call(read.chunk.Operation(read.name, s.program.Env))
+		}
+		if err := errors[name]; err != nil {
+			s.Errors = append(s.Errors, &bt.Diagnostic{
+				Pos: bt.Pos{File: read.chunk.Name, Line: read.name.Line()}, Code: "undefined-global",
+				Message: err.Message, Hint: suggest.Hint(name, promised, err.Hint),
+			})
+		}
+	}
+}
+
+// Fail reports an error.
+func (s *Survey) Fail(pos bt.Pos, code, hint, format string, args ...any) {
+	s.Errors = append(s.Errors, &bt.Diagnostic{Pos: pos, Code: code, Message: fmt.Sprintf(format, args...), Hint: hint})
+}
+
+// Warn reports a warning.
+func (s *Survey) Warn(pos bt.Pos, code, hint, format string, args ...any) {
+	s.Warnings = append(s.Warnings, &bt.Diagnostic{Pos: pos, Code: code, Message: fmt.Sprintf(format, args...), Hint: hint})
+}
+
+// Member looks a name up in a type, and reports it if it is surely missing.
+func (s *Survey) Member(pos bt.Pos, luaType, name string) luacats.Member {
+	member, missing := s.declared.Member(luaType, name)
+	if missing != nil && missing.Scripted {
+		s.Warn(pos, "unknown-member", missing.Hint, "%s", missing.Message)
+	} else if missing != nil {
+		s.Fail(pos, "unknown-member", missing.Hint, "%s", missing.Message)
+	}
+	return member
+}
