@@ -192,13 +192,20 @@ func afterPointer[R any](m *Method, result func(*Arena, R) bt.Value) Thunk {
 }
 
 func afterSecond[B, R any](m *Method, result func(*Arena, R) bt.Value) Thunk {
-	switch {
-	case m.Params == 2:
+	if m.Params == 2 {
 		return call2[unsafe.Pointer, B](m, result)
-	case m.Params == 3 && layoutOf(m.Func.Type().In(2)) == floatLayout:
+	}
+	switch t := m.Func.Type(); {
+	case m.Params > 3:
+		return nil
+	case layoutOf(t.In(2)) == layoutOf(t.In(1)):
+		return call3[unsafe.Pointer, B, B](m, result)
+	case layoutOf(t.In(2)) == floatLayout:
 		return call3[unsafe.Pointer, B, float64](m, result)
-	case m.Params == 3 && layoutOf(m.Func.Type().In(2)) == intLayout:
+	case layoutOf(t.In(2)) == intLayout:
 		return call3[unsafe.Pointer, B, int](m, result)
+	case layoutOf(t.In(2)) == stringLayout:
+		return call3[unsafe.Pointer, B, string](m, result)
 	}
 	return nil
 }

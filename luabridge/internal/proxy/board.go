@@ -119,7 +119,7 @@ func (b Board) Range(L *lua.LState) func() (key, value lua.LValue) {
 	b.mustOwn(m)
 	var keys []lua.LValue
 	for name := range b.All() {
-		m.VM.Charge(2 * entryCost)
+		m.VM.Charge(sortCost / 2)
 		keys = append(keys, lua.LString(name))
 	}
 	return rangeOver(keys, func(key lua.LValue) lua.LValue { return b.get(m, keyName(key)) })

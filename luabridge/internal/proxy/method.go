@@ -118,7 +118,7 @@ func (m *Method) callFromLua(L *lua.LState) int {
 		}
 		return m.Results
 	}
-	machine.VM.Charge(reflectCost + count*CallCost)
+	machine.VM.Charge(reflectCost + count*entryCost)
 	for _, result := range m.Call(append([]bt.Value(nil), args...)) {
 		L.Push(machine.ToLua(result))
 	}

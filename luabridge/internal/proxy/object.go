@@ -144,7 +144,7 @@ func (o object) Index(L *lua.LState, key lua.LValue) lua.LValue {
 		From(L).chargeForKey(FromLua(key), t.Go)
 		return t.registry.ToLua(o.entry(FromLua(key)))
 	case named:
-		t.unknown(string(name))
+		t.unknown(From(L), string(name))
 	}
 	Raisef("", "cannot index %s with %v", t.Name, FromLua(key))
 	return nil
@@ -190,7 +190,7 @@ func (o object) target(L *lua.LState, key lua.LValue) (*Cell, unsafe.Pointer) {
 	case f == nil && t.methods[name] != nil:
 		Raisef("", "cannot set %q of %s: it is a method", name, t.Name)
 	case f == nil:
-		t.unknown(name)
+		t.unknown(From(L), name)
 	case f.readonly:
 		Raisef("", "cannot set %q of %s: it is read-only", name, t.Name)
 	case !f.Writable:

@@ -179,7 +179,9 @@ type Type struct {
 	fields  map[string]*Field
 	methods map[string]*Method
 	// item reads and writes the items of a list.
-	item     *Cell
+	item *Cell
+	// find, if it is not nil, reads the entries of a map.
+	find     finder
 	registry *Registry
 }
 
@@ -201,7 +203,7 @@ func (r *Registry) newType(goType reflect.Type) *Type {
 	case reflect.Slice, reflect.Array:
 		t.kind, t.item = listType, r.newCell(t.Go.Elem(), !t.pointer && t.Go.Kind() == reflect.Array)
 	case reflect.Map:
-		t.kind = mapType
+		t.kind, t.find = mapType, newFinder(t.Go)
 	case reflect.Func:
 		t.kind = funcType
 	default:
@@ -258,7 +260,8 @@ func (t *Type) Members() []string {
 	return names
 }
 
-func (t *Type) unknown(name string) {
+func (t *Type) unknown(m *Machine, name string) {
+	m.VM.Charge(tableCost * (len(t.fields) + len(t.methods)))
 	hint := "scripts see only fields with a `lua:\"name\"` tag, and the methods given to Expose"
 	Raisef(suggest.Hint(name, t.Members(), hint), "%s has no field or method %v", t.Name, bt.String(name))
 }

@@ -96,6 +96,9 @@ func copyTables(root *lua.LTable, vm *sandbox.VM, wanted func(*lua.LTable) bool,
 	for i := 0; i < len(queue); i++ {
 		p, cost := queue[i], tableCost
 		for k, v := range Entries(p.from) {
+			if k.Type() != lua.LTNumber {
+				cost += 2 * entryCost
+			}
 			if cost += entryCost; deep {
 				k = copyOf(k)
 			}

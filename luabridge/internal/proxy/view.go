@@ -97,6 +97,9 @@ func (l List) target(key lua.LValue) unsafe.Pointer {
 }
 
 func (o object) entry(key bt.Value) bt.Value {
+	if v, ok := o.typ.registry.Entry(o.value(), key); ok {
+		return v
+	}
 	table, _ := o.value().Table()
 	return table.Get(key)
 }
@@ -149,7 +152,7 @@ func (m *Machine) Unpack(L *lua.LState, v lua.LValue, depth int) lua.LValue {
 	m.VM.Charge(tableCost)
 	next := o.Range(L)
 	for key, value := next(); key != lua.LNil; key, value = next() {
-		m.VM.Charge(entryCost)
+		m.VM.Charge(tableCost)
 		sandbox.Put(t, key, m.Unpack(L, value, depth-1))
 	}
 	return t

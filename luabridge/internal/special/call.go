@@ -37,6 +37,7 @@ func (call invocation) general(first operand, args []operand) operand {
 // call compiles a call, for all of its results if it is open, and otherwise for the first.
 func (c *compiler) call(e *ast.FuncCallExpr, open, tail bool) operand {
 	c.count(e)
+	c.weight += proxy.CallCost * nodesPerUnit
 	call := invocation{c.siteOf(e), open}
 	helper := &function{caller: c.function, callLine: e.Line(), open: open}
 	if tail {
@@ -51,6 +52,9 @@ func (c *compiler) call(e *ast.FuncCallExpr, open, tail bool) operand {
 	}
 	if callee.builtin() == "error" && len(e.Args) > 1 {
 		c.refuse(e, "gives error a level, which counts calls on the VM")
+	}
+	if callee.builtin() == "setmetatable" {
+		c.refuse(e, "calls setmetatable, and so makes a table that only the VM can use")
 	}
 	args := c.values(e.Args)
 	if plain := builtin(call, callee, args); plain != nil {

@@ -66,7 +66,7 @@ var forms = map[string][]string{
 	"LIST": {"LIMITS.list", "actor.scores", "bb.list", "{ $NUM, $NUM }", "{ $NUM, two($NUM) }", "{}", "{ some($BOOL) }", "{ $NUM, nil, 3 }"},
 	"ANY": {
 		"$NUM", "$BOOL", "$STR", "$VEC", "$UNIT", "$LIST", "nil", "actor.id", "actor.nope", "undefined", "actor:fail()", "none()",
-		"{ a = $ANY, b = $ANY }", "actor.tags", "actor:stop()", "actor:explode()", "bb.now", "Class.new(2)", "ORIGIN", "($ANY)[$ANY]",
+		"{ a = $ANY, b = $ANY }", "actor.tags", "actor:stop()", "actor:explode()", "bb.now", "Class.new(2)", "ORIGIN", "actor.tags[$ANY]", "($ANY)[$ANY]",
 	},
 }
 

@@ -143,6 +143,8 @@ func (f *Frame) index(s *site, object, key bt.Value) bt.Value {
 		}
 	} else if list, ok := f.Machine.ListOf(object); ok && isNumber && float64(int32(n)) == n {
 		return list.ItemIn(&f.arena, int(n)-1)
+	} else if v, ok := f.Machine.Entry(object, key); ok {
+		return v
 	}
 	return f.perform(s, object, key)
 }

@@ -128,7 +128,7 @@ func (m *member) get(f *Frame, object bt.Value) bt.Value {
 	if a.field != nil && a.allows(f, x) {
 		return f.arena.Load(a.field.Cell, a.address(x))
 	}
-	return f.perform(m.site, object, bt.String(m.name))
+	return f.index(m.site, object, bt.String(m.name))
 }
 
 func (m *member) set(f *Frame, object, v bt.Value) {
