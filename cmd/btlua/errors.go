@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -45,6 +46,12 @@ func under(root string, err error) (problems bt.Diagnostics) {
 		moved := *d
 		if d.File != "" {
 			moved.File = fromRoot(root, d.File)
+		}
+		moved.Traceback = slices.Clone(d.Traceback)
+		for i, call := range d.Traceback {
+			if file, rest, ok := strings.Cut(call, ":"); ok {
+				moved.Traceback[i] = fromRoot(root, file) + ":" + rest
+			}
 		}
 		problems = append(problems, &moved)
 	}

@@ -81,7 +81,7 @@ func (p printer) problems(indent string, problems bt.Diagnostics) {
 func (p printer) problem(indent string, d *bt.Diagnostic) {
 	where := "btlua"
 	if d.File != "" {
-		where = view.Safe(d.Pos.String())
+		where = view.Safe(fmt.Sprint(d.Pos))
 	}
 	headline, rest, _ := strings.Cut(safe(d.Message), "\n")
 	p.printf("%s%s %s\n", indent, p.paint(where+":", color.Bold), p.paint(headline, color.FgRed))

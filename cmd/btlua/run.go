@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -232,7 +233,7 @@ func (r *runner) play(ctx context.Context, jobs []job) error {
 }
 
 func (r *runner) show(result scenario.Result) {
-	name, where := view.Safe(result.Name), r.out.paint("("+view.Safe(result.Pos.String())+")", color.Faint)
+	name, where := view.Safe(result.Name), r.out.paint("("+view.Safe(fmt.Sprint(result.Pos))+")", color.Faint)
 	switch {
 	case r.json:
 	case !result.Passed():

@@ -20,10 +20,9 @@ const (
 	storyCost = 200
 )
 
-// file is a scenario file, and what running it on a stage has given.
+// file is a scenario file, and what running it has given.
 type file struct {
 	name    string
-	stage   *stage
 	stories []story
 	// library holds the file's own leaves and trees, and scope its globals.
 	library *bt.Library
@@ -52,13 +51,13 @@ func (f *file) declare(s *Suite) error {
 		return &bt.Diagnostic{Pos: bt.Pos{File: f.name}, Code: "unreadable", Message: "a scenario file must be Lua"}
 	}
 	st := s.stage
-	*f = file{name: f.name, stage: st, library: st.extend(st.scripts), scope: sandbox.NewScope(st.program().Env)}
+	f.library, f.scope = st.extend(st.scripts), sandbox.NewScope(st.program().Env)
 	declaring := true
 	st.program().Provided = map[string]lua.LValue{"scenario": proxy.Function(func(L *lua.LState) int {
 		if !declaring {
 			proxy.Raisef("move it to the top level of the file", "a scenario cannot be declared inside another")
 		}
-		f.stories = append(f.stories, f.readStory(L))
+		f.stories = append(f.stories, f.readStory(L, st.Seed))
 		return 0
 	})}
 	_, failure := st.newMachine(st.Seed).VM.Call(source.Chunk.Function(f.scope))
@@ -75,10 +74,10 @@ func (f *file) declare(s *Suite) error {
 }
 
 // readStory reads the arguments of scenario(name, options, body).
-func (f *file) readStory(L *lua.LState) story {
+func (f *file) readStory(L *lua.LState, seed uint64) story {
 	const usage = `write scenario("name", function(sim) … end), with a table of options before the function if you need any`
 	sandbox.From(L).Charge(storyCost)
-	s := story{dt: defaultStep, timeout: defaultTimeout, maxTicks: defaultMaxTicks, seed: f.stage.Seed}
+	s := story{dt: defaultStep, timeout: defaultTimeout, maxTicks: defaultMaxTicks, seed: seed}
 	s.pos.File, s.pos.Line = sandbox.Where(L)
 	name, _ := L.Get(1).(lua.LString)
 	if s.name = string(name); name == "" {

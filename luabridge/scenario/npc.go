@@ -127,7 +127,7 @@ func (n *npc) emit(a args) int {
 func (n *npc) join(a args) int {
 	var to *bt.Squad
 	if a.get(1) != lua.LNil {
-		to = n.sim.Crowd.Squad(a.name(1, "the name of a squad"))
+		to = n.sim.Crowd.Squad(a.name("the name of a squad"))
 	}
 	n.agent.Join(to)
 	return 0

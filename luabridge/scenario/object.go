@@ -58,10 +58,11 @@ func (a args) refuse(n int, want string) {
 	proxy.Raisef("", "%s needs %s, not %v", a.of, want, proxy.FromLua(a.get(n)))
 }
 
-func (a args) name(n int, want string) string {
-	name, _ := a.get(n).(lua.LString)
+// name returns the first argument, which must be a name.
+func (a args) name(want string) string {
+	name, _ := a.get(1).(lua.LString)
 	if name == "" {
-		a.refuse(n, want)
+		a.refuse(1, want)
 	}
 	return string(name)
 }

@@ -19,6 +19,8 @@ type revisions struct {
 	edits map[string]*string
 	// versions lists the leaves of each version after the first, by name. While a reload is tried, its own are the last.
 	versions []map[string][]*bt.Leaf
+	// rewind goes back to before the first reload, and is nil if there has been none.
+	rewind func()
 }
 
 // reload is sim:reload { file = source }.
@@ -64,7 +66,9 @@ func (s *sim) reloadWith(edits map[string]*string) error {
 	s.edits = map[string]*string{}
 	maps.Copy(s.edits, before.edits)
 	maps.Copy(s.edits, edits)
-	s.FS = newOverlay(s.suite.fsys, s.edits)
+	if s.FS = newOverlay(s.suite.fsys, s.edits); s.rewind == nil {
+		s.rewind = s.checkpoint()
+	}
 	if err := s.Reload(); err != nil {
 		s.revisions = before
 		return err
@@ -78,6 +82,14 @@ func (s *sim) reloadWith(edits map[string]*string) error {
 	// Had the load seen them, it would have frozen them.
 	s.setGlobals(s.globals)
 	return s.Recompile()
+}
+
+func (s *sim) checkpoint() (rewind func()) {
+	scripts, programs, hidden := s.Checkpoint(), s.programs, maps.Clone(s.hidden)
+	return func() {
+		scripts()
+		s.programs, s.hidden = programs, hidden
+	}
 }
 
 // carryOver adds the scenario's own leaves and trees to the scripts that a reload has read.

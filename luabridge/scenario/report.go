@@ -118,7 +118,7 @@ func (r *Report) WriteJUnit(w io.Writer) error {
 		all.count(test)
 	}
 	for _, d := range r.Errors {
-		add(junitCase{Name: "loading " + d.Pos.String(), Class: d.File, File: d.File, Line: d.Line, Error: problemOf(d, d)})
+		add(junitCase{Name: fmt.Sprint("loading ", d.Pos), Class: d.File, File: d.File, Line: d.Line, Error: problemOf(d, d)})
 	}
 	for _, result := range r.Results {
 		test := junitCase{

@@ -42,7 +42,7 @@ func (r Result) Passed() bool { return len(r.Problems) == 0 }
 // State says when the scenario ended, and draws its agents' trees. The text is safe for a terminal.
 func (r Result) State() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "at tick %d (%v s), with seed %d\n", r.Tick, bt.Number(r.Time), r.Seed)
+	fmt.Fprintf(&b, "at tick %d (%.6g s), with seed %d\n", r.Tick, r.Time, r.Seed)
 	for _, agent := range r.Agents {
 		fmt.Fprintf(&b, "agent %s:\n", view.Safe(agent.Label))
 		lines := slices.Collect(strings.Lines(agent.Tree.Text()))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -26,10 +27,6 @@ const (
 func (s *Suite) Run(ctx context.Context, scenario *Scenario) Result {
 	began := time.Now()
 	result := Result{Scenario: scenario}
-	if err := s.prepare(scenario); err != nil {
-		result.Problems = bt.DiagnosticsOf(err)
-		return result
-	}
 	if s.config.Before != nil {
 		s.config.Before(scenario)
 	}
@@ -43,29 +40,6 @@ func (s *Suite) Run(ctx context.Context, scenario *Scenario) Result {
 	result.Seed, result.Tick, result.Time = sim.seed, sim.ticks, sim.now.Seconds()
 	result.Output, result.Elapsed = sim.output.String(), time.Since(began)
 	return result
-}
-
-// prepare loads the scripts and the scenario's file again, if a reload has spent the stage that they were on.
-func (s *Suite) prepare(scenario *Scenario) (err error) {
-	s.muted = true
-	defer func() { s.muted = false }()
-	if s.stage == nil {
-		if s.stage, err = s.newStage(); err != nil {
-			s.stage = nil
-			return err
-		}
-	}
-	f := scenario.file
-	if f.stage != s.stage {
-		if err := f.declare(s); err != nil {
-			f.stage = nil
-			return err
-		}
-	}
-	if scenario.index >= len(f.stories) || f.stories[scenario.index].name != scenario.Name {
-		return &bt.Diagnostic{Pos: scenario.Pos, Message: "the file has changed, and no longer has this scenario here"}
-	}
-	return nil
 }
 
 // play runs the story, and returns why it failed.
@@ -93,12 +67,12 @@ func (s *sim) play() bt.Diagnostics {
 // callers continues an agent's traceback with the calls in the scenario that made it tick.
 func callers(d *bt.Diagnostic, story *sandbox.Error) []string {
 	if len(d.Traceback) == 0 {
-		return append([]string{d.Pos.String()}, story.Traceback...)
+		return append([]string{fmt.Sprint(d.Pos)}, story.Traceback...)
 	}
 	return slices.Concat(d.Traceback, story.Traceback)
 }
 
-// clear leaves the stage as the scenario found it, or else gives it up.
+// clear leaves the stage as the scenario found it.
 func (s *sim) clear() {
 	for _, stop := range s.stops {
 		stop()
@@ -108,9 +82,8 @@ func (s *sim) clear() {
 		_ = npc.agent.Close() // the verdict is in: exits run only to let go of what the host holds
 	}
 	s.suite.muted, s.suite.playing, s.FS = false, nil, s.suite.fsys
-	if _ = s.check(); len(s.programs) > 1 {
-		s.suite.stage = nil
-		return
+	if _ = s.check(); s.rewind != nil {
+		s.rewind()
 	}
 	s.setGlobals(s.hidden)
 }

@@ -96,13 +96,13 @@ func TestWhatAFailureSays(t *testing.T) {
 		{body: `sim:tick(1.5)`, want: "not 1.5"},
 		{body: `sim:each_tick(function() sim:tick() end) sim:tick()`, want: "from inside a tick"},
 		{body: `sim:spawn(bt.action("a", function() sim:tick() end)) sim:tick()`, want: "from inside a tick"},
-		{body: `bt.tree { name = "guard", bt.idle } sim:spawn("gaurd")`, want: "a_scenario.lua:2: there is no tree named \"gaurd\"\n  hint: did you mean \"guard\"?"},
+		{body: `bt.tree { name = "guard", bt.idle } sim:spawn("guad")`, want: "a_scenario.lua:2: there is no tree named \"guad\"\n  hint: did you mean \"guard\"?"},
 		{body: `sim:spawn(nil)`, want: "sim:spawn needs a tree, its name or a node, not nil"},
 		{body: `sim:spawn(bt.sequence)`, want: "a_scenario.lua:2: sequence takes at least 1 child"},
 		{body: `sim:spawn(bt.idle, {}, { 1 })`, want: "key must be a string"},
 		{body: `local _ = bt.wait { second = 1 }`, want: `did you mean "seconds"?`},
 		{body: `return sim:spawn(bt.idle).stauts`, want: `did you mean "status"?`},
-		{body: `sim:stub("a", "sucess")`, want: "sim:stub needs SUCCESS"},
+		{body: `sim:stub("a", "succes!")`, want: "sim:stub needs SUCCESS"},
 		{body: `sim:stub("bom", SUCCESS) sim:spawn(` + boom + `)`, want: "no leaf named \"bom\" to stub\n  hint: did you mean \"boom\"?"},
 		{body: `sim:reload { ["../x.lua"] = "" }`, want: "under the scripts' root"},
 		{body: `sim:reload { ["x.lua"] = true }`, want: "must be a string, or false"},
@@ -310,6 +310,16 @@ func BenchmarkScenariosInAFile(b *testing.B) {
 				requirePassed(b, runAll(b, scripts, scenario.Config{}))
 			}
 		})
+	}
+}
+
+func BenchmarkScenariosThatReload(b *testing.B) {
+	scripts := folder(`for i = 1, 1000 do
+		local node = bt.wait { seconds = i }
+		scenario("s" .. i, function(sim) sim:spawn(node) sim:tick() assert(sim:reload { ["m.lua"] = "return 1" }) end)
+	end`)
+	for b.Loop() {
+		requirePassed(b, runAll(b, scripts, scenario.Config{}))
 	}
 }
 

@@ -53,7 +53,7 @@ type sim struct {
 func newSim(ctx context.Context, suite *Suite, scenario *Scenario) *sim {
 	f := scenario.file
 	s := &sim{
-		stage: f.stage, story: f.stories[scenario.index], ctx: ctx, suite: suite, scenario: scenario,
+		stage: suite.stage, story: scenario.story, ctx: ctx, suite: suite, scenario: scenario,
 		clock: clock{began: time.Now()}, standIns: newStandIns(), class: simClass(), npcClass: npcClass(),
 		unnamed: map[*bt.Node]string{}, byAgent: map[*bt.Agent]*npc{}, spawned: map[string]int{},
 	}

@@ -16,7 +16,7 @@ type squad struct {
 
 // squad is sim:squad(name).
 func (s *sim) squad(a args) int {
-	return a.give(squad{shared: s.Crowd.Squad(a.name(1, "the name of a squad")), sim: s})
+	return a.give(squad{shared: s.Crowd.Squad(a.name("the name of a squad")), sim: s})
 }
 
 func (q squad) String() string { return "the squad " + q.shared.Name() }
@@ -50,7 +50,7 @@ func (q squad) SetIndex(L *lua.LState, key, value lua.LValue) {
 
 // holder is squad:holder(name), which like a leaf's gives an actor.
 func (q squad) holder(a args) int {
-	agent := q.shared.Holder(a.name(1, "the name of a claim"))
+	agent := q.shared.Holder(a.name("the name of a claim"))
 	if agent == nil {
 		return a.give(lua.LNil)
 	}

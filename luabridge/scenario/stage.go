@@ -30,14 +30,15 @@ const helperSource = `return {
   end,
 }`
 
-// stage is one load of the scripts, on which scenarios play one after another. Each file extends its library, and each
+// stage is the loaded scripts, on which scenarios play one after another. Each file extends its library, and each
 // scenario its file's, so that none sees what another adds.
 type stage struct {
 	*host.Runtime
 	// scripts is the library as it was loaded, and leaves lists its leaves by name.
 	scripts *bt.Library
 	leaves  map[string][]*bt.Leaf
-	// programs lists the versions of the scripts. A node belongs to the one whose constructor made it.
+	// programs lists the versions of the scripts that the current scenario has had.
+	// A node belongs to the one whose constructor made it.
 	programs []*script.Program
 	helpers  *lua.LTable
 }

@@ -41,7 +41,7 @@ type stub struct {
 
 // defineGlobal is sim:global(name, value).
 func (s *sim) defineGlobal(a args) int {
-	name, value := lua.LString(a.name(1, "the name of a global")), a.get(2)
+	name, value := lua.LString(a.name("the name of a global")), a.get(2)
 	s.refuseInTick(a)
 	if s.hidden[name] == nil {
 		s.hidden[name] = sandbox.RawGet(s.program().Env, name)
@@ -73,7 +73,7 @@ func (s *sim) recompile() {
 
 // stub is sim:stub(name, status_or_fn).
 func (s *sim) stub(a args) int {
-	name, st := a.name(1, "the name of a leaf"), &stub{made: map[*bt.Leaf]bool{}}
+	name, st := a.name("the name of a leaf"), &stub{made: map[*bt.Leaf]bool{}}
 	s.refuseInTick(a)
 	st.pos.File, st.pos.Line = sandbox.Where(a.L)
 	switch v := a.get(2).(type) {

@@ -45,9 +45,8 @@ type Scenario struct {
 	Name string `json:"name"`
 	bt.Pos
 
-	file *file
-	// index is its place among the file's stories.
-	index int
+	file  *file
+	story story
 }
 
 // Suite is a folder of scripts with its scenarios. It is for one goroutine at a time.
@@ -56,13 +55,11 @@ type Suite struct {
 	fsys      fs.FS
 	scenarios []*Scenario
 	trees     []*bt.Tree
-	library   *bt.Library
 	// known holds the files that have been compiled.
 	known    map[string]*script.File
 	supplier supplier
-	// stage is nil from the end of a scenario that has reloaded it, until the next one needs it.
-	stage *stage
-	// playing is the scenario in progress, and muted is set while files run again, or agents are cleared away.
+	stage    *stage
+	// playing is the scenario in progress, and muted is set while its agents are cleared away.
 	playing *sim
 	muted   bool
 }
@@ -89,7 +86,6 @@ func Load(fsys fs.FS, files []string, config Config) (*Suite, error) {
 		return nil, problems.Err()
 	}
 	version := s.stage.Current()
-	s.library = s.stage.scripts
 	for _, def := range s.stage.scripts.Definitions() {
 		s.trees = append(s.trees, version.Trees[def.Name])
 	}
@@ -97,8 +93,8 @@ func Load(fsys fs.FS, files []string, config Config) (*Suite, error) {
 	for _, name := range files {
 		f := &file{name: name}
 		problems = append(problems, bt.DiagnosticsOf(f.declare(s))...)
-		for i, story := range f.stories {
-			s.scenarios = append(s.scenarios, &Scenario{Name: story.name, Pos: story.pos, file: f, index: i})
+		for _, story := range f.stories {
+			s.scenarios = append(s.scenarios, &Scenario{Name: story.name, Pos: story.pos, file: f, story: story})
 		}
 	}
 	if len(problems) > 0 {
@@ -114,7 +110,7 @@ func (s *Suite) Scenarios() []*Scenario { return slices.Clone(s.scenarios) }
 func (s *Suite) Trees() []*bt.Tree { return slices.Clone(s.trees) }
 
 // Library returns the scripts' kinds, leaves and tree definitions, for reading, as an export does.
-func (s *Suite) Library() *bt.Library { return s.library }
+func (s *Suite) Library() *bt.Library { return s.stage.scripts }
 
 func (s *Suite) read(name string) (*script.File, error) {
 	file, err := script.Read(s.fsys, name, s.known)

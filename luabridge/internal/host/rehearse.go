@@ -45,3 +45,14 @@ func (rt *Runtime) Recompile() error {
 	}
 	return rt.apply(next).Err
 }
+
+// Checkpoint returns a function that undoes the reloads made since. Agents do not go back: it is for when they have
+// all been closed.
+func (rt *Runtime) Checkpoint() (rewind func()) {
+	version := rt.Current()
+	restore := version.constants.Snapshot()
+	return func() {
+		restore()
+		rt.current.Store(version)
+	}
+}

@@ -83,3 +83,27 @@ scenario("a task of the scenario's goes on through a reload", { dt = 1 }, functi
   sim:tick()
   assert.equal(SUCCESS, npc.status)
 end)
+
+local walk = leaves.walk
+
+for round = 1, 2 do
+  scenario("nothing is left of the last scenario's reloads, " .. round, function(sim)
+    assert.equal(walk, leaves.walk)
+    assert.equal(leaves, require "leaves")
+    assert.has_error(function() return require "extra" end, "no module")
+    assert.has_error(function() return early end, "undefined global")
+    assert.has_error(function() return late end, "undefined global")
+    local npc = sim:spawn(bt.sequence { leaves.greet, bt.subtree { tree = "villager" } }, { x = 0 })
+    sim:tick()
+    assert.equal("hello", npc.actor.said)
+    npc:close()
+
+    sim:global("early", 1)
+    assert(sim:reload { ["leaves.lua"] = greeting("hi"), ["villager.lua"] = false, ["extra.lua"] = "late = 1" } == false)
+    sim:global("between", 1)
+    assert(sim:reload { ["leaves.lua"] = greeting("hi"), ["extra.lua"] = "late = 1" })
+    sim:global("late", 2)
+    assert(sim:reload { ["leaves.lua"] = "return {}", ["villager.lua"] = false } == false)
+    assert.are_not.equal(walk, leaves.walk)
+  end)
+end
