@@ -35,9 +35,9 @@ type Index struct {
 type node struct {
 	value lua.LValue
 	links []link
-	// first is the last step of its name, if it has one, and names counts the named links that lead to it.
+	// first is the last step of its name, if it has one, and names those of all its names by field or by variable.
 	first step
-	names int
+	names []step
 }
 
 type step struct {
@@ -61,7 +61,7 @@ const (
 	byPosition
 )
 
-// name gives each node the shortest path that uses the best evidence, and counts its other names.
+// name gives each node the shortest path that uses the best evidence, and notes its other names.
 func (x *Index) name() {
 	named := []int{0}
 	for worst := range byPosition + 1 {
@@ -76,7 +76,7 @@ func (x *Index) name() {
 	for _, from := range named {
 		for _, l := range x.nodes[from].links {
 			if x.steps[step{from, l.name}] = l.to; l.kind <= byVariable {
-				x.nodes[l.to].names++
+				x.nodes[l.to].names = append(x.nodes[l.to].names, step{from, l.name})
 			}
 		}
 	}
@@ -84,16 +84,17 @@ func (x *Index) name() {
 
 // Name returns the name of a constant, such as `"states.lua" ".IDLE"`, and whether it has one.
 func (x *Index) Name(v lua.LValue) (string, bool) {
-	id := x.ids[v]
-	if x.nodes[id].first.name == "" {
-		return "", false
-	}
+	first := x.nodes[x.ids[v]].first
+	return x.path(first), first.name != ""
+}
+
+func (x *Index) path(last step) string {
 	var steps []string
-	for ; id != 0; id = x.nodes[id].first.from {
-		steps = append(steps, strconv.Quote(x.nodes[id].first.name))
+	for ; last.name != ""; last = x.nodes[last.from].first {
+		steps = append(steps, strconv.Quote(last.name))
 	}
 	slices.Reverse(steps)
-	return strings.Join(steps, " "), true
+	return strings.Join(steps, " ")
 }
 
 // Find follows a name, which may be from another version.

@@ -52,7 +52,7 @@ func (p *pairing) propose(parent pair) {
 		c, rank := pair{l.to, to}, maxDissent+int(l.kind)-int(byVariable)
 		if l.kind <= byVariable {
 			p.votes[c]++
-			rank = min(max(min(p.old.nodes[c.old].names, p.index.nodes[to].names)-p.votes[c], 0), maxDissent)
+			rank = min(max(min(len(p.old.nodes[c.old].names), len(p.index.nodes[to].names))-p.votes[c], 0), maxDissent)
 		}
 		if parent.old == 0 && l.kind == byField { // a module
 			rank = 0

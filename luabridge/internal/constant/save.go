@@ -1,6 +1,7 @@
 package constant
 
 import (
+	"cmp"
 	"encoding/json"
 	"math"
 	"strings"
@@ -27,7 +28,10 @@ type contents struct {
 	Entries [][2]contents `json:"entries,omitempty"`
 }
 
-// Save returns how a save refers to a constant: its name, and perhaps its contents on a second line.
+// maxSavedNames is how many of a constant's other names a save looks at.
+const maxSavedNames = 4
+
+// Save returns how a save refers to a constant: its names, with tabs between, and perhaps its contents on a second line.
 // It and [Index.Restore] are for the goroutine that ticks.
 func (x *Index) Save(v lua.LValue) (string, bool) {
 	if text, known := x.saved[v]; known {
@@ -36,6 +40,12 @@ func (x *Index) Save(v lua.LValue) (string, bool) {
 	text, named := x.Name(v)
 	if !named {
 		return "", false
+	}
+	n := x.nodes[x.ids[v]]
+	for _, other := range n.names[:min(len(n.names), maxSavedNames)] {
+		if other != n.first && other.from != x.ids[v] {
+			text += "\t" + x.path(other)
+		}
 	}
 	left := maxSavedEntries
 	if c, ok := x.contentsOf(v, &left); ok {
@@ -85,15 +95,32 @@ func (x *Index) Restore(text string, gone func(name string)) (lua.LValue, bool) 
 	if v := x.restored[text]; v != nil {
 		return v, true
 	}
-	name, encoded, _ := strings.Cut(text, "\n")
-	v, found := x.Find(name)
-	if c := (contents{Name: name}); !found && json.Unmarshal([]byte(encoded), &c) == nil && c.Scalar == nil {
+	line, encoded, _ := strings.Cut(text, "\n")
+	names := strings.Split(line, "\t")
+	v, found := x.elect(names)
+	if c := (contents{Name: names[0]}); !found && json.Unmarshal([]byte(encoded), &c) == nil && c.Scalar == nil {
 		v, found = x.revive(c, gone)
 	}
 	if found {
 		x.restored[strings.Clone(text)] = v
 	}
 	return v, found
+}
+
+// elect returns the constant that most of the names lead to, or of several, the one with the fewest names besides.
+func (x *Index) elect(names []string) (best lua.LValue, found bool) {
+	votes := map[lua.LValue]int{}
+	for _, name := range names {
+		v, ok := x.Find(name)
+		if !ok {
+			continue
+		}
+		votes[v]++
+		if !found || cmp.Or(votes[v]-votes[best], len(x.nodes[x.ids[best]].names)-len(x.nodes[x.ids[v]].names)) > 0 {
+			best, found = v, true
+		}
+	}
+	return best, found
 }
 
 func (x *Index) revive(c contents, gone func(name string)) (lua.LValue, bool) {

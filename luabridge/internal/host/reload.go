@@ -36,9 +36,14 @@ func (rt *Runtime) Stage() error {
 	report := rt.stage()
 	if report.Err != nil {
 		rt.log(report)
-		rt.Crowd.Post(func() { rt.tell(report) })
 	}
-	rt.Crowd.Post(func() { _ = rt.applyStaged() }) // the error has been announced
+	rt.Crowd.Post(func() {
+		_ = rt.applyStaged() // which announces its own error
+		if refused := report; refused.Err != nil {
+			refused.Version = rt.Current().Number
+			rt.tell(refused)
+		}
+	})
 	return report.Err
 }
 

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"log/slog"
 	"reflect"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -68,6 +69,9 @@ type Runtime struct {
 func New(fsys fs.FS, config Config) (*Runtime, error) {
 	if config.Workers < 0 || config.Budget < 0 || config.LoadBudget < 0 {
 		return nil, bt.Diagnostics{{Code: "bad-option", Message: "the number of workers and the budgets cannot be negative"}}
+	}
+	if slices.Contains(config.Leaves, nil) || slices.Contains(config.Kinds, nil) || slices.Contains(config.Trees, nil) {
+		return nil, bt.Diagnostics{{Code: "bad-option", Message: "one of the host's leaves, kinds or trees is nil"}}
 	}
 	if fsys == nil {
 		return nil, bt.Diagnostics{{Code: "unreadable", Message: "there is no file system to load from", Hint: "give os.DirFS(folder), or an embed.FS"}}

@@ -71,9 +71,7 @@ func (rt *Runtime) load(base *Version) (*staged, error) {
 		rt.Loaded(program)
 	}
 	rt.Binder.Patch = next.patch
-	if problems = append(problems, bt.DiagnosticsOf(err)...); !slices.ContainsFunc(problems, ranAway) {
-		problems = append(problems, next.compile(base)...)
-	}
+	problems = slices.Concat(problems, bt.DiagnosticsOf(err), next.compile(base))
 	rt.Binder.Patch = nil
 	if program.Incomplete() {
 		problems = slices.DeleteFunc(problems, func(d *bt.Diagnostic) bool { return d.Code == "unknown-tree" || d.Code == "unknown-leaf" })
@@ -84,9 +82,6 @@ func (rt *Runtime) load(base *Version) (*staged, error) {
 	}
 	return next, problems.Err()
 }
-
-// ranAway reports whether a file never ended, so that what it made is too much to look at, and beside the point.
-func ranAway(d *bt.Diagnostic) bool { return d.Code == "budget" }
 
 func (rt *Runtime) setup() (setup script.Setup, problems bt.Diagnostics) {
 	setup = script.Setup{
@@ -135,6 +130,9 @@ func (s *staged) compile(base *Version) bt.Diagnostics {
 	s.Trees = map[string]*bt.Tree{}
 	total := 0
 	for _, def := range s.Program.Library.Definitions() {
+		if s.Program.RanAway(def.Pos.File) {
+			continue
+		}
 		var old *bt.Tree
 		if base != nil {
 			old = base.Trees[def.Name]

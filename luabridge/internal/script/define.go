@@ -95,7 +95,7 @@ func (d *describer) leafField(use *bt.Node, code *leaf.Code, field string, v lua
 func (d *describer) params(l *bt.Leaf, declared *lua.LTable) {
 	l.Params = []bt.Param{}
 	for key, v := range proxy.Entries(declared) {
-		sandbox.From(d.L).Charge(childCost)
+		sandbox.From(d.L).Charge(2 * nodeCost)
 		name, isName := key.(lua.LString)
 		value := proxy.FromLua(v)
 		param := bt.Param{Name: string(name), Type: bt.TypeOf(value), Default: value}
@@ -173,7 +173,7 @@ func (d *describer) treeField(def *bt.Definition, field string, v lua.LValue) {
 			return
 		}
 		for key, v := range proxy.Entries(defaults) {
-			sandbox.From(d.L).Charge(childCost)
+			sandbox.From(d.L).Charge(2 * nodeCost)
 			name, _ := key.(lua.LString)
 			if def.Blackboard[string(name)] = proxy.FromLua(v); name == "" || proxy.Reserved(string(name)) {
 				d.fail("bad-option", "keys are strings, other than now, delta, get and set", "%v cannot be a blackboard key", proxy.FromLua(key))

@@ -19,8 +19,8 @@ const (
 	leafKind = "leaf"
 	// What a file's budget pays for a node, for each of its children and options, for a table or a function among
 	// those, for a leaf or a tree, and for a problem.
-	nodeCost       = 24
-	childCost      = 8
+	nodeCost       = 16
+	childCost      = 4
 	holdCost       = 24
 	definitionCost = 200
 	problemCost    = 1000
@@ -40,10 +40,18 @@ func (p *Program) describing(L *lua.LState) *describer {
 	if p.loaded && !p.Open {
 		proxy.Raisef("make it at the top of a file", "nodes, leaves and trees can only be made while scripts load")
 	}
-	sandbox.From(L).Charge(nodeCost)
+	sandbox.From(L).Charge(nodeCost + p.surcharge())
 	d := &describer{Program: p, L: L}
 	d.pos.File, d.pos.Line = sandbox.Where(L)
 	return d
+}
+
+// surcharge ends an endless file sooner. Nodes are cheap so that the largest tree fits a budget, but only until it does.
+func (p *Program) surcharge() int {
+	if len(p.Nodes) > bt.MaxNodes {
+		return 4 * nodeCost
+	}
+	return 0
 }
 
 func (p *Program) constructor(describe func(*describer) lua.LValue) *lua.LFunction {
@@ -145,6 +153,7 @@ func (d *describer) split(w written, what string, field func(d *describer, name 
 	for key, value := range proxy.Entries(w.LTable) {
 		sandbox.From(d.L).Charge(childCost)
 		if name, ok := key.(lua.LString); ok {
+			sandbox.From(d.L).Charge(nodeCost)
 			field(d.at(w.fields[string(name)]), string(name), value)
 		} else if i, ok := bt.As[int](proxy.FromLua(key)); ok && i >= 1 && i <= 2*bt.MaxNodes {
 			count = max(count, i)
@@ -152,7 +161,7 @@ func (d *describer) split(w written, what string, field func(d *describer, name 
 			d.fail("unknown-option", "", "%s has no use for the key %v", what, proxy.FromLua(key))
 		}
 	}
-	sandbox.From(d.L).Charge(count * childCost / 2)
+	sandbox.From(d.L).Charge(count)
 	items := make([]lua.LValue, count)
 	for i := range items {
 		items[i] = sandbox.RawGet(w.LTable, proxy.Number(float64(i+1)))
@@ -161,6 +170,7 @@ func (d *describer) split(w written, what string, field func(d *describer, name 
 }
 
 func (d *describer) children(w written, items []lua.LValue, parent string) []*bt.Node {
+	sandbox.From(d.L).Charge(d.surcharge() * len(items))
 	var nodes []*bt.Node
 	for i, item := range items {
 		var source ast.Expr
@@ -220,13 +230,15 @@ func (d *describer) node(base Element) Element {
 	}
 	n := *base.Node
 	n.Pos, n.Options = d.pos, map[string]bt.Value{}
+	sandbox.From(d.L).Charge(2 * childCost * len(base.Node.Options))
 	maps.Copy(n.Options, base.Node.Options)
 	if d.L.GetTop() > 0 {
 		w, ok := d.table(1, base.Name())
 		if !ok {
 			return d.standIn()
 		}
-		items := d.split(w, base.Name(), func(d *describer, name string, v lua.LValue) { d.option(&n, name, v) })
+		sound := true
+		items := d.split(w, base.Name(), func(d *describer, name string, v lua.LValue) { sound = d.option(&n, name, v) && sound })
 		if kind := d.Library.Kind(n.Kind); len(items) > 0 && (kind == nil || kind.MaxChildren == 0 || n.Kind == "switch") {
 			d.fail("child-count", "write name = value; or look for a missing comma before the brace",
 				"%s takes only named fields, but is given %v", base.Name(), show(items[0]))
@@ -235,12 +247,18 @@ func (d *describer) node(base Element) Element {
 		if n.Children = d.children(w, items, base.Name()); n.Kind == "switch" {
 			d.cases(&n, w)
 		}
+		// The validator would only say again what has been said.
+		if !sound || n.Kind == "utility" && slices.Contains(n.Children, d.placeholder) {
+			return d.standIn()
+		}
 	}
 	d.Nodes = append(d.Nodes, &n)
 	return Element{program: d.Program, Node: &n}
 }
 
-func (d *describer) option(n *bt.Node, name string, v lua.LValue) {
+// option gives n an option, unless the value is one whose error has been reported.
+func (d *describer) option(n *bt.Node, name string, v lua.LValue) (sound bool) {
+	element, _ := v.(Element)
 	label, isText := v.(lua.LString)
 	score, isFunction := v.(*lua.LFunction)
 	tree, isTree := v.(Tree)
@@ -250,6 +268,8 @@ func (d *describer) option(n *bt.Node, name string, v lua.LValue) {
 	case name == "name":
 		d.fail("bad-option", "", "a node's name must be a string, not %v", show(v))
 	case n.Kind == "switch" && (name == "cases" || name == "default"):
+	case element.faulty:
+		return false
 	case n.Kind == "subtree" && name == "tree" && isTree:
 		n.Options[name] = bt.String(tree.Name)
 	case n.Kind == "option" && name == "score":
@@ -258,9 +278,20 @@ func (d *describer) option(n *bt.Node, name string, v lua.LValue) {
 			n.Leaf = &bt.Leaf{Name: "score", Bind: d.Binder.BindScore(score), Pos: d.pos}
 			d.Code[n.Leaf] = leaf.Code{Name: "score", Tick: score}
 		}
+	case isFunction && d.typed(n.Kind, name):
+		d.fail("bad-option", `for a value that changes, keep it on the blackboard and write bt.from "key"`,
+			"option %q of %s cannot be a function", name, n.Kind)
+		return false
 	default:
 		n.Options[name] = d.hold(v, Element{Node: n}.Name()+"."+name)
 	}
+	return true
+}
+
+// typed reports whether a kind has an option of that name which takes only some values.
+func (d *describer) typed(kind, option string) bool {
+	k := d.Library.Kind(kind)
+	return k != nil && slices.ContainsFunc(k.Options, func(p bt.Param) bool { return p.Name == option && p.Type != bt.AnyType })
 }
 
 // cases makes a switch's cases and default its children.
@@ -273,6 +304,7 @@ func (d *describer) cases(n *bt.Node, w written) {
 			return "the default of switch"
 		})
 		part := &bt.Node{Kind: kind, Options: map[string]bt.Value{"value": value}, Children: []*bt.Node{child}, Pos: d.at(source).pos}
+		sandbox.From(d.L).Charge(4 * nodeCost)
 		n.Children, d.Nodes = append(n.Children, part), append(d.Nodes, part)
 	}
 	switch table := w.RawGetString("cases").(type) {

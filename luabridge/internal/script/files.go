@@ -14,6 +14,7 @@ import (
 	"github.com/yuin/gopher-lua/ast"
 
 	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/bt/suggest"
 	"github.com/btlua/btlua/luabridge/internal/proxy"
 	"github.com/btlua/btlua/luabridge/internal/sandbox"
 )
@@ -137,6 +138,25 @@ func (p *Program) Stale(old *Program) map[string]bool {
 		}
 	}
 	return stale
+}
+
+// suggestLocal adds to the error of an undefined global the local variable, such as a leaf, that it may have meant.
+func (p *Program) suggestLocal(problem *bt.Diagnostic) {
+	name, undefined := strings.CutPrefix(problem.Message, "undefined global `")
+	file := p.Files[problem.File]
+	if !undefined || file == nil {
+		return
+	}
+	var locals []string
+	sandbox.Inspect(file.Chunk.Stmts, func(node ast.PositionHolder) bool {
+		if local, ok := node.(*ast.LocalAssignStmt); ok && local.Line() <= problem.Line {
+			locals = append(locals, local.Names...)
+		}
+		return true
+	})
+	if near := suggest.Nearest(strings.TrimSuffix(name, "`"), locals); near != "" && !strings.HasPrefix(problem.Hint, "did you mean") {
+		problem.Hint = "did you mean `" + near + "`?"
+	}
 }
 
 // noteRequires records the modules that a file names, since a function may require one long after loading.

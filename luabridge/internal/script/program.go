@@ -53,16 +53,18 @@ type Program struct {
 	modules *lua.LTable
 	listed  map[string]bool
 	failed  map[string]bool
-	// silent holds the files that returned nothing.
-	silent     map[string]bool
-	loading    []string
-	requiredBy map[string][]string
-	loaded     bool
+	// silent holds the files that returned nothing, and endless those that ran past their budget.
+	silent, endless map[string]bool
+	loading         []string
+	requiredBy      map[string][]string
+	loaded          bool
 
 	// held is the Lua values that descriptions refer to. The first checked of Nodes have been validated.
 	held     []constant.Root
 	checked  int
 	problems bt.Diagnostics
+	// placeholder stands for every node whose error has been reported.
+	placeholder *bt.Node
 }
 
 // Load runs the scripts. It goes on after an error, to report them all; the Program then holds what could be loaded.
@@ -71,7 +73,8 @@ func Load(fsys fs.FS, setup Setup) (*Program, error) {
 	p := &Program{
 		Setup: setup, Env: sandbox.NewGlobals(), Files: map[string]*File{}, Code: map[*bt.Leaf]leaf.Code{},
 		fsys: fsys, machine: proxy.NewMachine(setup.Types, setup.Budget, setup.Print), modules: proxy.NewTable(0, 0),
-		listed: map[string]bool{}, failed: map[string]bool{}, silent: map[string]bool{}, requiredBy: map[string][]string{},
+		listed: map[string]bool{}, failed: map[string]bool{}, silent: map[string]bool{},
+		endless: map[string]bool{}, placeholder: &bt.Node{Kind: "fail"}, requiredBy: map[string][]string{},
 	}
 	names, err := List(fsys)
 	if err != nil {
@@ -142,6 +145,9 @@ func (p *Program) Check() error {
 // Incomplete reports whether some file stopped before its end, so that names which it defines may be missing.
 func (p *Program) Incomplete() bool { return len(p.failed) > 0 }
 
+// RanAway reports whether a file ran past its budget. What it made by then is too much to check, and beside the point.
+func (p *Program) RanAway(file string) bool { return p.endless[file] }
+
 // Roots returns all that the scripts hold, for a [constant.Index].
 func (p *Program) Roots() []constant.Root {
 	var roots []constant.Root
@@ -189,15 +195,19 @@ func (p *Program) module(name string) lua.LValue {
 
 func (p *Program) run(chunk *sandbox.Chunk) lua.LValue {
 	vm := p.machine.VM
-	outer := vm.Fuel
+	outer, made := vm.Fuel, len(p.Nodes)
 	vm.Fuel, p.loading = p.Budget, append(p.loading, chunk.Name)
 	value, err := vm.Call(chunk.Function(p.Env), lua.LString(moduleName(chunk.Name)))
 	vm.Fuel, p.loading = outer, p.loading[:len(p.loading)-1]
 	if err == nil {
 		return value
 	}
+	if err.Exhausted {
+		p.endless[chunk.Name], p.Nodes, p.held = true, p.Nodes[:made], nil
+	}
 	if !errors.Is(err, errReported) {
 		problem := proxy.Diagnose(err)
+		p.suggestLocal(problem)
 		if cause, ok := errors.AsType[*bt.Diagnostic](err.Cause); ok {
 			problem.Code = cause.Code
 		}

@@ -16,8 +16,13 @@ import (
 	"github.com/btlua/btlua/luabridge/internal/sandbox"
 )
 
-// maxRequires limits files that are loading inside one another.
-const maxRequires = 200
+const (
+	// maxRequires limits files that are loading inside one another.
+	maxRequires   = 200
+	maxModuleName = 256
+	// lookUpCost is what a budget pays for each folder in a module's name, which may have to be looked at.
+	lookUpCost = 400
+)
 
 func moduleName(file string) string {
 	return strings.ReplaceAll(strings.TrimSuffix(file, path.Ext(file)), "/", ".")
@@ -60,10 +65,12 @@ func (p *Program) linked(name string) bool {
 
 func (p *Program) require(L *lua.LState) int {
 	module, ok := L.Get(1).(lua.LString)
-	if !ok || len(module) > 1024 {
+	if !ok || len(module) > maxModuleName {
 		proxy.Raisef("", "require needs the name of a module, not %v", show(L.Get(1)))
 	}
-	sandbox.From(L).Charge(proxy.EffectCost * (1 + strings.Count(string(module), ".")))
+	if sandbox.From(L).Charge(proxy.EffectCost); !p.loaded {
+		sandbox.From(L).Charge(lookUpCost * strings.Count(string(module), "."))
+	}
 	from, _ := sandbox.Where(L)
 	value := p.Provided[string(module)]
 	if module == "bt" {

@@ -19,7 +19,7 @@ type Element struct {
 }
 
 func (p *Program) standIn() Element {
-	return Element{program: p, Node: &bt.Node{Kind: "fail"}, faulty: true}
+	return Element{program: p, Node: p.placeholder, faulty: true}
 }
 
 // Name returns the name of the leaf or of the kind.
