@@ -51,7 +51,7 @@ func (s *Suite) newStage() (*stage, error) {
 	st := &stage{}
 	// One worker has the rules and the results of several, and lets leaves share a scenario's tables.
 	config.Workers = min(config.Workers, 1)
-	config.Print, config.Known, config.Globals["assert"] = s.print, s.known, s.newAssert()
+	config.Print, config.Globals["assert"] = s.print, s.newAssert()
 	config.Substitute = func(name string, leaf *bt.Leaf) *bt.Leaf {
 		if s.playing != nil {
 			leaf = s.playing.substitute(name, leaf)
