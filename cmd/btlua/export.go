@@ -18,13 +18,13 @@ A tree that XML cannot express is refused, with exit code 1.`,
 		Example: `  btlua export guard
   btlua export ai guard -o guard.xml
   btlua export ai --model -o palette.xml`,
-		Args: cobra.MaximumNArgs(2), ValidArgsFunction: completeTarget,
+		Args: cobra.MaximumNArgs(2), ValidArgsFunction: env.completeTarget,
 		RunE: func(_ *cobra.Command, args []string) error {
 			t, err := parseTarget(args)
 			if err != nil {
 				return err
 			}
-			text, err := export(t, model)
+			text, err := env.export(t, model)
 			if err != nil {
 				return err
 			}
@@ -44,11 +44,11 @@ A tree that XML cannot express is refused, with exit code 1.`,
 	return command
 }
 
-func export(t target, model bool) ([]byte, error) {
+func (env *environment) export(t target, model bool) ([]byte, error) {
 	if model && t.tree != "" {
 		return nil, usage("the model has all of a folder's leaves", "--model takes no tree, and %q is no file or folder", t.tree)
 	}
-	suite, err := t.load()
+	suite, err := t.load(env)
 	if err != nil {
 		return nil, err
 	}

@@ -25,7 +25,7 @@ An XML file draws even if its leaves are unknown. DOT and Mermaid take one tree.
   btlua graph ai/guard.lua
   btlua graph ai guard --format dot | dot -Tsvg > guard.svg
   btlua graph navigate.xml --format mermaid`,
-		Args: cobra.MaximumNArgs(2), ValidArgsFunction: completeTarget,
+		Args: cobra.MaximumNArgs(2), ValidArgsFunction: env.completeTarget,
 		RunE: func(_ *cobra.Command, args []string) error {
 			draw := map[string]func(*view.Tree) string{
 				"text": (*view.Tree).Text, "dot": (*view.Tree).DOT, "mermaid": (*view.Tree).Mermaid,
@@ -57,8 +57,8 @@ An XML file draws even if its leaves are unknown. DOT and Mermaid take one tree.
 	return command
 }
 
-func snapshotScripts(t target, only bool) (snapshots []*view.Tree, err error) {
-	suite, err := t.load()
+func (env *environment) snapshotScripts(t target, only bool) (snapshots []*view.Tree, err error) {
+	suite, err := t.load(env)
 	if err != nil {
 		return nil, err
 	}

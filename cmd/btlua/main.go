@@ -36,6 +36,8 @@ type environment struct {
 	args           []string
 	getenv         func(string) string
 	stdout, stderr stream
+	// The budgets that the flags give; 0 is the default.
+	budget, loadBudget int64
 }
 
 // stream is standard output or standard error.
@@ -70,6 +72,8 @@ Exit codes: 0 all is well; 1 a scenario or a check failed; 2 wrong usage, or no 
   btlua serve ai                     watch them in a browser`,
 		Version: version(), SilenceErrors: true, SilenceUsage: true,
 	}
+	root.PersistentFlags().Int64Var(&env.budget, "budget", 0, "the `units` of work for one agent's tick, if the game sets them")
+	root.PersistentFlags().Int64Var(&env.loadBudget, "load-budget", 0, "the `units` of work for loading one file, likewise")
 	for _, command := range commands() {
 		root.AddCommand(command(env))
 	}

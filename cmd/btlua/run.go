@@ -71,6 +71,7 @@ The scripts' root is the nearest folder upward that holds .luarc.json, else the 
 // runner is one run of the scenarios.
 type runner struct {
 	runOptions
+	env *environment
 	// out is for people: standard output, unless that is kept for JSON.
 	out      printer
 	progress *progress
@@ -88,7 +89,7 @@ type job struct {
 }
 
 func (env *environment) run(ctx context.Context, o runOptions) error {
-	r := &runner{runOptions: o, out: env.printer(env.stdout), progress: newProgress(env.stderr)}
+	r := &runner{runOptions: o, env: env, out: env.printer(env.stdout), progress: newProgress(env.stderr)}
 	if o.json {
 		r.out = env.printer(env.stderr)
 	}
@@ -155,7 +156,7 @@ func (r *runner) gather() (jobs []job, err error) {
 
 func (r *runner) config(root string) scenario.Config {
 	config := scenario.Config{
-		Options: append(hostOptions(), luabridge.Seed(uint64(r.seed))), Observe: r.observe, Output: safeWriter{r.out},
+		Options: append(r.env.hostOptions(), luabridge.Seed(uint64(r.seed))), Observe: r.observe, Output: safeWriter{r.out},
 		BeforeTick: r.progress.hook(),
 	}
 	if r.interpreted {

@@ -11,7 +11,9 @@ import (
 )
 
 // hostOptions is what the command gives scripts in a host's place.
-func hostOptions() []luabridge.Option { return []luabridge.Option{luabridge.Kinds(nav2.Kinds()...)} }
+func (env *environment) hostOptions() []luabridge.Option {
+	return []luabridge.Option{luabridge.Kinds(nav2.Kinds()...), luabridge.Budget(env.budget), luabridge.LoadBudget(env.loadBudget)}
+}
 
 // load loads a folder's scripts and the scenario files that were asked for. Problems are named from the current folder.
 func load(folder *scenario.Folder, config scenario.Config) (*scenario.Suite, error) {

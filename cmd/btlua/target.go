@@ -66,8 +66,8 @@ func relative(root, path string) (string, error) {
 }
 
 // load loads the target's scripts, and none of their scenarios.
-func (t target) load() (*scenario.Suite, error) {
-	suite, err := load(&scenario.Folder{Root: t.root, Files: []string{}}, scenario.Config{Options: hostOptions(), AssumeGoLeaves: true})
+func (t target) load(env *environment) (*scenario.Suite, error) {
+	suite, err := load(&scenario.Folder{Root: t.root, Files: []string{}}, scenario.Config{Options: env.hostOptions(), AssumeGoLeaves: true})
 	if err != nil {
 		return nil, exit(exitUnloaded, err)
 	}
@@ -109,12 +109,12 @@ func namesOf(definitions []*bt.Definition) (names []string) {
 }
 
 // completeTarget completes a path, and then the name of a tree in it.
-func completeTarget(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+func (env *environment) completeTarget(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
 	if len(args) == 0 {
 		return []string{"lua", "xml"}, cobra.ShellCompDirectiveFilterFileExt
 	}
 	if t, err := parseTarget(args[:1]); err == nil && len(args) == 1 {
-		if suite, err := t.load(); err == nil {
+		if suite, err := t.load(env); err == nil {
 			return namesOf(suite.Library().Definitions()), cobra.ShellCompDirectiveNoFileComp
 		}
 	}
