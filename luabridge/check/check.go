@@ -60,17 +60,10 @@ func Scripts(fsys fs.FS, game Host) Report {
 	if fsys != nil {
 		c.read()
 	}
-	config := c.config()
-	if !c.known() {
-		// Whether a scenario may supply a missing leaf is for the load of the scenarios to say.
-		config.Substitute = func(name string, leaf *bt.Leaf) *bt.Leaf { return cmp.Or(leaf, luacats.Unseen(name)) }
-	}
-	version := c.load(config)
+	version := c.load()
 	if version == nil {
 		return c.report(&survey.Survey{})
 	}
-	c.loadScenarios()
-
 	outside := glean(c.files)
 	if c.known() {
 		outside.globals = nil
@@ -81,28 +74,24 @@ func Scripts(fsys fs.FS, game Host) Report {
 		keys.warn(outside)
 	}
 	for _, name := range slices.Sorted(maps.Keys(version.Trees)) {
-		checkFlow(version.Trees[name], s)
+		checkFlow(version.Trees[name], s, len(c.broken) > 0)
 	}
 	return c.report(s)
 }
 
 func (c *checker) fail(err error) { c.broken = append(c.broken, bt.DiagnosticsOf(err)...) }
 
-// read reads the files and their annotations, and puts what they declare in the place of a game that is not known.
+// read learns what the game gives, loads the scenarios with that, and reads every file's annotations.
 func (c *checker) read() {
 	names, err := script.List(c.fsys)
-	c.fail(err)
+	if err != nil {
+		return // the load reports it
+	}
 	for _, name := range names {
-		file, err := script.Read(c.fsys, name, nil)
-		if c.fail(err); file == nil {
-			continue
-		}
-		switch c.files[name] = file; {
-		case file.Chunk == nil || script.IsScenario(name):
-		case !script.IsDefinitions(file.Source):
-			c.declared.ReadScript(name, file.Source)
-		case name != gameFile || !c.known():
-			c.fail(c.declared.ReadDefinitions(file).Err())
+		if c.holdsDefinitions(name) && (name != gameFile || !c.known()) {
+			if file, err := script.Read(c.fsys, name, nil); err == nil {
+				c.fail(c.declared.ReadDefinitions(file).Err())
+			}
 		}
 	}
 	if c.known() {
@@ -110,6 +99,25 @@ func (c *checker) read() {
 	} else {
 		c.Host = Host{Options: append(slices.Clip(c.Options), c.standIns), Partial: true}
 	}
+	compiled := c.loadScenarios()
+	for _, name := range names {
+		file, err := script.Read(c.fsys, name, compiled)
+		if c.fail(err); file != nil {
+			c.files[name] = file
+		}
+		if file != nil && script.IsLua(name) && !script.IsScenario(name) && !script.IsDefinitions(file.Source) {
+			c.declared.ReadScript(name, file.Source)
+		}
+	}
+}
+
+func (c *checker) holdsDefinitions(name string) bool {
+	info, err := fs.Stat(c.fsys, name)
+	if err != nil || !script.IsLua(name) || !info.Mode().IsRegular() || info.Size() > sandbox.MaxSource {
+		return false
+	}
+	source, _ := fs.ReadFile(c.fsys, name) // script.Read words the error
+	return script.IsDefinitions(source)
 }
 
 // declareHost reads the definitions that the host would write, so that it is checked just as the command checks it.
@@ -146,14 +154,24 @@ func union[T any](given, declared []T, name func(T) string) []T {
 	})
 }
 
-func (c *checker) loadScenarios() {
-	_, err := scenario.Load(c.fsys, nil, scenario.Config{Options: c.Options})
+// loadScenarios reports what btlua run would refuse, and returns the files that were compiled on the way.
+func (c *checker) loadScenarios() map[string]*script.File {
+	used := &host.Config{}
+	options := append(slices.Clip(c.Options), luabridge.Interpreted(), func(config *host.Config) { used = config })
+	_, err := scenario.Load(c.fsys, nil, scenario.Config{Options: options})
 	c.fail(err)
+	return used.Known
 }
 
-// load returns as much of the scripts as loads, or nil if that is nothing worth looking at.
-func (c *checker) load(config host.Config) *host.Version {
+// load loads the scripts as the game does. It returns as much as loads, or nil if that is nothing worth looking at.
+func (c *checker) load() *host.Version {
+	config := c.config()
 	config.Known, config.Logger = c.files, slog.New(slog.DiscardHandler)
+	config.Interpret = true // nothing ticks, so specialising the leaves would only take time
+	if !c.known() {
+		// The load of the scenarios has reported each missing leaf that none of them may supply.
+		config.Substitute = func(name string, leaf *bt.Leaf) *bt.Leaf { return cmp.Or(leaf, luacats.Unseen(name)) }
+	}
 	rt, err := host.New(c.fsys, config)
 	if err == nil {
 		err = rt.Start()

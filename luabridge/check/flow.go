@@ -21,11 +21,13 @@ type outlook struct {
 type flow struct {
 	*survey.Survey
 	outlooks []outlook
+	// patched says that a fail may stand for a node that has a load error.
+	patched bool
 }
 
 // checkFlow reports the branches that no tick can reach, and the sequences that undo their own work.
-func checkFlow(tree *bt.Tree, s *survey.Survey) {
-	f := flow{s, make([]outlook, len(tree.Nodes()))}
+func checkFlow(tree *bt.Tree, s *survey.Survey, patched bool) {
+	f := flow{s, make([]outlook, len(tree.Nodes())), patched}
 	for _, u := range slices.Backward(tree.Nodes()) {
 		o := f.outlookOf(u)
 		o.exposed = o.runs && !u.Option("interruptible").Equal(bt.Bool(false)) &&
@@ -96,8 +98,8 @@ func (f flow) outlookOf(u *bt.Use) outlook {
 		return outlook{runs: true, exposed: true}
 	case "set", "succeed":
 		return outlook{succeeds: true}
-	case "fail": // one that is nowhere in the source stands for a node that has a load error
-		return outlook{succeeds: u.Node().Pos.File == "", fails: true}
+	case "fail":
+		return outlook{succeeds: f.patched, fails: true, runs: f.patched}
 	}
 	return anything
 }
@@ -145,10 +147,14 @@ func (f flow) inOrder(u *bt.Use, verb string, goOn func(*outlook) *bool) (all ou
 	return all
 }
 
-// reach reports a node that is not reached, unless it is one that an XML file's translation has added.
+// reach reports a node that is not reached: where it is written, or at its parent if it was made elsewhere.
 func (f flow) reach(u *bt.Use, reached bool, blocker *bt.Use, verb string) {
-	if !reached && u.Node().Pos.File != "" {
-		f.Warn(u.Node().Pos, "unreachable", "change their order, or give the earlier one a condition",
+	pos, parent := u.Node().Pos, u.Parent().Node().Pos
+	if pos.File != parent.File || pos.Line < parent.Line {
+		pos = parent
+	}
+	if !reached {
+		f.Warn(pos, "unreachable", "change their order, or give the earlier one a condition",
 			"%s is never reached: %s (%v) never %s", u.Title(), blocker.Title(), blocker.Node().Pos, verb)
 	}
 }

@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -53,7 +54,7 @@ func (k *keys) spellings(o outside) (all []*spelling) {
 	for _, a := range k.aliases {
 		inner := of(a.inner)
 		inner.aliased, outers[inner] = inner.aliased || a.inner != a.outer.Name, append(outers[inner], a.outer)
-		k.Reads = append(k.Reads, a.outer)
+		k.Reads, k.Lists[a.outer.Name] = append(k.Reads, a.outer), true
 	}
 	for writes := slices.Concat(k.Writes, o.writes); len(writes) > 0; writes = writes[1:] {
 		if s := of(writes[0].Name); s.written == nil {
@@ -87,6 +88,8 @@ func (k *keys) warn(o outside) {
 		for _, form := range shortenings(s.name) {
 			candidates = append(candidates, index[form]...)
 		}
+		// A list of targets from the game is no slip for the one target that a leaf picks from it.
+		candidates = slices.DeleteFunc(candidates, func(other *spelling) bool { return k.Lists[s.name] && s.name == other.name+"s" })
 		if hint := s.meant(candidates); hint != "" {
 			for _, pos := range s.reads {
 				k.Warn(pos, "unwritten-key", hint, "the key %v is read, but written nowhere", bt.String(s.name))
@@ -101,7 +104,7 @@ func (s *spelling) meant(candidates []*spelling) (hint string) {
 		case !slip(s.name, other.name):
 		case other.written != nil:
 			return fmt.Sprintf("did you mean %v, which is written at %v?", bt.String(other.name), *other.written)
-		case hint != "" || other.name == s.name+"s":
+		case hint != "" || other.name == s.name+"s" || s.name == other.name+"s":
 		case other.aliased:
 			hint = fmt.Sprintf("did you mean %v, which is among a subtree's keys?", bt.String(other.name))
 		case len(other.reads) > len(s.reads):
@@ -131,10 +134,10 @@ func shortenings(name string) []string {
 
 // slip reports whether typed looks like a mistake for meant: in case or underscores, or by one letter that is added,
 // missing, wrong or swapped. It is stricter than a suggestion, since keys that differ on purpose are often close too:
-// home_x and home_y, post1 and post2, wood and food, a list of targets and its one target.
+// home_x and home_y, post1 and post2, or wood and food.
 func slip(typed, meant string) bool {
 	a, b := folded(typed), folded(meant)
-	if typed == meant || typed == meant+"s" {
+	if typed == meant {
 		return false
 	}
 	start := 0
@@ -144,11 +147,14 @@ func slip(typed, meant string) bool {
 	for len(a) > 0 && len(b) > 0 && a[len(a)-1] == b[len(b)-1] {
 		a, b = a[:len(a)-1], b[:len(b)-1]
 	}
+	typed, meant = humps.ReplaceAllString(typed, "${1}_$2"), humps.ReplaceAllString(meant, "${1}_$2")
 	differing := string(a) + string(b)
 	swapped := len(a) == 2 && len(b) == 2 && a[0] == b[1] && a[1] == b[0]
 	switch {
 	case differing == "":
 		return true
+	case strings.Count(typed, "_") != strings.Count(meant, "_"):
+		return false
 	case strings.ContainsFunc(differing, unicode.IsDigit) || strings.Trim(differing, "xyz") == "" && len(a) == len(b):
 		return false
 	case len(a) == 1 && len(b) == 1:
@@ -159,6 +165,9 @@ func slip(typed, meant string) bool {
 		return (swapped || len(a)+len(b) == 1) && wordLength(meant, start) >= 3
 	}
 }
+
+// humps finds where the words of a camelCase name meet.
+var humps = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
 
 // wordLength returns the length of the word, between underscores, that holds a name's i'th letter.
 func wordLength(name string, i int) int {

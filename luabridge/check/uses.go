@@ -74,6 +74,7 @@ func (u *uses) node(n *bt.Node, kind *bt.Kind) {
 			u.readFrom(value, n.Pos)
 		case slices.Contains([]string{"is.key", "switch.key", "for_each.list"}, kind.Name+"."+p.Name):
 			u.read(name, n.Pos)
+			u.Lists[name] = u.Lists[name] || p.Name == "list"
 		default:
 			u.write(name, n.Pos)
 		}
@@ -125,6 +126,7 @@ func (u *uses) leaf(n *bt.Node, leaf *bt.Leaf) {
 				u.write(key, n.Pos) // code that cannot be seen may write it
 			} else {
 				u.read(key, n.Pos)
+				u.Lists[key] = true
 			}
 		} else {
 			u.constant(n, name, value, types[name], accesses)
@@ -141,6 +143,7 @@ func (u *uses) constant(n *bt.Node, name string, value bt.Value, declared bt.Typ
 		u.write(text, n.Pos)
 	} else if reads {
 		u.read(text, n.Pos)
+		u.Lists[text] = true
 	}
 	if _, names := accesses[survey.ActorName]; names && isText {
 		u.Member(n.Pos, luacats.Actor, text)

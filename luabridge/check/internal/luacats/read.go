@@ -156,7 +156,9 @@ func (r *reader) bind(pos bt.Pos, code string) {
 		}
 	}
 	for _, name := range r.defined {
-		r.class.members[name] = r.class.members[name]
+		if _, declared := r.class.members[name]; !declared {
+			r.class.members[name] = Member{}
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package survey
 
 import (
+	"cmp"
 	"slices"
 
 	lua "github.com/yuin/gopher-lua"
@@ -44,7 +45,7 @@ func (s *Survey) follow(fn *lua.LFunction, args []value, leaf *Leaf) value {
 	s.variants[fn]++
 	s.depth++
 	w := &walker{Survey: s, chunk: chunk, closure: fn, leaf: leaf, changing: s.changingIn(syntax)}
-	s.followed[c] = value{may: w.function(syntax, syntax.ParList.Names, c.args[:])}
+	s.followed[c] = value{may: cmp.Or(w.function(syntax, syntax.ParList.Names, c.args[:]), never)}
 	s.depth--
 	return s.followed[c]
 }
@@ -65,6 +66,9 @@ func (w *walker) call(e *ast.FuncCallExpr) (result, item value) {
 		callee = w.index(w.at(e), object, key)
 	}
 	args := w.list(e.Args)
+	for i, arg := range args {
+		args[i] = w.letGo(arg)
+	}
 	if e.Func == nil {
 		args = append([]value{object}, args...)
 	}
@@ -73,6 +77,9 @@ func (w *walker) call(e *ast.FuncCallExpr) (result, item value) {
 	switch fn, isFunction := callee.lua.(*lua.LFunction); {
 	case object.kind == board && len(args) > 1 && name == "get":
 		w.key(w.at(e), args[1], ReadKey)
+		if key, named := args[1].text(); named {
+			result = value{kind: held, name: key}
+		}
 	case object.kind == board && len(args) > 1 && name == "set":
 		w.key(w.at(e), args[1], WriteKey)
 	case callee.kind == typed:
@@ -103,6 +110,10 @@ func (w *walker) builtin(fn *lua.LFunction, first ast.Expr, args []value) (resul
 		item = w.item(args[0])
 	case "table.insert", "table.remove", "table.sort", "rawset", "setmetatable":
 		w.change(first, args[0])
+	case "type":
+		if args[0].kind == constant {
+			result = w.constant(lua.LString(args[0].lua.Type().String()))
+		}
 	case "pcall":
 		if called, ok := args[0].lua.(*lua.LFunction); ok {
 			w.follow(called, args[1:], w.leaf)

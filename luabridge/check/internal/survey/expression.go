@@ -63,8 +63,17 @@ func (w *walker) expr(expr ast.Expr) value {
 	case *ast.UnaryMinusOpExpr:
 		w.expr(e.Expr)
 	case *ast.UnaryLenOpExpr:
-		w.expr(e.Expr)
+		w.letGo(w.expr(e.Expr))
 	}
+	return value{}
+}
+
+// letGo is for a value that goes where it is not followed, and so may be used as a list.
+func (w *walker) letGo(v value) value {
+	if v.kind != held {
+		return v
+	}
+	w.Lists[v.name] = true
 	return value{}
 }
 
@@ -95,7 +104,10 @@ func (w *walker) logical(e *ast.LogicalOpExpr) value {
 	if left.results()&^decisive == 0 && w.closure != nil {
 		return left
 	}
-	right := w.expr(e.Rhs)
+	right := w.letGo(w.expr(e.Rhs))
+	if _, orEmpty := e.Rhs.(*ast.TableExpr); orEmpty {
+		w.letGo(left)
+	}
 	if left.results()&decisive == 0 {
 		return right
 	}
@@ -146,7 +158,11 @@ func (w *walker) index(pos bt.Pos, object, key value) value {
 	name, named := key.text()
 	switch t, isTable := object.lua.(*lua.LTable); {
 	case object.kind == board && !proxy.Reserved(name):
-		w.key(pos, key, ReadKey)
+		if w.key(pos, key, ReadKey); named {
+			return value{kind: held, name: name}
+		}
+	case object.kind == held && !named:
+		w.Lists[object.name] = true
 	case object.kind == params && named:
 		w.note(name, Read, pos)
 		return value{kind: param, name: name}

@@ -26,7 +26,9 @@ type Survey struct {
 	Errors, Warnings bt.Diagnostics
 	// Reads and Writes are the blackboard keys that the code itself names.
 	Reads, Writes []Mention
-	Leaves        map[*bt.Leaf]*Leaf
+	// Lists holds the keys whose values may be used as lists.
+	Lists  map[string]bool
+	Leaves map[*bt.Leaf]*Leaf
 
 	program  *script.Program
 	declared *luacats.Declarations
@@ -81,12 +83,12 @@ type globalRead struct {
 // Of surveys a program. Promised names the globals that the game will give, though the program was loaded without them.
 func Of(program *script.Program, declared *luacats.Declarations, promised []string) *Survey {
 	s := &Survey{
-		Leaves: map[*bt.Leaf]*Leaf{}, program: program, declared: declared, handles: map[lua.LValue]string{},
+		Lists: map[string]bool{}, Leaves: map[*bt.Leaf]*Leaf{}, program: program, declared: declared, handles: map[lua.LValue]string{},
 		assigned: map[string]bool{}, followed: map[call]value{}, variants: map[*lua.LFunction]int{},
 		reassigned: map[*ast.FunctionExpr]map[string]bool{}, plain: map[*lua.LTable]bool{}, modules: map[string]lua.LValue{},
 	}
 	for _, root := range program.Roots() {
-		if !root.Variable {
+		if root.Name != "" && !root.Variable {
 			s.modules[root.Name] = root.Value
 		}
 	}
@@ -120,7 +122,7 @@ func (s *Survey) leaves() {
 		}
 	}
 	for _, hook := range s.hooks(known) {
-		s.follow(hook, []value{actor, bb, {}, {}}, nil)
+		s.follow(hook, []value{actor, bb, {}, {kind: frozen}}, nil)
 	}
 }
 

@@ -19,6 +19,8 @@ const (
 	Running
 	False
 	Nil
+	// never is the result of a function that does not return.
+	never
 
 	Anything = Success | Failure | Running | False | Nil
 	falsy    = False | Nil
@@ -32,6 +34,7 @@ const (
 	frozen        // is somewhere inside a frozen table that holds only data
 	typed         // has the LuaCATS type name
 	board         // is bb
+	held          // is what bb holds under the key name
 	params        // is p
 	param         // is p[name]
 	inParam       // is somewhere inside p[name]
