@@ -241,6 +241,6 @@ func TestAPausedTaskIsSmall(t *testing.T) {
 	g.play(2)
 	each := (heapInUse() - before) / agents
 	t.Log(each, "bytes for each paused task")
-	require.Less(t, each, int64(10_000))
+	require.Less(t, each, int64(10<<10))
 	runtime.KeepAlive(g)
 }

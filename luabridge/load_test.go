@@ -61,8 +61,8 @@ func TestEachMistakeIsReportedOnce(t *testing.T) {
 		`bt.action("a", { tick = print, params = { "a" } })`:           {"has no name", "bt.key"},
 		`bt.action(function() end)`:                                    {"needs a name first, not a function", "write"},
 		`bt.action("a")`:                                               {"has no function", "tick"},
-		`bt.set { key = "a", value = SUCESS }`:                         {"SUCESS", "SUCCESS"},
-		`bt.set { key = "a", value = bt.RUNING }`:                      {"bt.RUNING", "RUNNING"},
+		`bt.set { key = "a", value = SUCCES }`:                         {"SUCCES", "SUCCESS"},
+		`bt.set { key = "a", value = bt.RUNNIG }`:                      {"bt.RUNNIG", "RUNNING"},
 		`bt.wait { seconds = bt.form "a" }`:                            {"bt.form", `"from"`},
 		`bt.action("a", { tick = print, params = { a = bt.nubmer } })`: {"bt.nubmer", `"number"`},
 		`bt.utility { bt.optoin { score = print, leaves.eat } }`:       {"bt.optoin", `"option"`},
@@ -86,7 +86,7 @@ func TestEachMistakeIsReportedOnce(t *testing.T) {
 
 func places(err error) (places []string) {
 	for _, d := range bt.DiagnosticsOf(err) {
-		places = append(places, d.Pos.String()+" "+d.Code)
+		places = append(places, fmt.Sprint(d.Pos, " ", d.Code))
 	}
 	return places
 }

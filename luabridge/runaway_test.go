@@ -178,9 +178,6 @@ func BenchmarkRunaway(b *testing.B) {
 		if took > best[worst] {
 			worst = name
 		}
-		if took > 40*time.Millisecond {
-			fmt.Println(name, took)
-		} //DEBUG
 	}
 	b.Log("the worst is", worst)
 	b.ReportMetric(best[worst].Seconds()*1000, "worst-ms")
@@ -233,6 +230,19 @@ func TestAFloodOfErrorsIsOneEntry(t *testing.T) {
 		g.edit(doing(""))
 		require.Contains(m, log.String(), "count=3000")
 		require.Empty(m, g.Errors())
+	})
+}
+
+func TestAgentsThatRunAwayDoNotStarveOthers(t *testing.T) {
+	eachCase(t, map[string]int{"a few": 8, "many": 20}, func(m mode, stuck int) {
+		g := m.load(doing(`while bb.stuck do end for i = 1, 3000 do bb.n = i end`), luabridge.Budget(100_000))
+		for i := range 100 {
+			g.spawn(nil, bt.WithValue("stuck", i < stuck))
+		}
+		if first := bt.DiagnosticsOf(g.Tick(frame)); stuck <= 8 {
+			require.Len(m, first, stuck)
+		}
+		require.Len(m, bt.DiagnosticsOf(g.Tick(frame)), stuck)
 	})
 }
 

@@ -2,6 +2,7 @@ package host
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"sync"
 	"time"
@@ -70,7 +71,7 @@ func (l *errorLog) flush(all bool) {
 	}
 	for _, t := range l.order {
 		if d := t.First; t.Count > t.logged && (all || time.Since(t.loggedAt) >= logPeriod) {
-			l.logger.Error(d.Message, "at", d.Pos.String(), "node", d.Node, "hint", d.Hint, "count", t.Count, "first_agent", d.Agent.ID())
+			l.logger.Error(d.Message, "at", fmt.Sprint(d.Pos), "node", d.Node, "hint", d.Hint, "count", t.Count, "first_agent", d.Agent.ID())
 			t.logged, t.loggedAt = t.Count, time.Now()
 		}
 	}

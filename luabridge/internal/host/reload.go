@@ -25,20 +25,31 @@ func (rt *Runtime) Reload() error {
 	if rt.Crowd.Busy() {
 		return bt.ErrInTick
 	}
-	if report := rt.stage(); report.Err != nil {
-		return rt.announce(report)
+	return rt.announce(rt.reload())
+}
+
+func (rt *Runtime) reload() Report {
+	rt.loading.Lock()
+	defer rt.loading.Unlock()
+	report := rt.stage()
+	if report.Err == nil {
+		report, _ = rt.applyStaged()
 	}
-	return rt.applyStaged()
+	return report
 }
 
 // Stage loads the scripts again on the calling goroutine, and has them swapped in before the next tick.
 func (rt *Runtime) Stage() error {
+	rt.loading.Lock()
+	defer rt.loading.Unlock()
 	report := rt.stage()
 	if report.Err != nil {
 		rt.log(report)
 	}
 	rt.Crowd.Post(func() {
-		_ = rt.applyStaged() // which announces its own error
+		if applied, ok := rt.applyStaged(); ok {
+			_ = rt.announce(applied) // the hooks get its error
+		}
 		if refused := report; refused.Err != nil {
 			refused.Version = rt.Current().Number
 			rt.tell(refused)
@@ -47,10 +58,8 @@ func (rt *Runtime) Stage() error {
 	return report.Err
 }
 
-// stage supersedes a version that is still waiting, unless this load fails.
+// stage supersedes a version that is still waiting, unless this load fails. The caller holds rt.loading.
 func (rt *Runtime) stage() Report {
-	rt.loading.Lock()
-	defer rt.loading.Unlock()
 	waiting := rt.exchange(nil)
 	base := rt.Current()
 	next, err := rt.load(base)
@@ -68,17 +77,14 @@ func (rt *Runtime) exchange(next *staged) (previous *staged) {
 	return previous
 }
 
-func (rt *Runtime) applyStaged() error {
+func (rt *Runtime) applyStaged() (report Report, waiting bool) {
 	rt.swapping.Lock()
+	defer rt.swapping.Unlock()
 	next := rt.staged
-	rt.staged = nil
-	if next == nil {
-		rt.swapping.Unlock()
-		return nil
+	if rt.staged = nil; next == nil {
+		return Report{}, false
 	}
-	report := rt.apply(next)
-	rt.swapping.Unlock()
-	return rt.announce(report)
+	return rt.apply(next), true
 }
 
 func (rt *Runtime) apply(next *staged) Report {

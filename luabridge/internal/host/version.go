@@ -94,7 +94,7 @@ func (rt *Runtime) setup() (setup script.Setup, problems bt.Diagnostics) {
 	for _, kind := range rt.Kinds {
 		problems = append(problems, bt.DiagnosticsOf(library.AddKind(kind))...)
 	}
-	for _, def := range rt.Config.Trees {
+	for _, def := range rt.Trees {
 		problems = append(problems, bt.DiagnosticsOf(library.AddTree(def))...)
 	}
 	for name, x := range rt.Globals {

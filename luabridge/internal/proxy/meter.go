@@ -4,8 +4,9 @@ import "github.com/btlua/btlua/bt"
 
 // A leaf that runs away for a whole crowd would spend a whole budget on each agent. So once it has done that to
 // strikeLimit agents in one round, the others get only a few times what it has ever needed, until the next round.
+// Each time that their number has doubled, one gets a whole budget, so that agents with a real need can show it.
 const (
-	strikeLimit = 3
+	strikeLimit = 8
 	peakFactor  = 4
 	// leastShare is the part of a budget that such a leaf gets at the least, and exitShare that which an exit does.
 	leastShare = 1000
@@ -57,7 +58,7 @@ func (m *Machine) allow() {
 		struck := m.strikes[m.Params]
 		if tick, again := struck[m.Run.Agent().ID()]; again && tick != m.tick {
 			delete(m.strikes, m.Params)
-		} else if len(struck) >= strikeLimit {
+		} else if n := len(struck); n > strikeLimit && n&(n-1) != 0 {
 			m.held = max(m.VM.Fuel-max(m.budget/leastShare, peakFactor*m.Params.peak.Load()), 0)
 		}
 	}
