@@ -144,6 +144,8 @@ func TestRefusedCrossings(t *testing.T) {
 		"error":                 {`actor:check()`, "Unit:check: there is no path", ""},
 		"error after a result":  {`actor:route(false)`, "Unit:route: there is no path", ""},
 		"panic":                 {`actor:crash()`, "the engine is on fire", ""},
+		"nil for a handle":      {`actor:heal(bb.missing)`, "nil pointer", "no argument on this line is nil"},
+		"sorting a view":        {`table.sort(actor:nearby())`, "table expected", "bt.copy"},
 		"cyclic table":          {`local t = {} t[1] = t actor:sum(t)`, "want a number", ""},
 		"bb.now":                {`bb.now = 1`, "bb.now is read-only", ""},
 		"bb with a nil key":     {`bb.r = bb[p.target]`, "must be a string, not nil", "parameter"},

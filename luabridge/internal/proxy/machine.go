@@ -1,7 +1,10 @@
 package proxy
 
 import (
+	"errors"
 	"fmt"
+	"runtime"
+	"strings"
 	"unsafe"
 
 	lua "github.com/yuin/gopher-lua"
@@ -126,7 +129,21 @@ func Diagnose(e *sandbox.Error) *bt.Diagnostic {
 	if e.Exhausted {
 		d.Code = "budget"
 	}
+	if d.Hint == "" {
+		d.Hint = advice(e)
+	}
 	return d
+}
+
+// advice explains the errors that come of Go values, of which the sandbox knows nothing.
+func advice(e *sandbox.Error) string {
+	if _, crashed := errors.AsType[runtime.Error](e.Cause); crashed && strings.Contains(e.Message, "nil pointer") {
+		return "a Go function met a nil pointer: see that no argument on this line is nil"
+	}
+	if strings.HasSuffix(e.Message, "(table expected, got userdata)") {
+		return "a Go list, map or struct is not a table; bt.copy makes one of it"
+	}
+	return ""
 }
 
 // Function wraps a Go function for the VM. Like all functions here, it belongs to no VM in particular.
