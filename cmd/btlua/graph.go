@@ -37,7 +37,7 @@ An XML file draws even if its leaves are unknown. DOT and Mermaid take one tree.
 			if err != nil {
 				return err
 			}
-			snapshots := snapshotScripts
+			snapshots := env.snapshotScripts
 			if isXML(t.path) {
 				snapshots = snapshotXML
 			}
