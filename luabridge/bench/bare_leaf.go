@@ -45,6 +45,7 @@ func (b *bareWorld) leaf(node *lua.LTable, commit func(*bareAgent)) bareNode {
 		run := a.state[id].run
 		if a.state[id].run = nil; run != nil && exit != lua.LNil {
 			run.table.RawSetString("outcome", outcome)
+			run.table.RawSetString("elapsed", lua.LNumber(b.now-run.began))
 			b.call(exit, a.actor, a.bb, p, run.table)
 		}
 	}

@@ -25,7 +25,7 @@ func populated(tb testing.TB, e engine, w workload, agents int) *game {
 
 // The checksums are those that lua5.1 prints for each plain.lua.
 func TestEveryEngineGivesTheChecksum(t *testing.T) {
-	want := map[string]string{"village": "9761.346", "skirmish": "5660.799", "market": "13404.850", "colony": "48765.086"}
+	want := map[string]string{"village": "9761.346", "skirmish": "5660.799", "market": "13404.850", "colony": "48766.461"}
 	for _, w := range workloads() {
 		for _, e := range engines() {
 			if !e.runs(w) {

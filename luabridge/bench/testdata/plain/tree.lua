@@ -236,7 +236,7 @@ function kinds.leaf(node, commit)
     local run = state[id]
     state[id] = false
     if run and exit then
-      run.outcome = outcome or "halted"
+      run.outcome, run.elapsed = outcome or "halted", now - run.began
       exit(actor, bb, p, run)
     end
   end
