@@ -110,7 +110,7 @@ func TestTheNodeReferenceIsCurrent(t *testing.T) {
 	require.NoError(t, err)
 	var fresh strings.Builder
 	require.NoError(t, page.Execute(&fresh, map[string]any{
-		"Sections": sections, "MaxDepth": bt.MaxDepth, "MaxNodes": bt.MaxNodes, "MaxEvents": bt.MaxEvents, "MaxKeys": bt.MaxKeys,
+		"Sections": sections,
 	}))
 	lines := strings.NewReplacer("\r\n", "\n") // as Git may check text out on Windows
 	want := lines.Replace(fresh.String())
