@@ -19,7 +19,7 @@ const (
 	TreeChanged // Cause, a reload or a restore. Nodes seen before may no longer be in the agent's tree
 	AgentClosed
 	ValueRead  // Name, such as "bb.hp" or "actor:distance_to(bb.mouse)"; Value; Key, if it is a blackboard key
-	KeyWritten // Key, Value
+	KeyWritten // Key, Value. This and ValueRead have a Node only inside its Exit
 )
 
 // Observation is one thing that an agent did.
@@ -68,7 +68,7 @@ func (a *Agent) Explained() bool { return a.explained }
 
 // Note tells such observers of something that a leaf read. The key is empty unless that was a blackboard key.
 func (a *Agent) Note(name, key string, v Value) {
-	a.tell(Observation{What: ValueRead, Name: name, Key: key, Value: v})
+	a.tell(Observation{What: ValueRead, Node: a.exiting(), Name: name, Key: key, Value: v})
 }
 
 func (a *Agent) tell(o Observation) {
@@ -82,13 +82,21 @@ func (a *Agent) tell(o Observation) {
 	}
 }
 
+// exiting returns the node whose Exit is running, or nil.
+func (a *Agent) exiting() *Use {
+	if a.outcome == 0 {
+		return nil
+	}
+	return a.tree.nodes[a.cur]
+}
+
 func (a *Agent) tellRead(k Key) {
 	key := a.tree.display(a.tree.keys.addresses[k.slot])
 	a.Note("bb."+key, key, a.slots[k.slot])
 }
 
 func (a *Agent) tellWrite(at address, v Value) {
-	a.tell(Observation{What: KeyWritten, Key: a.tree.display(at), Value: v})
+	a.tell(Observation{What: KeyWritten, Node: a.exiting(), Key: a.tree.display(at), Value: v})
 }
 
 // explain gives the figure behind a built-in node's decision.

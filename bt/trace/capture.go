@@ -24,6 +24,7 @@ type capture struct {
 	open []int
 	// node is the one whose code is running, and since the step at which it began to.
 	node, since int
+	inExit      bool
 	reads       int
 	// held is the blackboard as the trace has it, to notice tables that change in place.
 	held map[string]*held
@@ -79,8 +80,10 @@ func (c *capture) observe(o bt.Observation) {
 		c.steps = append(c.steps, Step{Do: DoScore, Node: c.node, Value: o.Value.String()})
 		c.turnTo(c.innermost())
 	case bt.ValueRead:
+		c.follow(o.Node)
 		c.read(o)
 	case bt.KeyWritten:
+		c.follow(o.Node)
 		c.write(c.node, o.Key, o.Value, o.Value.String())
 	case bt.EventSeen:
 		c.steps = append(c.steps, Step{Do: DoEvent, Node: Host, Name: o.Name, Value: o.Value.String()})
@@ -137,24 +140,18 @@ func (c *capture) halt(o bt.Observation) {
 	if o.By != nil {
 		step.By = o.By.Index()
 	}
-	// A halted leaf's exit runs next. Nothing marks its end if the leaf is all of the tree, or all of a branch that a
-	// starting leaf displaces; what follows is then more likely not the exit's.
-	next := c.innermost()
-	if parent := o.Node.Parent(); o.Node.Leaf() != nil && parent != nil && (step.By != next || !displaces(o.By, parent)) {
-		next = step.Node
-	}
-	c.turnTo(next)
+	c.turnTo(c.innermost())
 	c.steps = append(c.steps, step)
 }
 
-// displaces reports whether leaf is a leaf somewhere below parent.
-func displaces(leaf, parent *bt.Use) bool {
-	for n := leaf; n != nil && leaf.Leaf() != nil; n = n.Parent() {
-		if n == parent {
-			return true
-		}
+// follow gives the turn to a leaf whose exit is running, and takes it back once that is over.
+func (c *capture) follow(exiting *bt.Use) {
+	if exiting != nil && exiting.Index() != c.node {
+		c.turnTo(exiting.Index())
+	} else if exiting == nil && c.inExit {
+		c.turnTo(c.innermost())
 	}
-	return false
+	c.inExit = exiting != nil
 }
 
 func (c *capture) read(o bt.Observation) {

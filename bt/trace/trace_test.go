@@ -350,3 +350,25 @@ func TestProfile(t *testing.T) {
 	assert.GreaterOrEqual(t, leaves[slices.IndexFunc(leaves, func(l trace.LeafTime) bool { return l.Name == "slow" })].Time, 12*time.Millisecond)
 	assert.Regexp(t, `(?m)^slow +6 .* on the VM: leaves.lua:3$`, profile.Text())
 }
+
+func TestAnExitsWritesAreItsOwnAndWhatFollowsIsNot(t *testing.T) {
+	write := func(key string) func(bt.Run) { return func(r bt.Run) { check(r.Blackboard().Set(key, true)) } }
+	running := func(bt.Run) bt.Status { return bt.Running }
+	walk := &bt.Leaf{Name: "walk", Behavior: bt.Behavior{Tick: running, Exit: write("stopped")}}
+	flee := &bt.Leaf{Name: "flee", Behavior: bt.Behavior{Tick: running, Enter: write("fleeing")}}
+	agent, ring := spawn(bt.Selector(bt.Sequence(bt.Is("hurt", nil), flee), walk)), trace.NewRing(4)
+	ring.Add(agent)
+	for range 2 {
+		_, err := agent.Tick(0)
+		require.NoError(t, err)
+		require.NoError(t, agent.Blackboard().Set("hurt", true))
+	}
+	history, err := ring.Trace().Agent("")
+	require.NoError(t, err)
+	authors := map[string]string{}
+	for _, entry := range blackboard(t, history) {
+		authors[entry.Key] = entry.Written
+	}
+	assert.Equal(t, "at tick 2 by walk", authors["stopped"])
+	assert.Equal(t, "at tick 2 by flee", authors["fleeing"])
+}

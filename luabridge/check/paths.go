@@ -54,14 +54,9 @@ func locate(path string, roots *[]*root) error {
 	if err != nil {
 		return err
 	}
-	files := []string{path}
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		if files, err = script.List(os.DirFS(path)); err != nil {
-			return err
-		}
-		for i, name := range files {
-			files[i] = filepath.Join(path, filepath.FromSlash(name))
-		}
+	files, err := script.ListPath(path)
+	if err != nil {
+		return err
 	}
 	var last *root
 	for i, file := range files {

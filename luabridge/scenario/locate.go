@@ -69,14 +69,9 @@ func (l *locator) search(path string) error {
 	if err != nil {
 		return err
 	}
-	files := []string{path}
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		if files, err = script.List(os.DirFS(path)); err != nil {
-			return err
-		}
-		for i, name := range files {
-			files[i] = filepath.Join(path, filepath.FromSlash(name))
-		}
+	files, err := script.ListPath(path)
+	if err != nil {
+		return err
 	}
 	if files = slices.DeleteFunc(files, func(name string) bool { return !script.IsScenario(name) }); len(files) == 0 {
 		_, _, err = l.folder(root)

@@ -7,7 +7,9 @@ import (
 	"io"
 	"io/fs"
 	"maps"
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -62,6 +64,18 @@ func List(fsys fs.FS) ([]string, error) {
 		return nil, &bt.Diagnostic{Code: "unreadable", Message: "cannot list the scripts: " + err.Error(), Cause: err}
 	}
 	return names, nil
+}
+
+// ListPath is [List] for a folder on disk, with names that begin with its path. For a file it returns just that.
+func ListPath(at string) ([]string, error) {
+	if info, err := os.Stat(at); err != nil || !info.IsDir() {
+		return []string{at}, err
+	}
+	names, err := List(os.DirFS(at))
+	for i, name := range names {
+		names[i] = filepath.Join(at, filepath.FromSlash(name))
+	}
+	return names, err
 }
 
 // Read reads a file, and compiles it if it is Lua, unless it is as it was in known. The error is a *bt.Diagnostic.
