@@ -36,7 +36,7 @@ func (b *bareWorld) leaf(node *lua.LTable, commit func(*bareAgent)) bareNode {
 	}
 	id, enter, exit := b.slot(), node.RawGetString("enter"), node.RawGetString("exit")
 	step := func(a *bareAgent, run *bareRun) bt.Status { return bareStatus(b.call(fn, a.actor, a.bb, p, run.table)) }
-	isTask, methods := lua.LVAsBool(node.RawGetString("is_task")), lua.LValue(lua.LNil)
+	isTask, methods := lua.LVAsBool(node.RawGetString("is_task")), lua.LNil
 	if isTask {
 		step = func(a *bareAgent, run *bareRun) bt.Status { return b.resume(a, run, fn.(*lua.LFunction), p) }
 		methods = b.pauses(id)

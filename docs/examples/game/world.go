@@ -50,10 +50,8 @@ func (a *Animal) Nearest(kind string) (nearest *Animal) {
 // World holds the animals, by id. It is also the [bt.Codec] for the pointers to them that scripts keep.
 type World struct{ animals []*Animal }
 
-func (w *World) add(kind string, pos Vec2) *Animal {
-	a := &Animal{ID: len(w.animals), Kind: kind, Pos: pos, world: w}
-	w.animals = append(w.animals, a)
-	return a
+func (w *World) add(kind string, pos Vec2) {
+	w.animals = append(w.animals, &Animal{ID: len(w.animals), Kind: kind, Pos: pos, world: w})
 }
 
 func (w *World) stock(kind string, count int) {
