@@ -31,6 +31,8 @@ type Agent struct {
 	irregular, mailed, closed bool
 	// hasStates spares plain leaves a look into extra.
 	hasStates bool
+	// restores tells a tick from the one of the same number that a restore has undone.
+	restores uint8
 
 	tree  *Tree
 	state []int64

@@ -62,7 +62,7 @@ func TestRunState(t *testing.T) {
 func TestEvents(t *testing.T) {
 	n := spawn(t, bt.Sequence(hear(), bt.Received("hit").With("into", "by"), bt.Received("hit"), say("by")))
 	require.NoError(t, n.Emit("hit", 1))
-	require.NoError(t, n.InterruptWith("hit", 2))
+	require.NoError(t, n.Interrupt("hit", 2))
 	require.NoError(t, n.Emit("hit", 3))
 	require.NoError(t, n.Emit("other", 4))
 	n.expect("1 2 3 4 3 S | F")
@@ -106,28 +106,28 @@ func TestEvents(t *testing.T) {
 func TestInterrupts(t *testing.T) {
 	t.Run("several are one", func(t *testing.T) {
 		n := spawn(t, bt.Parallel(entering("a", "R"), act("b", "S"))).expect("+a a b R")
-		require.NoError(t, n.Interrupt())
-		require.NoError(t, n.Interrupt())
+		require.NoError(t, n.Interrupt("", nil))
+		require.NoError(t, n.Interrupt("", nil))
 		n.expect("-a +a a b R | a R")
 	})
 	t.Run("one wakes an agent that rests", func(t *testing.T) {
 		n := spawn(t, bt.Sequence(plain("a", "S"), bt.Idle()).Memory()).expect("a R | R")
-		require.NoError(t, n.Interrupt())
+		require.NoError(t, n.Interrupt("", nil))
 		n.expect("a R | R")
 	})
 	t.Run("its event waits with it, and others do not", func(t *testing.T) {
 		n := spawn(t, bt.Parallel(bt.Repeater(hear()), firm("a", "RRS"), act("b", "R"))).expect("a b R")
-		require.NoError(t, n.InterruptWith("e", 1))
+		require.NoError(t, n.Interrupt("e", 1))
 		require.NoError(t, n.Emit("e", 2))
 		n.expect("2 a b R")
-		require.NoError(t, n.InterruptWith("e", 3))
+		require.NoError(t, n.Interrupt("e", 3))
 		n.expect("a b R")
 		require.NoError(t, n.Emit("e", 4))
 		n.expect("-b 1 3 4 a b R | b R")
 	})
 	t.Run("an exit that fails uses it up", func(t *testing.T) {
 		n := spawn(t, badExit("a", "R")).expect("a R")
-		require.NoError(t, n.Interrupt())
+		require.NoError(t, n.Interrupt("", nil))
 		n.expect("~a E | a R")
 	})
 }

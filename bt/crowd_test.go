@@ -168,7 +168,7 @@ func TestAnyNumberOfWorkersGivesTheSameResults(t *testing.T) {
 		deeds := bt.RandomSelector(
 			do(func(r bt.Run) { r.Send(other(r), bt.Event{Name: "sent", Payload: mine(r)}) }),
 			do(func(r bt.Run) { _ = other(r).Emit("emitted", mine(r)) }),
-			do(func(r bt.Run) { _ = other(r).Interrupt() }),
+			do(func(r bt.Run) { _ = other(r).Interrupt("", nil) }),
 			do(func(r bt.Run) { _ = other(r).Halt() }),
 			do(func(r bt.Run) { squadOf(r).Add("sum", 1/float64(r.Agent().ID())) }),
 			do(func(r bt.Run) { squadOf(r).Set("last", mine(r)) }),

@@ -29,11 +29,9 @@ func (a *Agent) Emit(event string, payload any) error {
 }
 
 // Interrupt makes the next tick halt everything and evaluate the tree from its root; it waits while an uninterruptible
-// node runs. It may be called from any goroutine, and fails only past [MaxEvents].
-func (a *Agent) Interrupt() error { return a.crowd.mail(a, &letter{interrupt: true}) }
-
-// InterruptWith is [Agent.Interrupt] with an event, which is seen in the tick that consumes the interrupt.
-func (a *Agent) InterruptWith(event string, payload any) error {
+// node runs. The event, unless it is "", is seen in the tick that consumes the interrupt.
+// It may be called from any goroutine, and fails only past [MaxEvents].
+func (a *Agent) Interrupt(event string, payload any) error {
 	return a.crowd.mail(a, &letter{Event: Event{event, ValueOf(payload)}, interrupt: true})
 }
 

@@ -154,9 +154,9 @@ func (p *puppet) before(c cue) {
 	case "e", "f":
 		_ = p.Emit(c.Do, c.Key)
 	case "interrupt":
-		_ = p.Interrupt()
+		_ = p.Interrupt("", nil)
 	case "alarm":
-		_ = p.InterruptWith("e", c.Key)
+		_ = p.Interrupt("e", c.Key)
 	case "halt":
 		_ = p.Halt()
 	}

@@ -48,6 +48,7 @@ func (a *Agent) Restore(save []byte) error {
 	c.busy = true
 	_, problem := a.haltUnless(ByRestore, func(n *Use) bool { return state[n.at] != 0 })
 	c.busy = false
+	a.restores++
 	a.now, a.step, a.ticks, a.status, a.rng = Time(now), Time(step), int64(ticks), Status(status), rng
 	a.state, a.wake, a.mailed, a.hasStates = state, 0, false, false
 	if a.extra != nil || len(states) > 0 || serial > 0 {

@@ -57,7 +57,7 @@ func veteran(t *testing.T) *npc {
 	n.set("stops", []int{10, 20}).set("cleared", nil).set("me", n).set("one", shared).set("two", tableOf(shared, true))
 	n.set("no", false).set("text", "é\x00").set("id", int64(math.MinInt64)).set("uid", uint64(math.MaxUint64)).set("half", 0.5)
 	n.play(1)
-	require.NoError(t, n.InterruptWith("held", 1))
+	require.NoError(t, n.Interrupt("held", 1))
 	n.play(1)
 	require.NoError(t, n.Emit("pending", 2))
 	return n
@@ -171,7 +171,7 @@ func TestRestoringRewinds(t *testing.T) {
 	n := spawn(t, bt.Sequence(bt.Wait(2*sec), act("a", "R"), hear()).Memory()).expect("R")
 	save := n.save()
 	n.set("later", 1).expect("R | a R")
-	require.NoError(t, n.Interrupt())
+	require.NoError(t, n.Interrupt("", nil))
 	require.NoError(t, n.Restore(save))
 	assert.Nil(t, n.get("later"))
 	n.expect("-a R | a R")

@@ -2,6 +2,7 @@ package bt
 
 import (
 	"math"
+	"reflect"
 	"strconv"
 	"unsafe"
 )
@@ -159,6 +160,8 @@ func (v Value) String() string { return string(v.describe(nil, 2)) }
 const (
 	describedEntries = 8
 	describedBytes   = 80
+	// sortedEntries is the size of the largest Go map that is put in order just to show its first entries.
+	sortedEntries = 32
 )
 
 func (v Value) describe(out []byte, depth int) []byte {
@@ -188,7 +191,7 @@ func (v Value) describe(out []byte, depth int) []byte {
 }
 
 func describeTable(out []byte, t Table, depth int) []byte {
-	if depth == 0 {
+	if g, ok := t.(goTable); depth == 0 || ok && g.r.Kind() == reflect.Map && g.r.Len() > sortedEntries {
 		return append(out, "{…}"...)
 	}
 	out = append(out, '{')

@@ -212,3 +212,15 @@ func TestASaveOfAClassThatIsGoneIsRefused(t *testing.T) {
 	require.ErrorContains(t, err, `"t.lua:Bag", which the scripts no longer define`)
 	require.Empty(t, collect(next))
 }
+
+func TestATickThatIsRolledBackAndRunAgainHasItsOwnBudget(t *testing.T) {
+	bothWays(t, func(m mode) {
+		g := m.load(doing("for _ = 1, 100 do bb.n = 1 end"), luabridge.Budget(2000))
+		agent := g.spawn(nil)
+		save := saveOf(m, agent)
+		for range 100 {
+			g.play(1)
+			require.NoError(m, agent.Restore(save))
+		}
+	})
+}

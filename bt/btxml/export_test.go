@@ -149,7 +149,7 @@ func TestExportThenImportGivesTheSameRun(t *testing.T) {
 				told = append(told, s.play(t, agent, 3), fmt.Sprint(maps.Collect(agent.Blackboard().All())))
 				require.NoError(t, agent.Emit("ping", i))
 				if i == 3 {
-					require.NoError(t, agent.Interrupt())
+					require.NoError(t, agent.Interrupt("", nil))
 				}
 			}
 			return told

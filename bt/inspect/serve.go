@@ -174,7 +174,7 @@ func (in *Inspector) alter(a *bt.Agent, o order) {
 	var err error
 	switch o.Do {
 	case "interrupt":
-		err = a.Interrupt()
+		err = a.Interrupt("", nil)
 	case "set":
 		err = a.Blackboard().Set(o.Name, o.Value)
 	case "hold":

@@ -47,7 +47,7 @@ func TestATraceAgreesWithItsAgent(t *testing.T) {
 		ring.Add(agent)
 		for tick := range 12 {
 			if tick == 6 {
-				require.NoError(t, agent.Interrupt())
+				require.NoError(t, agent.Interrupt("", nil))
 			}
 			play(agent, 1)
 			m, err := ring.Trace().Agents[0].Tick(0)

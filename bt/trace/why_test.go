@@ -220,7 +220,7 @@ also: rest was halted, because the key of switch changed`,
   bb.mood was last written before tick 2 by the host`,
 			}},
 		{"interrupt", bt.Selector(bt.Guard(bt.Received("hit"), runs("flinch")), rest), 2,
-			func(a *bt.Agent) error { return a.InterruptWith("hit", 3) }, map[string]string{
+			func(a *bt.Agent) error { return a.Interrupt("hit", 3) }, map[string]string{
 				"": `tick 2: flinch, because received { event = "hit" } succeeded
 also: the agent was interrupted
 also: the event "hit" came with 3

@@ -113,10 +113,11 @@ func (n *npc) after(err error) int {
 }
 
 func (n *npc) interrupt(a args) int {
-	if a.get(1) == lua.LNil {
-		return n.after(n.agent.Interrupt())
+	event := ""
+	if a.get(1) != lua.LNil {
+		event = proxy.EventName(a.get(1), a.of)
 	}
-	return n.after(n.agent.InterruptWith(proxy.EventName(a.get(1), a.of), proxy.FromLua(a.get(2))))
+	return n.after(n.agent.Interrupt(event, proxy.FromLua(a.get(2))))
 }
 
 func (n *npc) emit(a args) int {

@@ -107,7 +107,16 @@ func (r *Registry) Within(actor any, p unsafe.Pointer) bool {
 }
 
 // Raisef ends the script with an error at its current line.
-func Raisef(hint, format string, args ...any) { sandbox.Raise(fmt.Sprintf(format, args...), hint) }
+func Raisef(hint, format string, args ...any) {
+	for i, arg := range args {
+		if v, ok := arg.(bt.Value); ok {
+			if _, isFunction := v.Object().(*lua.LFunction); isFunction {
+				args[i] = "a function"
+			}
+		}
+	}
+	sandbox.Raise(fmt.Sprintf(format, args...), hint)
+}
 
 // Check ends the script with err, if there is one.
 func Check(err error) {

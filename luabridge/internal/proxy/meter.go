@@ -26,7 +26,7 @@ type meter struct {
 
 // Begin makes r the current run. The budget starts afresh with each agent-tick. Calling it again changes nothing.
 func (m *Machine) Begin(r bt.Run, p *Params) {
-	if r != m.Run || p != m.Params || r.Agent().Ticks() != m.tick {
+	if r != m.Run || p != m.Params || r.Stamp() != m.tick {
 		m.begin(r, p)
 	}
 }
@@ -36,10 +36,10 @@ func (m *Machine) begin(r bt.Run, p *Params) {
 	if used := m.before - vm.Fuel; m.Params != nil && used > m.Params.peak.Load() {
 		m.Params.peak.Store(used)
 	}
-	if vm.Fuel += m.held; agent != m.Run.Agent() || agent.Ticks() != m.tick {
+	if vm.Fuel += m.held; agent != m.Run.Agent() || r.Stamp() != m.tick {
 		vm.Fuel, m.overruns = m.budget, 0
 	}
-	m.Run, m.Params, m.tick = r, p, agent.Ticks()
+	m.Run, m.Params, m.tick = r, p, r.Stamp()
 	m.allow()
 }
 

@@ -138,11 +138,7 @@ func (s *state) reword(err *lua.ApiError) *Error {
 
 func (s *state) overflow() *Error {
 	s.vm.Fuel -= costOverflow
-	hint := "look for a function that calls itself without end; calls nest %d deep at most"
-	if s.thread != nil {
-		hint += " in a task"
-	}
-	return failure("stack overflow").hint(fmt.Sprintf(hint, len(s.Stack.Array)))
+	return failure("stack overflow").hint(fmt.Sprintf("look for a function that calls itself without end; calls nest %d deep at most", MaxCalls))
 }
 
 // thrown returns the Error for a value given to error().

@@ -16,7 +16,7 @@ const (
 	MaxString    = 1 << 20   // bytes in a string
 	MaxResults   = 8000      // values from unpack or string.byte
 	MaxCalls     = 1000      // calls in progress
-	MaxTaskCalls = 80        // calls in progress on a Thread
+	MaxTaskCalls = 56        // calls in progress on a Thread that pauses
 )
 
 const (

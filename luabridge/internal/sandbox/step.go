@@ -54,7 +54,9 @@ func (s *state) check(f *layout.Frame, in instruction) {
 	cost := 0
 	switch in.op() {
 	case lua.OP_CALL:
-		cost = costCall + s.frameCost(f, in)
+		if cost = costCall + s.frameCost(f, in); s.thread != nil {
+			s.set(f, in.a(), s.deepened(s.operand(f, in.a())))
+		}
 	case lua.OP_TAILCALL:
 		cost = costCall + 2*s.frameCost(f, in) + s.upvalueCost()
 	case lua.OP_RETURN:

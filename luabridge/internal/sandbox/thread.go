@@ -1,12 +1,17 @@
 package sandbox
 
 import (
+	"fmt"
 	"iter"
 
 	lua "github.com/yuin/gopher-lua"
 )
 
-const threadRegisters = 128
+const (
+	threadRegisters = 128
+	// threadCalls leaves room for the Go functions that lead from one script call to the next.
+	threadCalls = MaxTaskCalls + 8
+)
 
 // Thread is a call that can pause. Its stack comes from a pool, and returns
 // there when the call ends.
@@ -26,7 +31,7 @@ func (vm *VM) Start(fn lua.LValue, args ...lua.LValue) *Thread {
 	if last := len(vm.idle) - 1; last >= 0 {
 		s, vm.idle[last], vm.idle = vm.idle[last], nil, vm.idle[:last]
 	} else {
-		s = vm.newState(lua.Options{CallStackSize: MaxTaskCalls, RegistrySize: threadRegisters, RegistryGrowStep: 512})
+		s = vm.newState(lua.Options{CallStackSize: threadCalls, RegistrySize: threadRegisters, RegistryGrowStep: 512})
 	}
 	s.thread = &Thread{state: s}
 	s.L.Push(fn)
@@ -92,6 +97,24 @@ func (t *Thread) run(v lua.LValue) {
 	s.MainLoop(s.L, nil)
 }
 
+// deepened returns what to call in fn's place. Once a thread's small stack is full, that is a function which makes the
+// call on the VM's own stack, where it can go as deep as any other but cannot pause.
+func (s *state) deepened(fn lua.LValue) lua.LValue {
+	if s.thread == nil || s.Stack.Sp < MaxTaskCalls {
+		return fn
+	}
+	if script, ok := fn.(*lua.LFunction); !ok || script.IsG {
+		return fn
+	}
+	return builtin("", func(c call) int {
+		results, err := c.vm.CallMulti(fn, nil, c.Reg.Array[c.CurrentFrame.LocalBase:c.Reg.Top]...)
+		if err != nil {
+			panic(err)
+		}
+		return c.give(results...)
+	})
+}
+
 // Close abandons the call; if it is running, at its next pause. Closing a
 // thread that has ended does nothing.
 func (t *Thread) Close() {
@@ -129,7 +152,7 @@ func (t *Thread) Functions() iter.Seq[*lua.LFunction] {
 func Yield(L *lua.LState) int {
 	s := stateOf(L)
 	if s.thread == nil {
-		Raise("cannot pause here", "only the body of a bt.task, and the functions that it calls, can pause")
+		Raise("cannot pause here", fmt.Sprintf("only the body of a bt.task can pause, and functions that it calls up to %d deep", MaxTaskCalls))
 	}
 	// A pause leaves the Go stack, so nothing but plain calls may be in progress.
 	for f := s.CurrentFrame.Parent; f != nil; f = f.Parent {

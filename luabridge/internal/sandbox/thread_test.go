@@ -36,7 +36,7 @@ func TestPausing(t *testing.T) {
 		{`local n = 0 for _, v in ipairs { 10, 20 } do n = n + v + pause() end return n`, "33", 2},
 		{`local n = 0 local function f() n = n + pause() end f() pcall(error) f() return n`, "3", 2},
 		{`return setmetatable({}, { __call = function() return pause() + 1 end })()`, "2", 1},
-		{`local function f(n, ...) if n == 0 then return pause() end return 1 + f(n - 1, ...) end return f(60, 1, 2, 3)`, "61", 1},
+		{`local function f(n, ...) if n == 0 then return pause() end return 1 + f(n - 1, ...) end return f(50, 1, 2, 3)`, "51", 1},
 	} {
 		result, pauses, err := finish(w.Start(w.compile(c.source), lua.LString("arg")))
 		require.Nil(t, err, c.source)
@@ -126,4 +126,25 @@ func TestPausedThreadsAreSmall(t *testing.T) {
 	}
 	assert.Less(t, int(heap()-before)/len(threads), 10<<10)
 	runtime.KeepAlive(threads)
+}
+
+func TestAThreadCallsAsDeeplyAsAnyCodeButPausesOnlyNearItsTop(t *testing.T) {
+	w := newWorld(t)
+	const down = `local function down(n, f, ...) if n == 0 then return f(...) end local a, b = down(n - 1, f, ...) return a + 1, b end `
+	result, pauses, err := finish(w.Start(w.compile(down + `
+		local depth, extra = down(800, function(x) return 0, x end, 7)
+		local chain = setmetatable({}, { __index = function(t, n) return n > 0 and t[n - 1] + 1 or 0 end })
+		local ok, caught = pcall(down, 100, error, "deep")
+		down(30, function() pause() return 0 end)
+		return depth .. " " .. extra .. " " .. chain[200] .. " " .. tostring(ok) .. " " .. caught:sub(-4)`)))
+	require.Nil(t, err)
+	assert.Equal(t, "800 7 200 false deep", result.String())
+	assert.Equal(t, 1, pauses)
+
+	_, _, err = finish(w.Start(w.compile(down + `down(60, function() pause() end)`)))
+	require.NotNil(t, err)
+	assert.Contains(t, err.Hint, "up to 56 deep")
+	_, _, err = finish(w.Start(w.compile(down + `down(5000)`)))
+	require.NotNil(t, err)
+	assert.Equal(t, "stack overflow", err.Message)
 }

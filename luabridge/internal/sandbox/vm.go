@@ -192,7 +192,7 @@ func (s *state) invoke(fn lua.LValue, args []lua.LValue, results int) {
 	if !callable(fn) {
 		panic(misuse("call", fn, ""))
 	}
-	s.L.Push(fn)
+	s.L.Push(s.deepened(fn))
 	for _, arg := range args {
 		s.L.Push(arg)
 	}

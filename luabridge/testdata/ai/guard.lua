@@ -4,14 +4,14 @@ local is_near = bt.condition("is_near", function(actor, bb, p)
   return bb[p.target] ~= nil and math.abs(bb[p.target] - actor.x) < p.radius
 end)
 
-local go_to = bt.action("go_to", function(actor, bb, p)
-  actor:move_towards(bb[p.target], 10 * bb.delta)
-  return actor.x == bb[p.target] and SUCCESS or RUNNING
-end)
-
 local raise_alarm = bt.task("raise_alarm", function(_, bb, _, run)
   bb.alarms = bb.alarms + 1
   run:sleep(5)
+end)
+
+local go_to = bt.action("go_to", function(actor, bb, p)
+  actor:move_towards(bb[p.target], 10 * bb.delta)
+  return actor.x == bb[p.target] and SUCCESS or RUNNING
 end)
 
 return bt.tree {
