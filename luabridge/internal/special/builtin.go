@@ -106,7 +106,7 @@ var others = map[string]func(f *Frame, call invocation, args arguments, count in
 		}
 		return bt.Number(float64(f.at(call.site).VM.RandomBetween(from, to))), true
 	},
-	"table.insert": func(f *Frame, call invocation, args arguments, count int) (bt.Value, bool) {
+	"table.insert": func(f *Frame, call invocation, args arguments, count int) (bt.Value, bool) { //nolint:unparam // as the others
 		t, ok := args[0].Object().(proxy.Table)
 		if !ok || count != 2 || call.open || sandbox.Frozen(t.Lua) {
 			return bt.Value{}, false

@@ -196,7 +196,8 @@ func (l *iteration) overItems(f *Frame, t *lua.LTable) bt.Value {
 }
 
 func (l *iteration) overEntries(f *Frame, t *lua.LTable) bt.Value {
-	for key, value := lua.LNil, lua.LNil; ; {
+	for key := lua.LNil; ; {
+		var value lua.LValue
 		if key, value = f.at(l.site).VM.Next(t, key); key == lua.LNil {
 			return proceed
 		}

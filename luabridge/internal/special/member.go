@@ -136,14 +136,14 @@ func (m *member) set(f *Frame, object, v bt.Value) {
 	if record, ok := x.(*proxy.Record); ok && record.SetField(m.name, f.keep(v)) {
 		return
 	}
-	if a := m.on(f, x); a.writable && a.allows(f, x) && a.store(f, a.address(x), v) {
+	if a := m.on(f, x); a.writable && a.allows(f, x) && a.store(a.address(x), v) {
 		return
 	}
 	f.setIndex(m.site, object, bt.String(m.name), v)
 }
 
 // store writes a field, unless the value does not fit, or may be of any size, which the VM must charge for.
-func (a *access) store(f *Frame, p unsafe.Pointer, v bt.Value) bool {
+func (a *access) store(p unsafe.Pointer, v bt.Value) bool {
 	if n, ok := v.Number(); ok && a.floatOf != noType {
 		*(*float64)(p) = n
 		return true
