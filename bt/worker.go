@@ -2,6 +2,7 @@ package bt
 
 import (
 	"cmp"
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -11,7 +12,8 @@ import (
 const (
 	maxWorkers = 1024
 	// batch is how many agents a worker takes at a time.
-	batch = 64
+	batch    = 64
+	maxSpins = 500
 )
 
 // worker is the scratch space of one goroutine of a tick.
@@ -95,10 +97,18 @@ func (c *Crowd) tickInParallel(agents []*Agent) {
 	}
 	c.sorting.Store(true)
 	var helpers sync.WaitGroup
+	var finished atomic.Int32
 	for index := 1; index < count; index++ {
-		helpers.Go(func() { work(index) })
+		helpers.Go(func() {
+			work(index)
+			finished.Add(1)
+		})
 	}
 	work(0)
+	// The others have at most a batch left, which takes less time than going to sleep and being woken.
+	for spins := 0; int(finished.Load()) < count-1 && spins < maxSpins; spins++ {
+		runtime.Gosched()
+	}
 	helpers.Wait()
 	c.sortMail()
 }
