@@ -6,7 +6,7 @@
 //     [Leaf] from a function, which gets a [Run].
 //   - [Compile], or a [Library] for trees that refer to each other, checks a description and makes a [Tree], which
 //     never changes and is shared. A host adds a [Kind] to a library for a composite or decorator of its own.
-//   - A [Crowd] spawns and ticks agents. An [Agent] is a small block of node state, with a [Blackboard] of [Value]s,
+//   - A [Crowd] spawns and ticks agents. An [Agent] is a small block of node state, with a [Blackboard] of values,
 //     a clock and a random generator. Time is only what the host passes to Tick.
 //   - [Crowd.Apply] moves live agents to a new version of their tree, [Agent.Save] and [Agent.Restore] move them
 //     between processes, and [Agent.Observe] tells what they do.

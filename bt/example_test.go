@@ -216,3 +216,49 @@ func ExampleCrowd_Apply() {
 	// running <nil>
 	// success <nil>
 }
+
+// A library lets trees refer to leaves and to each other by name.
+func ExampleLibrary() {
+	library := bt.NewLibrary()
+	library.AddLeaves(bt.Action("bake", func(r bt.Run) bt.Status {
+		fmt.Println("baking at", r.Blackboard().Get("place"))
+		return bt.Success
+	}))
+	if err := library.AddTree(&bt.Definition{Name: "baking", Root: bt.Ref("bake")}); err != nil {
+		log.Fatal(err)
+	}
+	baker := must(library.Compile(&bt.Definition{
+		Name: "baker",
+		Root: bt.Subtree("baking").With("keys", map[string]string{"place": "oven"}),
+	}))
+	agent := must(bt.NewCrowd().Spawn(baker, nil, bt.WithValue("oven", "the mill")))
+	must(agent.Tick(time.Second))
+	// Output: baking at "the mill"
+}
+
+func ExampleAgent_Interrupt() {
+	tree := must(bt.Compile(bt.Selector(bt.Received("alarm").With("into", "where"), bt.Wait(time.Hour)).Memory()))
+	agent := must(bt.NewCrowd().Spawn(tree, nil))
+	fmt.Println(must(agent.Tick(time.Second)))
+	if err := agent.Interrupt("alarm", "gate"); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(must(agent.Tick(time.Second)), agent.Blackboard().Get("where"))
+	// Output:
+	// running
+	// success "gate"
+}
+
+func ExampleAgent_Observe() {
+	agent := must(bt.NewCrowd().Spawn(must(bt.Compile(bt.Inverter(bt.Fail()))), nil))
+	stop := agent.Observe(func(o bt.Observation) {
+		if o.What == bt.NodeReturned {
+			fmt.Println(o.Node.Title(), o.Status)
+		}
+	})
+	defer stop()
+	must(agent.Tick(time.Second))
+	// Output:
+	// fail failure
+	// inverter success
+}

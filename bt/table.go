@@ -19,6 +19,9 @@ type Table interface {
 	Clone() Value
 }
 
+// List returns a [Table] of booleans, numbers and strings that, unlike a Go slice, is saved without a [Codec].
+func List(items ...Value) Value { return Object(append(itemList{}, items...)) }
+
 // Table returns the table, slice, array or map that v holds, and whether it holds one.
 func (v Value) Table() (Table, bool) {
 	x := v.Object()

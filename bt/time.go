@@ -12,10 +12,10 @@ type Time int64
 const (
 	nanosecond Time = 9
 	second          = 1e9 * nanosecond
-
-	// Never is later than any reading of a clock.
-	Never Time = math.MaxInt64 - 1
 )
+
+// Never is later than any reading of a clock.
+const Never Time = math.MaxInt64 - 1
 
 // Seconds returns t in seconds.
 func (t Time) Seconds() float64 { return float64(t) / float64(second) }

@@ -88,10 +88,19 @@ func (rt *Runtime) Reload() error { return rt.host.Reload() }
 // [OnReload] gets the outcome either way.
 func (rt *Runtime) Stage() error { return rt.host.Stage() }
 
-// Report says what a reload did.
+// Report says what a reload did. Its fields are:
+//
+//	Version              int      // of the scripts that now run, from 1
+//	Err                  error    // why the reload was refused, or nil
+//	Changed              []string // the files that were edited, added or removed
+//	Kept, Added, Removed int      // nodes, over all trees
+//	Halted               int      // runs of leaves that were ended, over all agents
 type Report = host.Report
 
-// Tally is an error, and how often agents have had it.
+// Tally is an error, and how often agents have had it. Its fields are:
+//
+//	First *bt.Diagnostic // the others were at the same line of the same node
+//	Count int
 type Tally = host.Tally
 
 // Errors returns each error that agents have had since the last reload, counted. Any goroutine may call it.

@@ -22,9 +22,6 @@ func Safe(text string) string {
 	return b.String()
 }
 
-// Symbol returns the one character that stands for the status.
-func (s Status) Symbol() string { return s.look().symbol }
-
 type look struct{ symbol, fill string }
 
 func (s Status) look() look {
@@ -60,7 +57,7 @@ func (t *Tree) Text() string {
 		indents[i] = indent + below
 		line := n.Label()
 		if t.Tick > 0 {
-			line = n.Status.Symbol() + " " + line
+			line = n.Status.look().symbol + " " + line
 		}
 		if n.Status != "" {
 			line += ": " + t.outcome(n)
@@ -88,7 +85,7 @@ func (t *Tree) caption(n Node, escape func(string) string, lineBreak string) str
 		text += lineBreak + escape(Safe(n.Options))
 	}
 	if n.Status != "" {
-		text += lineBreak + escape(Safe(n.Status.Symbol()+" "+t.outcome(n)))
+		text += lineBreak + escape(Safe(n.Status.look().symbol+" "+t.outcome(n)))
 	}
 	return text
 }

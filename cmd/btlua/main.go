@@ -77,6 +77,9 @@ Exit codes: 0 all is well; 1 a scenario or a check failed; 2 wrong usage, or no 
 	for _, command := range commands() {
 		root.AddCommand(command(env))
 	}
+	root.AddCommand(&cobra.Command{Use: "version", Hidden: true, Args: cobra.NoArgs, Run: func(command *cobra.Command, _ []string) {
+		command.Println("btlua version", root.Version)
+	}})
 	root.SetArgs(append([]string{}, env.args...)) // for nil, cobra would read the process's own
 	root.SetOut(env.stdout)
 	root.SetErr(env.stderr)

@@ -31,7 +31,7 @@ func newRunCommand(env *environment) *cobra.Command {
 	var o runOptions
 	command := &cobra.Command{
 		Use:   "run [PATH…]",
-		Short: "Run scenarios",
+		Short: "Run scenarios", SuggestFor: []string{"test", "play"},
 		Long: `Run the scenarios in those files and folders, or in the current folder.
 
 The scripts' root is the nearest folder upward that holds .luarc.json, else the folder given, or the file's own.`,

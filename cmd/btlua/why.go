@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -25,8 +26,11 @@ func newWhyCommand(env *environment) *cobra.Command {
   btlua why run.jsonl --list
   btlua why run.jsonl --agent "guard 2" --tick 212
   btlua why run.jsonl --tick 212 --not "follow mouse"`,
-		Args: cobra.ExactArgs(1), ValidArgsFunction: completeFiles("jsonl"),
+		Args: cobra.MaximumNArgs(1), ValidArgsFunction: completeFiles("jsonl"),
 		RunE: func(_ *cobra.Command, args []string) error {
+			if len(args) == 0 || isFolder(args[0]) {
+				return usage("record one first: btlua run --trace run.jsonl", "why needs a trace file")
+			}
 			t, err := trace.Open(args[0])
 			if err != nil {
 				return exit(exitUsage, err)
@@ -53,6 +57,11 @@ func newWhyCommand(env *environment) *cobra.Command {
 	flags.StringVar(&q.not, "not", "", "ask why not the branch or leaf of that `NAME`")
 	flags.BoolVar(&list, "list", false, "list the trace's agents")
 	return command
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 func (q question) ask(t *trace.Trace) (string, error) {

@@ -108,7 +108,7 @@ func TestHelpersThatCallEachOtherEnd(t *testing.T) {
 	for i := range 300 {
 		fmt.Fprintf(&source, "function M.f%d(a, b, c) M.f%d(b, 'x', a) M.f%[2]d(c, a, 'k%[1]d') M.f0(a, c, b) end\n", i, (i+1)%300)
 	}
-	source.WriteString("bt.action('a', function(actor, bb, p) M.f0(actor, bb, p) M.x = 1 end)")
+	source.WriteString("bt.action('a', function(actor, bb, p) M.f0(actor, bb, p) M.x = 1 return true end)")
 	report := check.Scripts(fstest.MapFS{"a.lua": {Data: []byte(source.String())}}, check.Host{})
 	require.Len(t, report.Findings, 1)
 	assert.Equal(t, "frozen-write", report.Findings[0].Code)

@@ -77,8 +77,8 @@ func completed(d bt.Diagnostic) *bt.Diagnostic {
 	}
 	d.Code = cmp.Or(d.Code, "script-error")
 	d.Hint = cmp.Or(d.Hint, map[string]string{
-		"syntax":        "look at this line, and at the end of the one before it",
-		"script-error":  "a file's top level runs as the scripts load, before there is any agent",
+		"syntax":        "look for a missing comma, bracket, `then` or `end`, on this line and at the end of the one before it",
+		"script-error":  "look for a misspelt name; and a file's top level runs as the scripts load, before there is any agent",
 		"bad-parameter": "give it what the leaf's params declare",
 		"unknown-tree":  "a tree is known by the name that it is given in bt.tree",
 		"unreadable":    "see that it exists, and that you may read it",

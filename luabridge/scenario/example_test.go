@@ -4,10 +4,12 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"net/http/httptest"
 	"os"
 	"testing"
 
 	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/bt/inspect"
 	"github.com/btlua/btlua/luabridge"
 	"github.com/btlua/btlua/luabridge/scenario"
 )
@@ -64,4 +66,16 @@ func ExampleLocate() {
 	}
 	fmt.Println(folders[0].Files)
 	// Output: [cat_scenario.lua]
+}
+
+func ExampleNewPlayer() {
+	player, err := scenario.NewPlayer(os.DirFS("testdata/zoo"), nil,
+		scenario.Config{Options: gameOptions(), Actor: scenario.ActorsOf[Cat]}, inspect.Options{Title: "zoo"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	server := httptest.NewServer(inspect.LocalOnly(player))
+	defer server.Close()
+	fmt.Println("open", server.URL)
+	player.Run(context.Background()) // plays what the page asks for, until the context ends
 }

@@ -277,6 +277,25 @@ func TestGoActors(t *testing.T) {
 	assert.ErrorContains(t, results[2].Err(), "cannot make a Go actor")
 }
 
+func TestAStandInBecomesAGoActor(t *testing.T) {
+	results := runAll(t, folder(`
+		scenario("object", function(sim)
+			assert.equal(3, sim:spawn(bt.idle, setmetatable({ energy = 3, log = {} }, {})).actor.energy)
+		end)
+		scenario("plain table", function(sim) sim:spawn(bt.idle, { enrgy = 3 }) end)`),
+		scenario.Config{Options: gameOptions(), Actor: scenario.ActorsOf[Cat]})
+	requirePassed(t, results[:1])
+	assert.ErrorContains(t, results[1].Err(), "enrgy")
+}
+
+func TestALeafCannotMakeNodesAsInTheGame(t *testing.T) {
+	results := runAll(t, folder(`scenario("s", function(sim)
+		sim:spawn(bt.task("nap", function() bt.wait { seconds = 1 } end))
+		sim:tick()
+	end)`), scenario.Config{})
+	assert.ErrorContains(t, results[0].Err(), "a leaf cannot run a node")
+}
+
 func TestCancelling(t *testing.T) {
 	suite, err := scenario.Load(folder(`scenario("s", function(sim) sim:tick() end)`), nil, scenario.Config{})
 	require.NoError(t, err)

@@ -111,14 +111,29 @@ func syntaxError(err error, source []byte) *Error {
 		e.Message, e.Hint = "a non-ASCII character outside a string or comment", "look for a curly quote or a non-breaking space"
 	default:
 		e.Message += " near `" + shorten(token, maxName) + "`"
-		if token == "!" {
-			e.Hint = "Lua writes `~=` and `not`"
-		}
+		e.Hint = foreignSyntax(token)
 	}
 	if bad.Pos.Line == parse.EOF {
 		e.Line = 1 + bytes.Count(bytes.TrimRight(source, whitespace), []byte("\n"))
 	}
 	return e
+}
+
+// foreignSyntax returns a hint for an unexpected token that is likely a habit from another language, or "".
+func foreignSyntax(token string) string {
+	switch token {
+	case "!":
+		return "Lua writes `~=` and `not`"
+	case "&", "|":
+		return "Lua writes `and` and `or`"
+	case "+", "-", "*":
+		return "Lua has no `+=` or `++`: write `x = x + 1`"
+	case "/":
+		return "Lua has no `/=` or `//`, and a comment starts with `--`"
+	case "=":
+		return "to compare, write `==`; otherwise look for a missing comma or name before it"
+	}
+	return ""
 }
 
 // Function returns the chunk as a function whose globals are env.

@@ -173,6 +173,11 @@ func (s *state) traceback(base *layout.Frame) []string {
 	return lines
 }
 
+// TracebackLine returns the line of a traceback for fn, which a Chunk made, at a line of its source.
+func TracebackLine(fn *lua.LFunction, line int) string {
+	return prefix(fn.Proto.SourceName, line) + "in " + infoOf(fn).name
+}
+
 // misuse returns the error for doing something to v that its type does not
 // allow. v is the given operand of the innermost script operation.
 func (s *state) misuse(verb string, v lua.LValue, operand int) *Error {

@@ -77,6 +77,9 @@ func (s *state) undefined(env *lua.LTable, name string) *Error {
 	}
 	e := failure("undefined global `%s`", shorten(name, maxName))
 	e.Hint = "declare it with `local` before this line"
+	if name == "bt" || name == "scenario" {
+		return e.hint("begin the file with `local " + name + ` = require "` + name + "\"`")
+	}
 	if !isName(name) {
 		return e
 	}

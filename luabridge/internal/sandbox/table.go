@@ -318,3 +318,6 @@ func next(r *layout.Table, after lua.LValue) (key, value lua.LValue, cost int) {
 	}
 	return lua.LNil, lua.LNil, cost
 }
+
+// Next is the function of that name as a script gets it: with its charge, and an error for a key that t never had.
+func (vm *VM) Next(t *lua.LTable, key lua.LValue) (lua.LValue, lua.LValue) { return vm.next(t, key) }

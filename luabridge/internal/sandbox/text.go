@@ -55,9 +55,7 @@ func (t *text) finish() lua.LValue {
 	return lua.LString(t.bytes)
 }
 
-// ToString is Lua's tostring. It shows no addresses, so it is the same on every run.
-func ToString(L *lua.LState, v lua.LValue) string { return stateOf(L).toString(v) }
-
+// toString is Lua's tostring. It shows no addresses, so it is the same on every run.
 func (s *state) toString(v lua.LValue) string {
 	switch v := v.(type) {
 	case lua.LNumber:

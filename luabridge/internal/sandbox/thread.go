@@ -176,3 +176,22 @@ func Yield(L *lua.LState) int {
 	L.Parent = s.vm.L
 	return L.Yield()
 }
+
+// Resume is [Thread.Resume] on this VM, whichever the thread was on before. No other goroutine may be using the thread.
+func (vm *VM) Resume(t *Thread, v lua.LValue) (result lua.LValue, done bool, err *Error) {
+	vm.adopt(t)
+	return t.Resume(v)
+}
+
+// Close is [Thread.Close], after which the thread's stack is in this VM's pool.
+func (vm *VM) Close(t *Thread) {
+	vm.adopt(t)
+	t.Close()
+}
+
+func (vm *VM) adopt(t *Thread) {
+	if s := t.state; s != nil && !t.running {
+		s.vm, s.L.G, s.L.Env = vm, vm.L.G, vm.L.Env
+		s.watch()
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	lua "github.com/yuin/gopher-lua"
+	"github.com/yuin/gopher-lua/ast"
 
 	"github.com/btlua/btlua/luabridge/internal/sandbox/layout"
 )
@@ -212,6 +213,15 @@ func callable(v lua.LValue) bool {
 		return true
 	}
 	return metamethod(v, "__call").Type() == lua.LTFunction
+}
+
+// CallSite returns, from inside a Go function, the call that a script is making, or nil.
+func CallSite(L *lua.LState) *ast.FuncCallExpr {
+	if at := stateOf(L).site(); at != nil {
+		call, _ := at.node.(*ast.FuncCallExpr)
+		return call
+	}
+	return nil
 }
 
 // site returns the origin of the innermost script instruction, or nil.

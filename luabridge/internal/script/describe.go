@@ -37,14 +37,17 @@ type describer struct {
 }
 
 func (p *Program) describing(L *lua.LState) *describer {
-	if p.loaded && !p.Open {
-		proxy.Raisef("make it at the top of a file", "nodes, leaves and trees can only be made while scripts load")
+	if p.loaded && (!p.Open || proxy.From(L).Run.Agent() != nil) {
+		proxy.Raisef(NodeHint, "nodes, leaves and trees can only be made while scripts load")
 	}
 	sandbox.From(L).Charge(nodeCost + p.surcharge())
 	d := &describer{Program: p, L: L}
 	d.pos.File, d.pos.Line = sandbox.Where(L)
 	return d
 }
+
+// NodeHint says what to do in place of making a node inside a leaf.
+const NodeHint = "a leaf cannot run a node: put it in the tree, call a plain function that both leaves share, or pause a task with run:sleep"
 
 // surcharge ends an endless file sooner. Nodes are cheap so that the largest tree fits a budget, but only until it does.
 func (p *Program) surcharge() int {
@@ -199,6 +202,10 @@ func (d *describer) child(v lua.LValue, source ast.Expr, what func() string) *bt
 		d.fail("bad-child", `make it a leaf with bt.condition("name", fn) or bt.action("name", fn)`, "%s is a function", subject)
 	case lua.LTTable:
 		d.fail("bad-child", "put a kind before the braces, such as bt.sequence, or spread a list with unpack", "%s is a plain table", subject)
+	case lua.LTBool:
+		d.fail("bad-child", "in a tree, `not` is bt.inverter, `and` is bt.sequence, and a test of a key is bt.is", "%s is %v, not a node", subject, v)
+	case lua.LTString:
+		d.fail("bad-child", `write a label as name = "…", and a leaf by its name as bt.leaf "…"`, "%s is %v, not a node", subject, proxy.FromLua(v))
 	default:
 		d.fail("bad-child", "options are given by name, as in seconds = 2", "%s is %v, not a node", subject, proxy.FromLua(v))
 	}

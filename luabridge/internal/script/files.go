@@ -61,7 +61,8 @@ func List(fsys fs.FS) ([]string, error) {
 		return nil
 	})
 	if err != nil {
-		return nil, &bt.Diagnostic{Code: "unreadable", Message: "cannot list the scripts: " + err.Error(), Cause: err}
+		return nil, &bt.Diagnostic{Code: "unreadable", Message: "cannot list the scripts: " + err.Error(), Cause: err,
+			Hint: `"." is the folder of the scripts: see that its path is right, from where the program runs`}
 	}
 	return names, nil
 }
@@ -108,6 +109,8 @@ func readLimited(fsys fs.FS, name string) ([]byte, error) {
 		return nil, err
 	} else if !info.Mode().IsRegular() {
 		return nil, errors.New("it is not a regular file")
+	} else if info.Size() > readLimit {
+		return nil, fmt.Errorf("it is too large: its %d bytes are far past the limit", info.Size())
 	}
 	file, err := fsys.Open(name)
 	if err != nil {

@@ -20,6 +20,27 @@ const maxName = 100
 
 func statusName(s bt.Status) lua.LString { return lua.LString(strings.ToUpper(s.String())) }
 
+// synonym returns what to write for a node that other libraries know by that name, or "".
+func synonym(name string) string {
+	switch strings.ToLower(strings.ReplaceAll(name, "_", "")) {
+	case "fallback", "priority", "reactivefallback":
+		return "bt.selector"
+	case "reactivesequence":
+		return "bt.sequence"
+	case "memsequence", "sequencestar":
+		return "bt.sequence { memory = true, … }"
+	case "invert", "not", "negate":
+		return "bt.inverter"
+	case "loop", "repeat", "forever":
+		return "bt.repeater"
+	case "sleep":
+		return "bt.wait, or run:sleep in a task"
+	case "succeeder":
+		return "bt.force_success"
+	}
+	return ""
+}
+
 // btModule returns what `require "bt"` gives.
 func (p *Program) btModule() *lua.LTable {
 	module := proxy.NewTable(0, 0)
@@ -60,6 +81,9 @@ func (p *Program) btModule() *lua.LTable {
 		name := lua.LVAsString(L.Get(2))
 		name = name[:min(len(name), maxName)]
 		hint := suggest.Hint(name, names, "the node reference lists what there is")
+		if ours := synonym(name); ours != "" {
+			hint = "here that is " + ours
+		}
 		if p.loaded {
 			raise("unknown-kind", hint, "there is no bt.%s", name)
 		}

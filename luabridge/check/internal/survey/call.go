@@ -11,6 +11,7 @@ import (
 	"github.com/btlua/btlua/luabridge/check/internal/luacats"
 	"github.com/btlua/btlua/luabridge/internal/proxy"
 	"github.com/btlua/btlua/luabridge/internal/sandbox"
+	"github.com/btlua/btlua/luabridge/internal/script"
 )
 
 // Limits that keep a survey quick. A call past one is not followed, and later arguments count as unknown.
@@ -20,7 +21,8 @@ const (
 	maxArguments = 6
 )
 
-// call is a function with what is known of its arguments. It names a leaf only if they are that leaf's parameters.
+// call is a function with what is known of its arguments. It names a leaf only if they are that leaf's parameters
+// or its run.
 type call struct {
 	fn   *lua.LFunction
 	args [maxArguments]value
@@ -35,7 +37,7 @@ func (s *Survey) follow(fn *lua.LFunction, args []value, leaf *Leaf) value {
 	}
 	c := call{fn: fn}
 	copy(c.args[:min(len(syntax.ParList.Names), maxArguments)], args)
-	if slices.ContainsFunc(c.args[:], func(v value) bool { return v.kind == params || v.kind == param || v.kind == inParam }) {
+	if slices.ContainsFunc(c.args[:], func(v value) bool { return slices.Contains([]kind{params, param, inParam, run}, v.kind) }) {
 		c.leaf = leaf
 	}
 	if result, done := s.followed[c]; done || s.depth >= maxCallDepth || s.depth > 0 && s.variants[fn] >= maxVariants {
@@ -88,6 +90,10 @@ func (w *walker) call(e *ast.FuncCallExpr) (result, item value) {
 		if isFunction && len(args) > 0 && iterates(fn) {
 			item = w.item(args[0])
 		}
+	case object.kind == run && name != "":
+		w.runMethod(e, name, args)
+	case callee.kind == node:
+		w.Fail(w.at(e), "bad-call", script.NodeHint, "a node is made inside a leaf, which can only be done while scripts load")
 	case callee.lua == lua.LNil && holder != nil:
 		t, _ := object.lua.(*lua.LTable)
 		w.Fail(w.at(e), "unknown-member", hintAmong(t, name), "`%s` has no function %v", sandbox.Describe(holder), proxy.FromLua(key.lua))
@@ -110,6 +116,8 @@ func (w *walker) builtin(fn *lua.LFunction, first ast.Expr, args []value) (resul
 		item = w.item(args[0])
 	case "table.insert", "table.remove", "table.sort", "rawset", "setmetatable":
 		w.change(first, args[0])
+	case "error":
+		result = value{may: never}
 	case "type":
 		if args[0].kind == constant {
 			result = w.constant(lua.LString(args[0].lua.Type().String()))

@@ -134,7 +134,7 @@ func (w *walker) statement(stmt ast.Stmt) (ends bool) {
 			w.function(s.Func, append([]string{"self"}, s.Func.ParList.Names...), nil)
 		}
 	case *ast.FuncCallStmt:
-		w.expr(s.Expr)
+		return w.expr(s.Expr).may == never
 	case *ast.ReturnStmt:
 		if values := w.list(s.Exprs); len(values) > 0 {
 			w.returned |= values[0].results()

@@ -46,6 +46,8 @@ type Survey struct {
 	reassigned map[*ast.FunctionExpr]map[string]bool
 	plain      map[*lua.LTable]bool
 	depth      int
+	// inTask says that the function being followed is the body of a task.
+	inTask bool
 }
 
 // Mention is a name, and a place that uses it.
@@ -111,13 +113,22 @@ func Of(program *script.Program, declared *luacats.Declarations, promised []stri
 func (s *Survey) leaves() {
 	actor, bb := value{kind: typed, name: luacats.Actor}, value{kind: board}
 	args := []value{actor, bb, {kind: params}, {kind: run}}
-	known := map[*lua.LFunction]bool{}
+	known, scores := map[*lua.LFunction]bool{}, map[*bt.Leaf]bool{}
+	for _, n := range s.program.Nodes {
+		scores[n.Leaf] = n.Kind == "option"
+	}
 	for _, l := range slices.SortedFunc(maps.Keys(s.program.Code), byPosition) {
 		code, facts := s.program.Code[l], &Leaf{Params: map[string]map[Access]bt.Pos{}}
+		s.inTask = l.Role == bt.TaskRole
 		s.Leaves[l], facts.Results = facts, s.follow(code.Tick, args, facts).results()
+		s.inTask = false
+		if !scores[l] {
+			s.checkResults(l, facts.Results)
+		}
 		for _, fn := range []*lua.LFunction{code.Tick, code.Enter, code.Exit} {
 			if known[fn] = true; fn != nil {
 				s.follow(fn, args, facts)
+				s.checkArguments(fn)
 			}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/btlua/btlua/luabridge/check/internal/luacats"
 	"github.com/btlua/btlua/luabridge/internal/proxy"
 	"github.com/btlua/btlua/luabridge/internal/sandbox"
+	"github.com/btlua/btlua/luabridge/internal/script"
 )
 
 // Results is a set of the values that a leaf's result can mean something by.
@@ -38,7 +39,8 @@ const (
 	params        // is p
 	param         // is p[name]
 	inParam       // is somewhere inside p[name]
-	run
+	run           // is run
+	node          // is a kind of node, or a leaf
 )
 
 // value is what is known of an expression. The zero value is nothing.
@@ -85,6 +87,9 @@ func ofType(luaType string) value {
 }
 
 func (s *Survey) constant(v lua.LValue) value {
+	if _, isNode := v.(script.Element); isNode {
+		return value{kind: node}
+	}
 	if v.Type() == lua.LTUserData {
 		return ofType(s.handles[v])
 	}
