@@ -69,12 +69,17 @@ func Scripts(fsys fs.FS, game Host) Report {
 		outside.globals = nil
 	}
 	s := survey.Of(version.Program, c.declared, outside.globals)
+	inCode := map[string]bool{}
+	for _, key := range slices.Concat(s.Reads, s.Writes) {
+		inCode[key.Name] = true
+	}
 	keys := useKeys(version.Program, s)
 	if !version.Program.Incomplete() {
 		keys.warn(outside)
 	}
 	for _, name := range slices.Sorted(maps.Keys(version.Trees)) {
 		checkFlow(version.Trees[name], s, len(c.broken) > 0)
+		checkAliases(version.Trees[name], s, inCode)
 	}
 	return c.report(s)
 }

@@ -14,6 +14,11 @@ function showAnswer(element, answer = "") {
 class NodePanel {
   static tokens = /(--.*|\/\/.*)|("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|\b(\d[\d.]*)\b|\b(and|break|do|else|elseif|end|false|for|func|function|if|in|local|nil|not|or|repeat|return|then|true|until|while)\b/g;
 
+  constructor() {
+    // Longer reasons shrink the source. Its line stays in sight, unless the reader has scrolled away.
+    new ResizeObserver(() => $("source").scrollTop === this.revealedAt && this.reveal()).observe($("source"));
+  }
+
   /** `version` changes whenever the files may have. */
   show(node, status, reasons, version) {
     $("node").hidden = !node;
@@ -52,7 +57,12 @@ class NodePanel {
     }
     if (key !== this.key) return;
     $("source").replaceChildren(lines);
+    this.reveal();
+  }
+
+  reveal() {
     $("source").scrollTo(0, ($("source").querySelector(".here")?.offsetTop ?? 0) - 44);
+    this.revealedAt = $("source").scrollTop;
   }
 
   colour(line) {
