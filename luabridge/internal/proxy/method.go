@@ -199,7 +199,7 @@ func (m *Method) Call(args []bt.Value) []bt.Value {
 	}
 	out := m.Func.Call(in)
 	if scratch.IsValid() && m.Owner.kind == structType && changed(scratch.Elem().Interface(), args[0].Object()) {
-		Raisef("make the field a pointer, or give its owner a method", "%s changed a copy, so the change would be lost", m.Name)
+		Raisef("make the field or the actor a pointer, or give its owner a method", "%s changed a copy, so the change would be lost", m.Name)
 	}
 	if m.fails && !out[m.Results].IsNil() {
 		err, _ := out[m.Results].Interface().(error)
