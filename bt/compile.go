@@ -40,6 +40,14 @@ func (l *Library) Compile(def *Definition) (*Tree, error) {
 	return revision.New, nil
 }
 
+// Measure counts the nodes that a definition would compile to, without the cost of compiling it. Its error is a
+// [Diagnostics] that lists every problem.
+func (l *Library) Measure(def *Definition) (nodes int, err error) {
+	c := &compiler{library: l, checked: map[*Node]*checker{}, extents: map[*Node]extent{}}
+	root := c.checkRoot(def)
+	return c.extents[root].nodes, c.problems.Err()
+}
+
 // Revise compiles a definition as the next version of old, which may be nil, for [Crowd.Apply].
 func (l *Library) Revise(old *Tree, def *Definition) (*Revision, error) {
 	if def == nil {

@@ -12,8 +12,15 @@ type Revision struct {
 	// inPlace says that every cell stays where it is.
 	inPlace  bool
 	defaults []keyDefault
+	// values are those that subtrees have gained, which a subtree that is running would otherwise go without.
+	values []subtreeValue
 	// orphans says that a subtree is gone, and its private keys with it.
 	orphans bool
+}
+
+type subtreeValue struct {
+	subtree *Use
+	*entry
 }
 
 func newRevision(old, tree *Tree, targets []*Use) *Revision {
@@ -45,7 +52,24 @@ func newRevision(old, tree *Tree, targets []*Use) *Revision {
 		had[d.key] = true
 	}
 	r.defaults = slices.DeleteFunc(slices.Clone(tree.defaults), func(d keyDefault) bool { return had[d.key] })
+	for i, was := range old.nodes {
+		if was.subtree != nil && targets[i] != nil {
+			r.addValues(was, targets[i])
+		}
+	}
 	return r
+}
+
+func (r *Revision) addValues(was, now *Use) {
+	had := map[Key]bool{}
+	for _, e := range was.entries {
+		had[e.key] = true
+	}
+	for i, e := range now.entries {
+		if !had[e.key] {
+			r.values = append(r.values, subtreeValue{now, &now.entries[i]})
+		}
+	}
 }
 
 // Apply moves every agent on a revision's old tree to its new one, between ticks. First the running nodes that are
@@ -149,4 +173,9 @@ func (r *Revision) move(a *Agent) {
 	}
 	a.tell(Observation{What: TreeChanged, Cause: ByReload})
 	a.fillDefaults(r.defaults)
+	for _, v := range r.values {
+		if a.running(v.subtree) {
+			a.set(v.key, a.value(&v.setting).Clone())
+		}
+	}
 }

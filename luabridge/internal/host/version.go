@@ -128,11 +128,11 @@ func linkNodes(program *script.Program, patch *constant.Patch) {
 func (s *staged) compile(base *Version) bt.Diagnostics {
 	problems := bt.DiagnosticsOf(s.Program.Check())
 	s.Trees = map[string]*bt.Tree{}
-	total := 0
-	for _, def := range s.Program.Library.Definitions() {
-		if s.Program.RanAway(def.Pos.File) {
-			continue
-		}
+	defs := slices.DeleteFunc(s.Program.Library.Definitions(), func(def *bt.Definition) bool { return s.Program.RanAway(def.Pos.File) })
+	if refusal := s.tooLarge(defs); refusal != nil {
+		return append(problems, refusal...)
+	}
+	for _, def := range defs {
 		var old *bt.Tree
 		if base != nil {
 			old = base.Trees[def.Name]
@@ -143,11 +143,25 @@ func (s *staged) compile(base *Version) bt.Diagnostics {
 			continue
 		}
 		s.Trees[def.Name], s.revisions = revision.New, append(s.revisions, revision)
-		if total += len(revision.New.Nodes()); total > maxTotalNodes {
+	}
+	return problems
+}
+
+// tooLarge returns all of the trees' problems if size is among them, so that none is expanded only to be thrown away.
+func (s *staged) tooLarge(defs []*bt.Definition) (problems bt.Diagnostics) {
+	total := 0
+	for _, def := range defs {
+		nodes, err := s.Program.Library.Measure(def)
+		if err != nil {
+			problems = append(problems, bt.DiagnosticsOf(err)...)
+		} else if total += nodes; total > maxTotalNodes {
 			return append(problems, &bt.Diagnostic{
 				Pos: def.Pos, Code: "too-large", Message: fmt.Sprintf("the trees have more than %d nodes in all", maxTotalNodes),
 			})
 		}
+	}
+	if !slices.ContainsFunc(problems, func(d *bt.Diagnostic) bool { return d.Code == "too-large" }) {
+		return nil
 	}
 	return problems
 }

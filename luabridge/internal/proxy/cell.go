@@ -181,9 +181,17 @@ func (f *Field) address(p unsafe.Pointer) unsafe.Pointer {
 	if f.Direct {
 		return unsafe.Add(p, f.Offset)
 	}
+	if p = f.find(p); p == nil {
+		Raisef("", "the field %q of %s is in an embedded struct that is nil", f.Name, f.Owner.Name)
+	}
+	return p
+}
+
+// find is address for any field, and gives nil for one in an embedded struct that is nil.
+func (f *Field) find(p unsafe.Pointer) unsafe.Pointer {
 	field, err := reflect.NewAt(f.Owner.Go, p).Elem().FieldByIndexErr(f.path)
 	if err != nil {
-		Raisef("", "the field %q of %s is in an embedded struct that is nil", f.Name, f.Owner.Name)
+		return nil
 	}
 	return field.Addr().UnsafePointer()
 }

@@ -1,6 +1,10 @@
 package proxy
 
-import "github.com/btlua/btlua/bt"
+import (
+	"unsafe"
+
+	"github.com/btlua/btlua/bt"
+)
 
 // A leaf that runs away for a whole crowd would spend a whole budget on each agent. So once it has done that to
 // strikeLimit agents in one round, the others get only a few times what it has ever needed, until the next round.
@@ -22,6 +26,8 @@ type meter struct {
 	overruns int
 	// strikes holds, for each leaf that has run away in this round, the agents to whom it did, and their ticks.
 	strikes map[*Params]map[uint64]int64
+	// paid holds the results that the current agent-tick has been charged for.
+	paid map[unsafe.Pointer]bool
 }
 
 // Begin makes r the current run. The budget starts afresh with each agent-tick. Calling it again changes nothing.
@@ -38,6 +44,9 @@ func (m *Machine) begin(r bt.Run, p *Params) {
 	}
 	if vm.Fuel += m.held; agent != m.Run.Agent() || r.Stamp() != m.tick {
 		vm.Fuel, m.overruns = m.budget, 0
+		if len(m.paid) > 0 {
+			clear(m.paid)
+		}
 	}
 	m.Run, m.Params, m.tick = r, p, r.Stamp()
 	m.allow()

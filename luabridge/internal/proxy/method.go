@@ -27,6 +27,8 @@ type Method struct {
 	Thunk Thunk
 	// Params counts the receiver, and Results leaves out a trailing error.
 	Params, Results int
+	// Sized says that a result may be of any size: see [Machine.ChargeForResult].
+	Sized bool
 
 	shared, fails bool
 	// part finds the receiver in an owner that embeds it.
@@ -59,6 +61,9 @@ func (m *Method) prepare() {
 	m.Params, m.Results = t.NumIn(), t.NumOut()
 	if m.fails = m.Results > 0 && t.Out(m.Results-1) == reflect.TypeFor[error](); m.fails {
 		m.Results--
+	}
+	for i := range m.Results {
+		m.Sized = m.Sized || isSized(t.Out(i))
 	}
 	m.lua = Function(m.callFromLua)
 	// The upvalue lets a specialised leaf that meets the function find its thunk.
@@ -114,15 +119,24 @@ func (m *Method) callFromLua(L *lua.LState) int {
 		machine.VM.Charge(CallCost)
 		result := m.Thunk(nil, first[0], first[1], first[2], first[3])
 		if m.Results == 1 {
-			L.Push(machine.ToLua(result))
+			m.push(L, machine, result)
 		}
 		return m.Results
 	}
 	machine.VM.Charge(reflectCost + count*entryCost)
 	for _, result := range m.Call(append([]bt.Value(nil), args...)) {
-		L.Push(machine.ToLua(result))
+		m.push(L, machine, result)
 	}
 	return m.Results
+}
+
+func (m *Method) push(L *lua.LState, machine *Machine, v bt.Value) {
+	if m.Sized {
+		if result, large := ResultOf(v); large {
+			machine.ChargeForResult(result)
+		}
+	}
+	L.Push(machine.ToLua(v))
 }
 
 // What a call into Go costs a script, in units of its budget.

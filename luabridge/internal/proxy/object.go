@@ -248,6 +248,7 @@ func (o object) Range(L *lua.LState) func() (key, value lua.LValue) {
 			if i++; i > o.list().Len() {
 				return lua.LNil, lua.LNil
 			}
+			m.VM.Charge(o.typ.item.Surcharge())
 			return Number(float64(i)), m.ToLua(o.list().Item(i - 1))
 		}
 	case mapType:
@@ -258,7 +259,7 @@ func (o object) Range(L *lua.LState) func() (key, value lua.LValue) {
 		}
 	case structType:
 		for _, f := range bt.Fields(o.typ.Go) {
-			if o.typ.fields[f.Key].Public || m.Owns(o.typ, o.data) {
+			if field := o.typ.fields[f.Key]; (field.Public || m.Owns(o.typ, o.data)) && field.find(o.address()) != nil {
 				keys = append(keys, lua.LString(f.Key))
 			}
 		}

@@ -139,6 +139,20 @@ func (c *Cell) chargeForLoad(L *lua.LState) {
 	}
 }
 
+// copiedPerUnit is the rate for a large struct, in bytes. It lets a loop get through thousands of them.
+const copiedPerUnit = 128
+
+// Surcharge is what loading the cell costs beyond a step of a loop: nothing, unless it copies a large struct.
+func (c *Cell) Surcharge() int {
+	if c.size <= freeResult || c.viewed {
+		return 0
+	}
+	return int(c.size / copiedPerUnit)
+}
+
+// Surcharge is that of each item.
+func (l List) Surcharge() int { return l.typ.item.Surcharge() }
+
 // Unpack returns a writable Lua table with what a view or a struct holds, to any depth. Handles stay handles.
 func (m *Machine) Unpack(L *lua.LState, v lua.LValue, depth int) lua.LValue {
 	o, ok := v.(object)

@@ -99,11 +99,21 @@ func (c *compiler) helper(fn *function, callee operand, self []operand, args []a
 // arguments is what a thunk takes.
 type arguments [4]bt.Value
 
-// returned words a thunk's result for a call that may want all of them.
+// returned charges for a thunk's result, and words it for a call that may want all of them.
 func (call invocation) returned(f *Frame, method *proxy.Method, v bt.Value) bt.Value {
-	if call.open && method.Results == 0 {
+	if method.Sized || call.open {
+		return call.settle(f, method, v)
+	}
+	return v
+}
+
+func (call invocation) settle(f *Frame, method *proxy.Method, v bt.Value) bt.Value {
+	if method.Results == 0 {
 		f.results = f.results[:0]
 		return several
+	}
+	if result, large := proxy.ResultOf(v); large {
+		f.at(call.site).ChargeForResult(result)
 	}
 	return v
 }

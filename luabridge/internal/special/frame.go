@@ -58,6 +58,16 @@ func (f *Frame) at(s *site) *proxy.Machine {
 	return f.Machine
 }
 
+// charge pays for work whose size is known only as it is done.
+func (f *Frame) charge(s *site, units int) {
+	if units != 0 {
+		f.spend(s, units)
+	}
+}
+
+//go:noinline
+func (f *Frame) spend(s *site, units int) { f.at(s).VM.Charge(units) }
+
 func (f *Frame) actor() bt.Value {
 	x := f.Run.Actor()
 	if proxy.Split(x).Type == f.actorType {

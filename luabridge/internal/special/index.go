@@ -142,6 +142,7 @@ func (f *Frame) index(s *site, object, key bt.Value) bt.Value {
 			return f.entry(s, object, t.Lua, sandbox.RawGet(t.Lua, f.lua(key)), key)
 		}
 	} else if list, ok := f.Machine.ListOf(object); ok && isNumber && float64(int32(n)) == n {
+		f.charge(s, list.Surcharge())
 		return list.ItemIn(&f.arena, int(n)-1)
 	} else if v, ok := f.Machine.Entry(object, key); ok {
 		return v

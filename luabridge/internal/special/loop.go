@@ -175,7 +175,8 @@ func (l *iteration) turn(f *Frame, key, value bt.Value) bt.Value {
 }
 
 func (l *iteration) overList(f *Frame, list proxy.List) bt.Value {
-	for i := 0; i < list.Len(); i++ {
+	for i, surcharge := 0, list.Surcharge(); i < list.Len(); i++ {
+		f.charge(l.site, surcharge)
 		if v := l.turn(f, bt.Number(float64(i+1)), list.ItemIn(&f.arena, i)); !v.Identical(proceed) {
 			return left(v)
 		}

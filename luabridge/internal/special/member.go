@@ -34,7 +34,9 @@ type access struct {
 	writable, placeable, guarded bool
 	// exists says that the type has the member at all.
 	exists bool
-	next   *access
+	// surcharge is for reading the field, which is then never a fieldOf.
+	surcharge int
+	next      *access
 }
 
 // noType is neither a type's word, nor the bits of nil or of a boolean.
@@ -94,7 +96,7 @@ func (m *member) search(f *Frame, x any) *access {
 	if field != nil && field.Direct {
 		a.field, a.offset, a.writable, a.guarded = field, field.Offset, field.Writable, !field.Public && !m.own
 		a.placeable = a.writable && field.Type.Kind() == reflect.Struct && field.Type != reflect.TypeFor[bt.Value]()
-		if a.cell = field.Cell; !a.guarded {
+		if a.cell, a.surcharge = field.Cell, field.Surcharge(); !a.guarded && a.surcharge == 0 {
 			a.fieldOf = t.Word
 		}
 		if field.Type.Kind() == reflect.Float64 && !a.guarded {
@@ -126,6 +128,7 @@ func (m *member) get(f *Frame, object bt.Value) bt.Value {
 		a = m.search(f, x)
 	}
 	if a.field != nil && a.allows(f, x) {
+		f.charge(m.site, a.surcharge)
 		return f.arena.Load(a.field.Cell, a.address(x))
 	}
 	return f.index(m.site, object, bt.String(m.name))
