@@ -19,6 +19,13 @@ func withLeaves(node string) string {
 		local leaves = { eat = bt.action("eat", function() end) }`, node)
 }
 
+func TestASubtreeCannotNameTheMembersOfBB(t *testing.T) {
+	for _, option := range []string{`keys = { now = "a" }`, `keys = { a = "now" }`, `values = { now = 1 }`} {
+		_, err := newGame(t, folder{"t.lua": treeOf(`bt.tree { name = "in", bt.idle }`, `bt.subtree { tree = "in", `+option+` }`)})
+		require.ErrorContains(t, err, `t.lua:2: "now" cannot be a blackboard key`)
+	}
+}
+
 func TestEachMistakeIsReportedOnce(t *testing.T) {
 	for node, want := range map[string][2]string{
 		`bt.sequence { go_to { target = "a" } go_to }`:                 {"syntax error", ""},
@@ -37,6 +44,9 @@ func TestEachMistakeIsReportedOnce(t *testing.T) {
 		`bt.condition("a", function(a) return a && a end)`:             {"near `&`", "`and`"},
 		`bt.action("a", function(a) if a = 1 then end end)`:            {"syntax error", "`==`"},
 		`bt.set { key = "a", value = scenario }`:                       {"undefined global", `require "scenario"`},
+		`bt.set { key = "seen", value = bt.from "now" }`:               {`"now" cannot be a blackboard key`, "a leaf's code"},
+		`bt.set { key = "delta", value = 1 }`:                          {`"delta" cannot be a blackboard key`, "another name"},
+		`bt.await { event = "e", into = "now" }`:                       {`"now" cannot be a blackboard key`, "another name"},
 		`bt.sequence { go_too }`:                                       {"go_too", "go_to"},
 		`bt.sequence { function() end }`:                               {"is a function", "bt.action"},
 		`bt.sequence { { leaves.eat } }`:                               {"plain table", "unpack"},

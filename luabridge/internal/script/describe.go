@@ -290,6 +290,7 @@ func (d *describer) option(n *bt.Node, name string, v lua.LValue) (sound bool) {
 			"option %q of %s cannot be a function", name, n.Kind)
 		return false
 	default:
+		d.refuseReserved(n.Kind, name, v)
 		n.Options[name] = d.hold(v, Element{Node: n}.Name()+"."+name)
 	}
 	return true

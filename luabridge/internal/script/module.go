@@ -100,6 +100,9 @@ func luaFrom(L *lua.LState) int {
 	if key == "" {
 		raise("bad-option", `write bt.from "key"`, "bt.from needs the name of a key, not %v", show(L.Get(1)))
 	}
+	if proxy.Reserved(string(key)) {
+		raise("bad-option", reservedHint, reservedMessage, show(key))
+	}
 	L.Push(fromKey{key: bt.From(key)})
 	return 1
 }

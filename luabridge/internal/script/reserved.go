@@ -1,0 +1,38 @@
+package script
+
+import (
+	"slices"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/luabridge/internal/proxy"
+	"github.com/btlua/btlua/luabridge/internal/sandbox"
+)
+
+// The members of bb are not keys: a node that named one would read nothing, or write what no leaf can see.
+const (
+	reservedMessage = "%v cannot be a blackboard key"
+	reservedHint    = "now, delta, get and set are members of bb, which only a leaf's code can use; choose another name"
+)
+
+// refuseReserved reports the members of bb that a node's option takes for keys.
+func (d *describer) refuseReserved(kind, option string, v lua.LValue) {
+	refuse := func(key lua.LValue) {
+		if name, ok := key.(lua.LString); ok && proxy.Reserved(string(name)) {
+			d.fail("bad-option", reservedHint, reservedMessage, proxy.FromLua(key))
+		}
+	}
+	isKey := func(p bt.Param) bool { return p.Name == option && p.Type == bt.KeyType }
+	if k := d.Library.Kind(kind); k != nil && slices.ContainsFunc(k.Options, isKey) {
+		refuse(v)
+	}
+	if table, ok := v.(*lua.LTable); ok && kind == "subtree" {
+		for inner, outer := range proxy.Entries(table) {
+			sandbox.From(d.L).Charge(childCost)
+			if refuse(inner); option == "keys" {
+				refuse(outer)
+			}
+		}
+	}
+}
