@@ -15,6 +15,8 @@ import (
 	"github.com/fatih/color"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
+
+	_ "github.com/btlua/btlua/cmd/btlua/internal/lean"
 )
 
 // commands lists the subcommands.

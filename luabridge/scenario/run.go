@@ -15,7 +15,7 @@ import (
 
 const (
 	// allowance is the budget of a scenario's own code, from one tick to the next.
-	allowance       = 30 * sandbox.DefaultBudget
+	allowance       = 10 * sandbox.DefaultBudget
 	defaultMaxTicks = 2_000_000
 	defaultTimeout  = 60
 	// maxOutput is how much of what a scenario prints its result keeps, and shownAgents how many trees.
