@@ -1,4 +1,4 @@
-// Package lean, imported for its effect, lets the command run under a cap on addresses, such as `ulimit -v`.
+// Package lean is imported for its effect: it lets the command run under a cap on addresses, such as `ulimit -v`.
 //
 // Where a C compiler is installed, package net links the C library, which on Linux reserves a 64 MB arena and an 8 MB
 // stack for each thread. Go uses neither, and under a cap is left too few addresses. The library reads both settings
