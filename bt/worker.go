@@ -13,7 +13,7 @@ const (
 	maxWorkers = 1024
 	// batch is how many agents a worker takes at a time.
 	batch    = 64
-	maxSpins = 500
+	wakeTime = 100 * time.Microsecond
 )
 
 // worker is the scratch space of one goroutine of a tick.
@@ -21,6 +21,8 @@ type worker struct {
 	ranks    []ranked
 	effects  []effect
 	problems Diagnostics
+	// shift is the round that the worker's goroutine is on or has last done, and nil if it has no goroutine.
+	shift atomic.Pointer[round]
 	// next and end bound the agents that are this worker's to begin with. Others help when theirs are done.
 	next atomic.Int64
 	end  int64
@@ -81,36 +83,63 @@ func (c *Crowd) tickAgents(index int, agents []*Agent) {
 	}
 }
 
+// round is one parallel tick, which the caller's goroutine and some helpers share.
+type round struct {
+	agents  []*Agent
+	workers []*worker
+	helpers sync.WaitGroup
+	working atomic.Int32
+}
+
 func (c *Crowd) tickInParallel(agents []*Agent) {
-	count := min(len(c.workers), len(agents)/batch+1)
-	for i, w := range c.workers[:count] {
-		w.next.Store(int64(len(agents) * i / count))
-		w.end = int64(len(agents) * (i + 1) / count)
-	}
-	work := func(index int) {
-		for i := range count {
-			share := c.workers[(index+i)%count]
-			for to := share.next.Add(batch); to-batch < share.end; to = share.next.Add(batch) {
-				c.tickAgents(index, agents[to-batch:min(to, share.end)])
-			}
-		}
+	r := &round{agents: agents, workers: c.workers[:min(len(c.workers), len(agents)/batch+1)]}
+	for i, w := range r.workers {
+		w.next.Store(int64(len(agents) * i / len(r.workers)))
+		w.end = int64(len(agents) * (i + 1) / len(r.workers))
 	}
 	c.sorting.Store(true)
-	var helpers sync.WaitGroup
-	var finished atomic.Int32
-	for index := 1; index < count; index++ {
-		helpers.Go(func() {
-			work(index)
-			finished.Add(1)
-		})
+	r.helpers.Add(len(r.workers) - 1)
+	r.working.Store(int32(len(r.workers) - 1))
+	for index := 1; index < len(r.workers); index++ {
+		if r.workers[index].shift.Swap(r) == nil {
+			go c.help(index)
+		}
 	}
-	work(0)
-	// The others have at most a batch left, which takes less time than going to sleep and being woken.
-	for spins := 0; int(finished.Load()) < count-1 && spins < maxSpins; spins++ {
+	c.work(r, 0)
+	spinUntil(func() bool { return r.working.Load() == 0 })
+	r.helpers.Wait()
+	c.sortMail()
+}
+
+// work ticks a worker's own share of the agents, and then what is left of the others'.
+func (c *Crowd) work(r *round, index int) {
+	for i := range r.workers {
+		share := r.workers[(index+i)%len(r.workers)]
+		for to := share.next.Add(batch); to-batch < share.end; to = share.next.Add(batch) {
+			c.tickAgents(index, r.agents[to-batch:min(to, share.end)])
+		}
+	}
+}
+
+// help is a helper's goroutine. It stays for the next round if that comes at once, as it does in a simulation.
+func (c *Crowd) help(index int) {
+	shift := &c.workers[index].shift
+	for {
+		r := shift.Load()
+		c.work(r, index)
+		r.helpers.Done()
+		r.working.Add(-1)
+		if spinUntil(func() bool { return shift.Load() != r }); shift.CompareAndSwap(r, nil) {
+			return
+		}
+	}
+}
+
+// spinUntil waits without sleeping, for about as long as it would take to be woken from a sleep.
+func spinUntil(done func() bool) {
+	for began := time.Now(); !done() && time.Since(began) < wakeTime; {
 		runtime.Gosched()
 	}
-	helpers.Wait()
-	c.sortMail()
 }
 
 // mail delivers a letter from the host. While workers tick, letters come in no repeatable order and from no known

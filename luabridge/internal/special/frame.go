@@ -155,7 +155,10 @@ func (f *Frame) result(v bt.Value, i int) bt.Value {
 
 // Explain words a panic of specialised code as the VM would have, with the line and the calls that led there.
 func (f *Frame) Explain(panicked any) *sandbox.Error {
-	_, err := f.Machine.VM.Call(proxy.Function(func(*lua.LState) int { panic(panicked) }))
+	err, _ := panicked.(*sandbox.Error)
+	if err == nil || err.File == "" {
+		_, err = f.Machine.VM.Call(proxy.Function(func(*lua.LState) int { panic(panicked) }))
+	}
 	if f.site == nil {
 		return err
 	}
