@@ -13,7 +13,7 @@ import (
 type Cell struct {
 	Type reflect.Type
 	size uintptr
-	// layout and word serve the arena's short cuts.
+	// layout picks the short cuts, and word is the type's own.
 	layout layout
 	word   uintptr
 	// Load reads a scalar, a handle, a copy of a struct, or a live view of a slice, an array or a map.
@@ -28,23 +28,23 @@ type Cell struct {
 func (r *Registry) newCell(t reflect.Type, seal bool) *Cell {
 	c := &Cell{Type: t, size: t.Size(), layout: layoutOf(t), word: wordOf(t), Load: loader(t)}
 	c.Store = func(p unsafe.Pointer, v bt.Value) error { return r.store(v, reflect.NewAt(t, p).Elem()) }
-	switch kind := t.Kind(); {
-	case isView(t) || kind == reflect.Interface:
+	switch {
+	case isView(t) || t.Kind() == reflect.Interface:
 		if view := c.Load; seal {
 			c.Load = func(p unsafe.Pointer) bt.Value { return Seal(view(p)) }
 		}
 		c.viewed = true
-	case kind == reflect.Float64:
+	case c.layout == floatLayout:
 		c.Store = storer[float64](t)
-	case isInt(t):
+	case c.layout == intLayout:
 		c.Store = storer[int](t)
-	case kind == reflect.String:
+	case c.layout == stringLayout:
 		c.Store = storer[string](t)
-	case kind == reflect.Pointer:
+	case c.layout == pointerLayout:
 		c.Store = storer[unsafe.Pointer](t)
-	case floatsIn(t) == 2:
+	case c.layout == floats2Layout:
 		c.Store = storer[floats2](t)
-	case floatsIn(t) == 3:
+	case c.layout == floats3Layout:
 		c.Store = storer[floats3](t)
 	}
 	return c

@@ -79,10 +79,7 @@ func plainCase[T any](t reflect.Type) func(bt.Value) (T, bool) {
 	case boolLayout:
 		plain = bt.Value.Bool
 	case intLayout:
-		plain = func(v bt.Value) (int, bool) {
-			f, ok := v.Number()
-			return int(int32(f)), ok && float64(int32(f)) == f
-		}
+		plain = SmallInt
 	case floats2Layout:
 		plain = vector[floats2](t)
 	case floats3Layout:
@@ -91,6 +88,12 @@ func plainCase[T any](t reflect.Type) func(bt.Value) (T, bool) {
 	}
 	typed, _ := plain.(func(bt.Value) (T, bool))
 	return typed
+}
+
+// SmallInt returns v if it is a whole number that fits an int on every architecture.
+func SmallInt(v bt.Value) (int, bool) {
+	f, ok := v.Number()
+	return int(int32(f)), ok && float64(int32(f)) == f
 }
 
 // vector takes a copy of the struct, or a record that has a number for each of its fields and nothing else.

@@ -10,7 +10,7 @@ import (
 	"github.com/btlua/btlua/luabridge/internal/sandbox"
 )
 
-// Record is a small table with names for keys, at a tenth of the cost of the VM's. It serves the fields of run, and
+// Record is a small table with names for keys, far cheaper to make than the VM's. It serves the fields of run, and
 // the constructors of specialised leaves. When the VM must see one it spills into a real table, which from then on
 // holds its contents and is its identity. A record is never stored anywhere without being spilled: see [Registry.Keep].
 type Record struct {

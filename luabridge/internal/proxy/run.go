@@ -13,9 +13,7 @@ type RunProxy struct{ Opaque }
 func (RunProxy) String() string { return "run" }
 
 // RunMember reports whether run.name is the engine's, rather than a field of the script's own.
-func RunMember(name string) bool {
-	return name == "first" || name == "elapsed" || name == "outcome" || pauses[name] != nil
-}
+func RunMember(name string) bool { return runMembers[name] != nil || pauses[name] != nil }
 
 // runFields returns the script's own fields: nil, a record or a table.
 func runFields(r bt.Run) bt.Value {
@@ -57,15 +55,15 @@ func runField(r bt.Run, name string) bt.Value {
 	return bt.Value{}
 }
 
-// SetRunField stores a field of the script's own, unless that needs the VM.
-func (r *Registry) SetRunField(run bt.Run, name string, v bt.Value) (stored bool) {
+// SetRunField stores a field of the script's own, unless that needs the VM. The value must be no record.
+func SetRunField(run bt.Run, name string, v bt.Value) (stored bool) {
 	fields := runFields(run)
 	if fields.IsNil() {
 		record, _ := NewRecord(nil)
 		fields = setRunFields(run, bt.Object(record))
 	}
 	record, ok := fields.Object().(*Record)
-	return ok && record.SetField(name, r.Keep(v))
+	return ok && record.SetField(name, v)
 }
 
 func setRunFields(r bt.Run, fields bt.Value) bt.Value {
@@ -112,7 +110,7 @@ func (RunProxy) SetIndex(L *lua.LState, key, value lua.LValue) {
 	if named && RunMember(string(name)) {
 		Raisef("choose another name for the field", "run.%s is read-only", name)
 	}
-	if !named || !m.SetRunField(m.Run, string(name), FromLua(value)) {
+	if !named || !SetRunField(m.Run, string(name), FromLua(value)) {
 		m.VM.RawSet(m.runTable(), key, value)
 	}
 }

@@ -99,8 +99,8 @@ var others = map[string]func(f *Frame, call invocation, args arguments, count in
 		if count == 2 {
 			low, high = args[0], args[1]
 		}
-		from, isFrom := whole(low)
-		to, isTo := whole(high)
+		from, isFrom := proxy.SmallInt(low)
+		to, isTo := proxy.SmallInt(high)
 		if count > 2 || !isFrom || !isTo || from > to {
 			return bt.Value{}, false
 		}
@@ -114,9 +114,4 @@ var others = map[string]func(f *Frame, call invocation, args arguments, count in
 		f.at(call.site).VM.RawSet(t.Lua, proxy.Number(float64(t.Len()+1)), f.lua(args[1]))
 		return bt.Value{}, true
 	},
-}
-
-func whole(v bt.Value) (int, bool) {
-	n, ok := v.Number()
-	return int(int32(n)), ok && float64(int32(n)) == n
 }

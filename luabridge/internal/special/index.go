@@ -209,7 +209,7 @@ func (c *compiler) store(target *ast.AttrGetExpr, object, key, value operand) op
 		})
 	case object.role == roleRun && named && !proxy.RunMember(name):
 		return computed(func(f *Frame) bt.Value {
-			if v := f.keep(eval(f)); !f.Machine.SetRunField(f.Run, name, v) {
+			if v := f.keep(eval(f)); !proxy.SetRunField(f.Run, name, v) {
 				f.perform(s, evalObject(f), bt.String(name), v)
 			}
 			return bt.Value{}
