@@ -2,7 +2,6 @@ package bt
 
 import (
 	"fmt"
-	"slices"
 	"sync/atomic"
 	"time"
 )
@@ -24,8 +23,8 @@ type Agent struct {
 	// outcome is set while a leaf's Exit runs, and announcing while an action hook does.
 	outcome    Outcome
 	announcing bool
-	// detour is routeOther while there are observers, which sends every node past them.
-	detour    route
+	// observed is routeOther while there are observers, which sends every node past them.
+	observed  route
 	explained bool
 	// irregular agents are closed, paused or on an interval; mailed ones have events or an interrupt in extra.
 	irregular, mailed, closed bool
@@ -47,7 +46,7 @@ type Agent struct {
 // extra is what most agents never need.
 type extra struct {
 	overflow map[address]Value
-	states   []runState
+	nodeExtra
 
 	events []Event
 	// interrupted says that an interrupt waits for an uninterruptible node, and held is what it brings.
@@ -62,11 +61,6 @@ type extra struct {
 	paused   bool
 	interval int64
 	owed     Time
-}
-
-type runState struct {
-	node  int32
-	value Value
 }
 
 func (a *Agent) more() *extra {
@@ -114,29 +108,6 @@ func (a *Agent) Ticks() int64 { return a.ticks }
 // Closed reports whether [Agent.Close] has taken effect.
 func (a *Agent) Closed() bool { return a.closed }
 
-// Running returns the leaves that are running, in tree order. Built-in ones such as wait are among them.
-func (a *Agent) Running() []*Use {
-	var leaves []*Use
-	a.eachRunning(a.tree.root, func(n *Use) bool {
-		if len(n.children) == 0 {
-			leaves = append(leaves, n)
-		}
-		return true
-	})
-	return leaves
-}
-
-// eachRunning visits running nodes, parents first, and goes below those for which visit returns true.
-func (a *Agent) eachRunning(n *Use, visit func(*Use) bool) {
-	if a.running(n) && visit(n) {
-		for _, child := range n.children {
-			a.eachRunning(child, visit)
-		}
-	}
-}
-
-func (a *Agent) running(n *Use) bool { return a.state[n.at] != 0 }
-
 // Tick advances the agent's clock by dt and ticks its tree, even if the agent is paused. An error in a leaf ends the
 // tick, halts whatever was running and is returned as a *[Diagnostic], with Failure; the next tick starts clean.
 func (a *Agent) Tick(dt time.Duration) (Status, error) {
@@ -172,58 +143,6 @@ func (a *Agent) rests(step Time) bool {
 	return a.now < a.wake && a.inbox.Load() == nil
 }
 
-func (a *Agent) tick() (problem *Diagnostic) {
-	finished := false
-	defer func() {
-		if !finished {
-			problem = a.fail(recover())
-			a.status = Failure
-			a.endTick()
-		}
-	}()
-	if a.detour != 0 || a.mailed || a.inbox.Load() != nil {
-		a.beginTick()
-	}
-	root := a.tree.root
-	if root.route|a.detour == routeOrdered {
-		a.status = tickFrom(a, root, 0)
-	} else {
-		a.status = a.visit(root)
-	}
-	finished = true
-	if a.detour != 0 || a.mailed || !a.tree.restless {
-		a.endTick()
-	}
-	return nil
-}
-
-func (a *Agent) beginTick() {
-	a.cur = 0
-	a.tell(Observation{What: TickBegan})
-	a.openMail()
-}
-
-func (a *Agent) endTick() {
-	a.wake = 0
-	if a.mailed {
-		clear(a.extra.events)
-		a.extra.events, a.mailed = a.extra.events[:0], a.extra.interrupted
-	}
-	if a.detour != 0 {
-		a.tell(Observation{What: TickEnded, Status: a.status})
-	} else if a.status == Running && !a.mailed {
-		a.wake = a.restUntil(a.tree.root)
-	}
-}
-
-// visit ticks a node.
-func (a *Agent) visit(n *Use) Status {
-	if a.detour != 0 {
-		return a.visitObserved(n)
-	}
-	return n.run(a, n)
-}
-
 // Halt ends whatever is running, so that the next tick starts from the root. Limiters, cooldowns, services and the
 // blackboard keep what they have. The error is that of an Exit. From inside a tick, it takes effect as the tick ends.
 func (a *Agent) Halt() error {
@@ -244,17 +163,6 @@ func (a *Agent) Close() error {
 		defer a.crowd.remove(a)
 		return a.stop(ByClose)
 	})
-}
-
-func (a *Agent) stop(why Cause) *Diagnostic {
-	problem := a.haltAll(why)
-	a.status = 0
-	for _, n := range a.tree.nodes {
-		if n.leaf != nil && n.route != routePlain {
-			a.state[n.at+startedCell] = 0
-		}
-	}
-	return problem
 }
 
 // Pause makes [Crowd.Tick] pass over the agent. Its clock stands still, and its events wait.
@@ -278,32 +186,6 @@ func (a *Agent) due(round int64, step Time) (Time, bool) {
 	}
 	step, e.owed, a.irregular = e.owed, 0, e.interval > 1
 	return step, true
-}
-
-func (a *Agent) stateIndex(n *Use) int {
-	if !a.hasStates {
-		return -1
-	}
-	return slices.IndexFunc(a.extra.states, func(s runState) bool { return s.node == n.index })
-}
-
-func (a *Agent) stateOf(n *Use) Value {
-	if i := a.stateIndex(n); i >= 0 {
-		return a.extra.states[i].value
-	}
-	return Value{}
-}
-
-func (a *Agent) setState(n *Use, v Value) {
-	switch i := a.stateIndex(n); {
-	case i >= 0 && v.IsNil():
-		a.extra.states = slices.Delete(a.extra.states, i, i+1)
-		a.hasStates = len(a.extra.states) > 0
-	case i >= 0:
-		a.extra.states[i].value = v
-	case !v.IsNil():
-		a.more().states, a.hasStates = append(a.more().states, runState{n.index, v}), true
-	}
 }
 
 // Random returns 64 bits from the agent's own generator, which is SplitMix64.

@@ -53,7 +53,7 @@ func (l *Library) Revise(old *Tree, def *Definition) (*Revision, error) {
 	if def == nil {
 		return nil, Diagnostics{{Code: "unknown-tree", Message: "there is no definition to compile"}}
 	}
-	t := &Tree{def: def, cells: 1, groups: map[string]int32{}, scopes: map[int32]*scope{}, onAction: l.OnAction, restless: true}
+	t := &Tree{def: def, cells: 1, groups: map[string]int32{}, scopes: map[int32]*scope{}, onAction: l.OnAction, neverRests: true}
 	c := &compiler{
 		library: l, tree: t, checked: map[*Node]*checker{}, extents: map[*Node]extent{},
 		bindings: map[binding]*Use{}, owners: map[*Use]int32{},
@@ -215,7 +215,7 @@ func (c *compiler) bind(u *Use) {
 	case "option":
 		c.bindCode(u, u.node.Leaf)
 	case "wait", "await", "idle", "delay", "task":
-		c.tree.restless = false
+		c.tree.neverRests = false
 	}
 	u.goOn = StatusOf(strings.HasSuffix(u.kind.Name, "sequence"))
 	if u.leaf != nil {
@@ -228,7 +228,7 @@ func (c *compiler) bind(u *Use) {
 		c.bind(child)
 	}
 	u.route = routeOf(u)
-	u.deaf = u.kind.Name == "received" || (u.kind.Name == "sequence" || u.kind.Name == "guard") && u.children[0].deaf
+	u.needsEvent = u.kind.Name == "received" || (u.kind.Name == "sequence" || u.kind.Name == "guard") && u.children[0].needsEvent
 	c.layOut(u)
 }
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/btlua/btlua/bt/suggest"
+	"github.com/btlua/btlua/internal/suggest"
 )
 
 // maxValueDepth ends the conversion of a table that contains itself.

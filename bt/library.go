@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/btlua/btlua/bt/suggest"
+	"github.com/btlua/btlua/internal/suggest"
 )
 
 // Limits on a tree, once its subtrees are expanded.

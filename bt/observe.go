@@ -51,10 +51,10 @@ func (a *Agent) Explain(tell func(Observation)) (stop func()) { return a.watch(&
 
 func (a *Agent) watch(o *observer) (stop func()) {
 	set := func(observers []*observer) {
-		a.extra.observers, a.detour, a.wake = observers, 0, 0
+		a.extra.observers, a.observed, a.wake = observers, 0, 0
 		a.explained = slices.ContainsFunc(observers, func(o *observer) bool { return o.explains })
 		if len(observers) > 0 {
-			a.detour = routeOther
+			a.observed = routeOther
 		}
 	}
 	set(append(slices.Clip(a.more().observers), o))
@@ -72,7 +72,7 @@ func (a *Agent) Note(name, key string, v Value) {
 }
 
 func (a *Agent) tell(o Observation) {
-	if a.detour == 0 {
+	if a.observed == 0 {
 		return
 	}
 	for _, watcher := range a.extra.observers {

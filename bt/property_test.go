@@ -141,8 +141,8 @@ func TestARunIsTheSameAloneAsAmongOthers(t *testing.T) {
 }
 
 func TestAnAgentThatRestsRunsAsOneThatCannot(t *testing.T) {
-	restless := []string{"hooked", "plain", "guard", "switch", "utility", "halt"}
-	for _, without := range [][]string{nil, restless} {
+	neverRests := []string{"hooked", "plain", "guard", "switch", "utility", "halt"}
+	for _, without := range [][]string{nil, neverRests} {
 		forAll(t, without, func(x trial) {
 			resting, watched := x.puppet(), x.puppet()
 			watched.Explain(func(bt.Observation) {})

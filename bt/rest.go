@@ -48,5 +48,5 @@ func (a *Agent) restUntil(n *Use) Time {
 
 // passedOver reports whether, with no events, the children before the i'th would have no effect but to be passed.
 func passedOver(n *Use, i int) bool {
-	return i == 0 || n.goOn == Failure && !slices.ContainsFunc(n.children[:i], func(child *Use) bool { return !child.deaf })
+	return i == 0 || n.goOn == Failure && !slices.ContainsFunc(n.children[:i], func(child *Use) bool { return !child.needsEvent })
 }

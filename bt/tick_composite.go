@@ -40,7 +40,7 @@ func tickOrdered(a *Agent, n *Use) Status {
 func tickFrom(a *Agent, n *Use, i int) Status {
 	s := n.goOn
 	for ; i < len(n.children); i++ {
-		switch child := n.children[i]; child.route | a.detour {
+		switch child := n.children[i]; child.route | a.observed {
 		case routePlain:
 			a.cur = child.index
 			s = child.tick(Run{a, child})
@@ -204,7 +204,7 @@ func (a *Agent) score(option *Use) float64 {
 	if math.IsNaN(score) {
 		panic(aborted{&Diagnostic{Code: "bad-status", Message: "the score is NaN", Hint: "look for 0 / 0"}})
 	}
-	if a.detour != 0 {
+	if a.observed != 0 {
 		a.tell(Observation{What: Scored, Node: option, Value: Number(score)})
 	}
 	return score

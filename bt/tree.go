@@ -25,8 +25,8 @@ type Tree struct {
 	defaults []keyDefault
 
 	onAction ActionHook
-	// restless trees have no node in which an agent could sleep.
-	restless bool
+	// neverRests trees have no node in which an agent could sleep.
+	neverRests bool
 	// compiler is set only while the tree is being compiled.
 	compiler *compiler
 }
@@ -60,8 +60,8 @@ type Use struct {
 	// memory and onlySuccess are the options of those names; lockable says that something at or below the node is
 	// uninterruptible, and commits that a leaf halts its rivals as it starts.
 	memory, onlySuccess, uninterruptible, lockable, commits bool
-	// deaf nodes fail, and do nothing else, in a tick with no events.
-	deaf bool
+	// needsEvent nodes fail, and do nothing else, in a tick with no events.
+	needsEvent bool
 
 	// size counts the node's cells; mark is its cell in a marked parent, and kept the first kept cell of a built-in kind.
 	size, mark, kept int32
@@ -102,7 +102,7 @@ const (
 	routeGated
 	// routeNot is an inverter over a plain condition, which has no state either.
 	routeNot
-	// routeOther has every bit of the others, so that an agent's detour turns any route into it.
+	// routeOther has every bit of the others, so that an agent's observed turns any route into it.
 	routeOther route = 7
 )
 

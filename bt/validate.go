@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/btlua/btlua/bt/suggest"
+	"github.com/btlua/btlua/internal/suggest"
 )
 
 // checker validates one Node, without its children, and resolves what it names.

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/btlua/btlua/bt"
-	"github.com/btlua/btlua/bt/suggest"
+	"github.com/btlua/btlua/internal/suggest"
 )
 
 // MaxFileSize limits a file of trees, in bytes.

@@ -3,7 +3,7 @@ package btxml
 import (
 	"slices"
 
-	"github.com/btlua/btlua/bt/suggest"
+	"github.com/btlua/btlua/internal/suggest"
 )
 
 // insteadOf says what to write in place of a node of BehaviorTree.CPP that is not run, and is "" for any other name.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/btlua/btlua/bt"
-	"github.com/btlua/btlua/bt/suggest"
+	"github.com/btlua/btlua/internal/suggest"
 )
 
 // standard is one of BehaviorTree.CPP's own nodes, and the way to say it in ours.

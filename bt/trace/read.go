@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"github.com/btlua/btlua/bt"
-	"github.com/btlua/btlua/bt/suggest"
 	"github.com/btlua/btlua/bt/view"
+	"github.com/btlua/btlua/internal/suggest"
 )
 
 // Trace is a recording. It never changes, and is safe for concurrent use.

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/btlua/btlua/bt"
-	"github.com/btlua/btlua/bt/suggest"
 	"github.com/btlua/btlua/bt/view"
+	"github.com/btlua/btlua/internal/suggest"
 )
 
 // byNode is the cause of a halt that another node brought about.

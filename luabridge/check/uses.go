@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/btlua/btlua/bt"
-	"github.com/btlua/btlua/bt/suggest"
+	"github.com/btlua/btlua/internal/suggest"
 	"github.com/btlua/btlua/luabridge/check/internal/luacats"
 	"github.com/btlua/btlua/luabridge/check/internal/survey"
 	"github.com/btlua/btlua/luabridge/internal/proxy"

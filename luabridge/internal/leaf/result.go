@@ -7,7 +7,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/btlua/btlua/bt"
-	"github.com/btlua/btlua/bt/suggest"
+	"github.com/btlua/btlua/internal/suggest"
 )
 
 // status reads what a leaf returned, by the rules for its role.

@@ -11,7 +11,7 @@ import (
 	"unsafe"
 
 	"github.com/btlua/btlua/bt"
-	"github.com/btlua/btlua/bt/suggest"
+	"github.com/btlua/btlua/internal/suggest"
 )
 
 // Words are the two words of an interface value. Thunks test the first and read through the second.

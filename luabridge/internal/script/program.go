@@ -11,7 +11,6 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/btlua/btlua/bt"
-	"github.com/btlua/btlua/bt/btxml"
 	"github.com/btlua/btlua/luabridge/internal/constant"
 	"github.com/btlua/btlua/luabridge/internal/leaf"
 	"github.com/btlua/btlua/luabridge/internal/proxy"
@@ -90,7 +89,7 @@ func Load(fsys fs.FS, setup Setup) (*Program, error) {
 			p.module(name)
 		}
 	}
-	p.loadXML(slices.DeleteFunc(names, IsLua))
+	p.loadTrees(slices.DeleteFunc(names, IsLua))
 	var all []lua.LValue
 	for _, root := range p.Roots() {
 		all = append(all, root.Value)
@@ -108,22 +107,6 @@ func (p *Program) install() {
 	sandbox.Put(p.modules, lua.LString("bt"), p.btModule())
 	for _, name := range slices.Sorted(maps.Keys(p.Globals)) {
 		sandbox.Put(p.Env, lua.LString(name), p.Globals[name])
-	}
-}
-
-func (p *Program) loadXML(names []string) {
-	if len(names) == 0 {
-		return
-	}
-	for _, name := range names {
-		if file, err := Read(p.fsys, name, nil); err == nil {
-			p.Files[name] = file
-		}
-	}
-	trees, err := btxml.Load(p.fsys, names, p.Library)
-	p.report(err)
-	for _, def := range trees {
-		p.report(p.Library.AddTree(def))
 	}
 }
 

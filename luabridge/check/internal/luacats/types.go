@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/btlua/btlua/bt"
-	"github.com/btlua/btlua/bt/suggest"
+	"github.com/btlua/btlua/internal/suggest"
 )
 
 // Missing says that a class surely lacks a member.

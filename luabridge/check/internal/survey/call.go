@@ -7,7 +7,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 	"github.com/yuin/gopher-lua/ast"
 
-	"github.com/btlua/btlua/bt/suggest"
+	"github.com/btlua/btlua/internal/suggest"
 	"github.com/btlua/btlua/luabridge/check/internal/luacats"
 	"github.com/btlua/btlua/luabridge/internal/proxy"
 	"github.com/btlua/btlua/luabridge/internal/sandbox"

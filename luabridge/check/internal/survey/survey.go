@@ -15,7 +15,7 @@ import (
 	"github.com/yuin/gopher-lua/ast"
 
 	"github.com/btlua/btlua/bt"
-	"github.com/btlua/btlua/bt/suggest"
+	"github.com/btlua/btlua/internal/suggest"
 	"github.com/btlua/btlua/luabridge/check/internal/luacats"
 	"github.com/btlua/btlua/luabridge/internal/sandbox"
 	"github.com/btlua/btlua/luabridge/internal/script"

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"os"
@@ -8,8 +8,8 @@ import (
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/bt/btxml"
 	"github.com/btlua/btlua/bt/nav2"
-	"github.com/btlua/btlua/bt/suggest"
 	"github.com/btlua/btlua/bt/view"
+	"github.com/btlua/btlua/internal/suggest"
 )
 
 func newGraphCommand(env *environment) *cobra.Command {

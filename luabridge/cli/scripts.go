@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"os"
@@ -12,7 +12,8 @@ import (
 
 // hostOptions is what the command gives scripts in a host's place.
 func (env *environment) hostOptions() []luabridge.Option {
-	return []luabridge.Option{luabridge.Kinds(nav2.Kinds()...), luabridge.Budget(env.budget), luabridge.LoadBudget(env.loadBudget)}
+	stock := []luabridge.Option{luabridge.Kinds(nav2.Kinds()...), luabridge.Budget(env.budget), luabridge.LoadBudget(env.loadBudget)}
+	return append(stock, env.options...)
 }
 
 // load loads a folder's scripts and the scenario files that were asked for. Problems are named from the current folder.

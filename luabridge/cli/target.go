@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"os"
@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/btlua/btlua/bt"
-	"github.com/btlua/btlua/bt/suggest"
+	"github.com/btlua/btlua/internal/suggest"
 	"github.com/btlua/btlua/luabridge/scenario"
 )
 

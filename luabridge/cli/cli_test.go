@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"context"
@@ -19,7 +19,7 @@ import (
 	"github.com/btlua/btlua/bt"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"btlua": main}) }
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"btlua": func() { Main() }}) }
 
 // TestScripts runs the files in testdata/script. In them, `exits N btlua …` demands that exit code, and $REPO is the
 // root of the repository.

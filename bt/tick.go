@@ -1,0 +1,123 @@
+package bt
+
+import "slices"
+
+// nodeExtra is the node state that does not fit in cells.
+type nodeExtra struct{ states []runState }
+
+type runState struct {
+	node  int32
+	value Value
+}
+
+// Running returns the leaves that are running, in tree order. Built-in ones such as wait are among them.
+func (a *Agent) Running() []*Use {
+	var leaves []*Use
+	a.eachRunning(a.tree.root, func(n *Use) bool {
+		if len(n.children) == 0 {
+			leaves = append(leaves, n)
+		}
+		return true
+	})
+	return leaves
+}
+
+// eachRunning visits running nodes, parents first, and goes below those for which visit returns true.
+func (a *Agent) eachRunning(n *Use, visit func(*Use) bool) {
+	if a.running(n) && visit(n) {
+		for _, child := range n.children {
+			a.eachRunning(child, visit)
+		}
+	}
+}
+
+func (a *Agent) running(n *Use) bool { return a.state[n.at] != 0 }
+
+func (a *Agent) tick() (problem *Diagnostic) {
+	finished := false
+	defer func() {
+		if !finished {
+			problem = a.fail(recover())
+			a.status = Failure
+			a.endTick()
+		}
+	}()
+	if a.observed != 0 || a.mailed || a.inbox.Load() != nil {
+		a.beginTick()
+	}
+	root := a.tree.root
+	if root.route|a.observed == routeOrdered {
+		a.status = tickFrom(a, root, 0)
+	} else {
+		a.status = a.visit(root)
+	}
+	finished = true
+	if a.observed != 0 || a.mailed || !a.tree.neverRests {
+		a.endTick()
+	}
+	return nil
+}
+
+func (a *Agent) beginTick() {
+	a.cur = 0
+	a.tell(Observation{What: TickBegan})
+	a.openMail()
+}
+
+func (a *Agent) endTick() {
+	a.wake = 0
+	if a.mailed {
+		clear(a.extra.events)
+		a.extra.events, a.mailed = a.extra.events[:0], a.extra.interrupted
+	}
+	if a.observed != 0 {
+		a.tell(Observation{What: TickEnded, Status: a.status})
+	} else if a.status == Running && !a.mailed {
+		a.wake = a.restUntil(a.tree.root)
+	}
+}
+
+// visit ticks a node.
+func (a *Agent) visit(n *Use) Status {
+	if a.observed != 0 {
+		return a.visitObserved(n)
+	}
+	return n.run(a, n)
+}
+
+func (a *Agent) stop(why Cause) *Diagnostic {
+	problem := a.haltAll(why)
+	a.status = 0
+	for _, n := range a.tree.nodes {
+		if n.leaf != nil && n.route != routePlain {
+			a.state[n.at+startedCell] = 0
+		}
+	}
+	return problem
+}
+
+func (a *Agent) stateIndex(n *Use) int {
+	if !a.hasStates {
+		return -1
+	}
+	return slices.IndexFunc(a.extra.states, func(s runState) bool { return s.node == n.index })
+}
+
+func (a *Agent) stateOf(n *Use) Value {
+	if i := a.stateIndex(n); i >= 0 {
+		return a.extra.states[i].value
+	}
+	return Value{}
+}
+
+func (a *Agent) setState(n *Use, v Value) {
+	switch i := a.stateIndex(n); {
+	case i >= 0 && v.IsNil():
+		a.extra.states = slices.Delete(a.extra.states, i, i+1)
+		a.hasStates = len(a.extra.states) > 0
+	case i >= 0:
+		a.extra.states[i].value = v
+	case !v.IsNil():
+		a.more().states, a.hasStates = append(a.more().states, runState{n.index, v}), true
+	}
+}
