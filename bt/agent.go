@@ -32,6 +32,8 @@ type Agent struct {
 	hasStates bool
 	// restores tells a tick from the one of the same number that a restore has undone.
 	restores uint8
+	// round is the last round in which the agent was ticked on its own.
+	round uint32
 
 	tree  *Tree
 	state []int64
@@ -57,6 +59,8 @@ type extra struct {
 	label     string
 	squad     *Squad
 	serial    uint64
+	// attachment belongs to the scripting layer.
+	attachment any
 
 	paused   bool
 	interval int64
@@ -120,6 +124,10 @@ func (a *Agent) Tick(dt time.Duration) (Status, error) {
 			return Failure, ErrClosed
 		}
 	}
+	if a.round == uint32(c.round) {
+		c.round++
+	}
+	a.round = uint32(c.round)
 	var problem *Diagnostic
 	if !a.rests(c.step) {
 		c.busy = true

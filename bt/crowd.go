@@ -34,7 +34,8 @@ type Crowd struct {
 
 	workers  []*worker
 	parallel bool
-	rounds   int64
+	// ticks counts the calls of Tick, by which intervals go.
+	ticks, round int64
 	// gone counts the closed agents that are still in the list.
 	gone int
 
@@ -44,6 +45,8 @@ type Crowd struct {
 	spawned uint64
 	tasks   []func()
 	stops   []stop
+	// afterwards is called once a tick has settled.
+	afterwards []func()
 	// sorting is true while workers tick; letters from the host then wait in unsorted.
 	sorting  atomic.Bool
 	unsorted []addressed
@@ -58,12 +61,12 @@ type stop struct {
 }
 
 // NewCrowd returns an empty crowd that ticks on the calling goroutine.
-func NewCrowd() *Crowd { return &Crowd{workers: []*worker{{}}} }
+func NewCrowd() *Crowd { return &Crowd{round: 1, workers: []*worker{{}}} }
 
 // NewParallelCrowd returns an empty crowd whose Tick shares the agents among that many goroutines. Leaves must then
 // change nothing but their own agent and actor; with that, results are the same for any number of workers.
 func NewParallelCrowd(workers int) *Crowd {
-	c := &Crowd{parallel: true}
+	c := &Crowd{round: 1, parallel: true}
 	for range min(max(workers, 1), maxWorkers) {
 		c.workers = append(c.workers, &worker{})
 	}
@@ -207,13 +210,8 @@ func (c *Crowd) prepare(dt time.Duration) error {
 	if dt < 0 {
 		return fmt.Errorf("a tick cannot take %v: time does not run backwards", dt)
 	}
-	if c.posted.Load() {
-		c.mu.Lock()
-		tasks := c.tasks
-		c.tasks = nil
-		c.posted.Store(false)
-		c.mu.Unlock()
-		for _, task := range tasks {
+	if c.posted.Swap(false) {
+		for _, task := range take(c, &c.tasks) {
 			task()
 		}
 	}
@@ -246,15 +244,25 @@ func (c *Crowd) settle(problem *Diagnostic) Diagnostics {
 	}
 	for c.effects.Swap(false) {
 		problems = append(append(problems, c.runStops()...), c.landEffects()...)
+		if !c.unsettled() {
+			for _, task := range take(c, &c.afterwards) {
+				task()
+			}
+		}
 	}
 	return problems
 }
 
-func (c *Crowd) runStops() (problems Diagnostics) {
+// take empties one of the lists that c.mu guards.
+func take[T any](c *Crowd, list *[]T) (taken []T) {
 	c.mu.Lock()
-	stops := c.stops
-	c.stops = nil
-	c.mu.Unlock()
+	defer c.mu.Unlock()
+	taken, *list = *list, nil
+	return taken
+}
+
+func (c *Crowd) runStops() (problems Diagnostics) {
+	stops := take(c, &c.stops)
 	if c.parallel {
 		slices.SortStableFunc(stops, func(x, y stop) int { return cmp.Compare(x.agent.id, y.agent.id) })
 	}

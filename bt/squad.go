@@ -1,6 +1,7 @@
 package bt
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"maps"
@@ -27,6 +28,13 @@ func (c *Crowd) Squad(name string) *Squad {
 		c.squads[name] = &Squad{name: name, values: map[string]Value{}, claims: map[string]*Agent{}}
 	}
 	return c.squads[name]
+}
+
+// Squads returns the crowd's squads, by name.
+func (c *Crowd) Squads() []*Squad {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.SortedFunc(maps.Values(c.squads), func(x, y *Squad) int { return cmp.Compare(x.name, y.name) })
 }
 
 // WithSquad makes the agent a member of the crowd's squad of that name.

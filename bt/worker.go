@@ -47,7 +47,9 @@ func (c *Crowd) Tick(dt time.Duration) error {
 	if err := c.prepare(dt); err != nil {
 		return err
 	}
-	c.rounds++
+	c.ticks++
+	c.round++
+	defer func() { c.round++ }()
 	c.busy = true
 	if agents := c.list(); c.parallel {
 		c.tickInParallel(agents)
@@ -68,7 +70,7 @@ func (c *Crowd) tickAgents(index int, agents []*Agent) {
 	for _, a := range agents {
 		step, due := c.step, true
 		if a.irregular {
-			step, due = a.due(c.rounds, step)
+			step, due = a.due(c.ticks, step)
 		}
 		if !due || a.rests(step) {
 			continue

@@ -1,0 +1,177 @@
+package bt
+
+import (
+	"slices"
+	"strconv"
+)
+
+// This file and heap.go hold what a scripting layer, such as package luabridge, needs of the engine. Games do not.
+
+// Round numbers the rounds in which agents are ticked. It changes with each [Crowd.Tick], and for agents that are
+// ticked one by one, when one of them is ticked for a second time.
+func (c *Crowd) Round() int64 { return c.round }
+
+// AfterTick has task called on the ticking goroutine once the tick in progress has ended, and all that it put off has
+// been done; with no tick in progress, it calls it now. Any worker may call it. Other goroutines use [Crowd.Post].
+func (c *Crowd) AfterTick(task func()) {
+	if !c.busy {
+		task()
+		return
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.afterwards = append(c.afterwards, task)
+	c.effects.Store(true)
+}
+
+// Attachment returns what [Agent.Attach] stored, or nil.
+func (a *Agent) Attachment() any {
+	if a.extra == nil {
+		return nil
+	}
+	return a.extra.attachment
+}
+
+// Attach stores the scripting layer's own record of the agent. It is not saved, and nothing but Attach changes it.
+func (a *Agent) Attach(record any) { a.more().attachment = record }
+
+// Site is where an agent or a squad holds a value.
+type Site struct {
+	what  siteKind
+	owner int32
+	name  string
+	tree  *Tree
+}
+
+type siteKind uint8
+
+const (
+	inKey siteKind = iota
+	inRun
+	inEvent
+)
+
+// String returns `the key "gold"`, `the run of "patrol"` or `the event "hit"`.
+func (s Site) String() string {
+	switch {
+	case s.what == inEvent:
+		return "the event " + strconv.Quote(s.name)
+	case s.what == inRun:
+		return "the run of " + strconv.Quote(s.name)
+	case s.owner != 0:
+		return "the key " + strconv.Quote(s.tree.display(address{s.owner, s.name}))
+	}
+	return "the key " + strconv.Quote(s.name)
+}
+
+func (t *Tree) site(at address) Site { return Site{inKey, at.owner, at.name, t} }
+
+// Visit calls visit with each value that the agent holds in its keys, its runs and its events, in no fixed order, and
+// stores what visit returns in its place. A [List], and the list of a for_each, is visited item by item, and closes up
+// over an item that becomes nil. Visit allocates nothing unless a list changes, and observers are not told of it.
+// It is for the goroutine that ticks the agent.
+func (a *Agent) Visit(visit func(Site, Value) Value) {
+	for i, v := range a.slots {
+		if !v.IsNil() {
+			a.slots[i] = visitValue(a.tree.site(a.tree.keys.addresses[i]), v, visit)
+		}
+	}
+	for l := a.inbox.Load(); l != nil; l = l.next {
+		l.visit(visit)
+	}
+	e := a.extra
+	if e == nil {
+		return
+	}
+	if len(e.overflow) > 0 {
+		visitMap(e.overflow, a.tree.site, visit)
+	}
+	for i := range e.events {
+		e.events[i].visit(visit)
+	}
+	for i := range e.held {
+		e.held[i].visit(visit)
+	}
+	for i, s := range slices.Backward(e.states) {
+		n := a.tree.nodes[s.node]
+		site := Site{what: inRun, name: n.Name()}
+		if items, ok := s.value.Object().(itemList); ok && n.leaf == nil {
+			for j, item := range items {
+				items[j] = visitValue(site, item, visit)
+				if items[j].IsNil() && !item.IsNil() {
+					items[j] = Object(goneItem{})
+				}
+			}
+			a.closeUpLoop(n)
+		} else if e.states[i].value = visitValue(site, s.value, visit); e.states[i].value.IsNil() {
+			a.setState(n, Value{})
+		}
+	}
+}
+
+// goneItem marks an item of a for_each that is about to be taken out of its list.
+type goneItem struct{}
+
+func isGone(v Value) bool { return v.Object() == goneItem{} }
+
+// closeUpLoop takes the items that are gone out of a for_each's list. One that it is working on becomes nil instead.
+func (a *Agent) closeUpLoop(n *Use) {
+	items, _ := a.stateOf(n).Object().(itemList)
+	if !slices.ContainsFunc(items, isGone) {
+		return
+	}
+	next := int(min(uint64(a.state[n.at+1]), uint64(len(items))))
+	if next < len(items) && isGone(items[next]) && a.running(n.children[0]) {
+		items[next] = Value{}
+	}
+	for _, item := range items[:next] {
+		if isGone(item) {
+			a.state[n.at+1]--
+		}
+	}
+	a.setState(n, Object(slices.DeleteFunc(items, isGone)))
+}
+
+// Visit is [Agent.Visit] for a squad's values, between ticks.
+func (s *Squad) Visit(visit func(Site, Value) Value) {
+	visitMap(s.values, func(key string) Site { return Site{name: key} }, visit)
+}
+
+func (e *Event) visit(visit func(Site, Value) Value) {
+	e.Payload = visitValue(Site{what: inEvent, name: e.Name}, e.Payload, visit)
+}
+
+func visitMap[K comparable](values map[K]Value, siteOf func(K) Site, visit func(Site, Value) Value) {
+	for key, v := range values {
+		if now := visitValue(siteOf(key), v, visit); now.IsNil() {
+			delete(values, key)
+		} else if !now.Identical(v) {
+			values[key] = now
+		}
+	}
+}
+
+// visitValue copies a list that changes, since agents may share it.
+func visitValue(site Site, v Value, visit func(Site, Value) Value) Value {
+	if v.IsNil() {
+		return v
+	}
+	items, isList := v.Object().(itemList)
+	if !isList {
+		return visit(site, v)
+	}
+	var changed itemList
+	for i, item := range items {
+		now := visitValue(site, item, visit)
+		if changed == nil && !now.Identical(item) {
+			changed = append(make(itemList, 0, len(items)), items[:i]...)
+		}
+		if changed != nil && (!now.IsNil() || item.IsNil()) {
+			changed = append(changed, now)
+		}
+	}
+	if changed == nil {
+		return v
+	}
+	return Object(changed)
+}
