@@ -232,7 +232,7 @@ func builtinLeaves() []*Kind {
 const (
 	// startedCell holds the tick in which a run started, for as long as that run has not outlived the tick.
 	startedCell = 1
-	// restCell holds the time until which a task has nothing to do.
+	// restCell holds the time until which a task has nothing to do, or else abandoned.
 	restCell = 2
 )
 

@@ -53,7 +53,10 @@ func (l *Library) Revise(old *Tree, def *Definition) (*Revision, error) {
 	if def == nil {
 		return nil, Diagnostics{{Code: "unknown-tree", Message: "there is no definition to compile"}}
 	}
-	t := &Tree{def: def, cells: 1, groups: map[string]int32{}, scopes: map[int32]*scope{}, onAction: l.OnAction, neverRests: true}
+	t := &Tree{
+		def: def, cells: 1, groups: map[string]int32{}, scopes: map[int32]*scope{}, neverRests: true,
+		onAction: l.OnAction, copy: l.Copy, charge: l.Charge,
+	}
 	c := &compiler{
 		library: l, tree: t, checked: map[*Node]*checker{}, extents: map[*Node]extent{},
 		bindings: map[binding]*Use{}, owners: map[*Use]int32{},
@@ -192,6 +195,9 @@ func (c *compiler) enter(def *Definition, u *Use, s *scope) {
 
 func (c *compiler) bind(u *Use) {
 	u.settings = each(u.kind.Options, func(p Param) setting { return u.scope.setting(u.options[p.Name], p.Type) })
+	if u.leaf != nil {
+		u.settings = append(u.settings, u.scope.setting(u.Timeout(), SecondsType))[1:]
+	}
 	for _, child := range u.children {
 		child.scope, child.host, child.hook = u.scope, u.host, u.hook
 	}

@@ -182,6 +182,8 @@ func (a *Agent) blame(panicked any) *Diagnostic {
 	default:
 		if n.behavior.Recover != nil {
 			err = n.behavior.Recover(Run{a, n}, p)
+		} else if d, ok := p.(*Diagnostic); ok && d != nil {
+			err = d
 		} else if cause, ok := p.(error); ok {
 			err = fmt.Errorf("panic: %w", cause)
 		}

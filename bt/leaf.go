@@ -13,7 +13,8 @@ const (
 	ActionRole Role = iota
 	// ConditionRole leaves answer at once.
 	ConditionRole
-	// TaskRole leaves hold something that cannot be saved, such as a coroutine, so after a restore they start again.
+	// TaskRole leaves always commit, and may rest. One with no [Behavior.Resume] holds something that cannot be saved,
+	// such as a goroutine, so after a restore it starts again.
 	TaskRole
 )
 
@@ -48,8 +49,9 @@ type Behavior struct {
 
 	// Recover, if set, words a panic in any of the functions above as an error.
 	Recover func(r Run, panicked any) error
-	// Continues, if set, decides whether a run that began under older code may go on under this. If not, it is halted.
-	Continues func(old Run) bool
+	// Resume, if set, decides what becomes of a run that began under older code, or that has just been restored.
+	// Without it, a run goes on if its old code had no Resume either.
+	Resume func(old Run) Resumption
 	// Notes says that the code calls [Agent.Note] for its reads. If not, observers are shown the keys that it has bound.
 	Notes bool
 	// Remark says how the leaf is run, for profiles.

@@ -147,3 +147,31 @@ func TestATickWithGoLeavesAllocatesNothing(t *testing.T) {
 		}
 	}))
 }
+
+func TestATimeoutMayBeAnOrdinaryParameter(t *testing.T) {
+	declared := act("a", "R")
+	declared.Params = []bt.Param{{Name: "timeout"}}
+	flagged := act("a", "R").Node()
+	flagged.TimeoutIsParam = true
+	for _, node := range []*bt.Node{declared.Node(), flagged} {
+		for _, value := range []any{0, -1, "soon", bt.From("limit")} {
+			n := spawn(t, node.With("timeout", value)).expect("a R | a R")
+			assert.Equal(t, []string{"timeout"}, n.Tree().Nodes()[0].Options())
+		}
+	}
+	declared.Timeout = sec
+	spawn(t, declared.With("timeout", 9)).expect("a R | a -a F")
+}
+
+func TestBuiltInNodesCopyThroughTheLibrary(t *testing.T) {
+	l := bt.NewLibrary()
+	l.Copy = func(bt.Run, bt.Value) bt.Value { return bt.String("a copy") }
+	l.Charge = func(_ bt.Run, items int) { panic(&bt.Diagnostic{Code: "budget", Message: fmt.Sprint(items, " items")}) }
+	tree, err := l.Extend().Compile(define("tree", bt.Sequence(bt.Set("k", 1), bt.ForEach("list", "item", bt.Idle()))))
+	require.NoError(t, err)
+	n := spawnIn(t, bt.NewCrowd(), tree).set("list", []int{1, 2})
+	_, err = n.Tick(sec)
+	assert.Equal(t, "a copy", n.get("k"))
+	problem := bt.DiagnosticsOf(err)[0]
+	assert.Equal(t, []string{"budget", "2 items", "tree > sequence > for_each"}, []string{problem.Code, problem.Message, problem.Node})
+}

@@ -22,6 +22,11 @@ type Library struct {
 	// Substitute, if set, picks the leaf for every use of a name. It gets the leaf that would be used, or nil if there
 	// is none, and returns that or another.
 	Substitute func(name string, leaf *Leaf) *Leaf
+	// Copy, if set, takes the place of [Value.Clone] for what built-in nodes copy during a tick, and Charge is called
+	// before for_each copies a list of that many items. With them a host can make nodes pay for their work. Either may
+	// end the tick with [Run.Abort], or by panicking with a *[Diagnostic].
+	Copy   func(r Run, v Value) Value
+	Charge func(r Run, items int)
 
 	kinds  []*Kind
 	byName map[string]*Kind
@@ -50,7 +55,8 @@ func NewLibrary() *Library {
 // leaves and trees.
 func (l *Library) Extend() *Library {
 	return &Library{
-		OnAction: l.OnAction, Substitute: l.Substitute, kinds: l.Kinds(), byName: maps.Clone(l.byName), roles: l.roles,
+		OnAction: l.OnAction, Substitute: l.Substitute, Copy: l.Copy, Charge: l.Charge,
+		kinds: l.Kinds(), byName: maps.Clone(l.byName), roles: l.roles,
 		leaves: map[string][]*Leaf{}, trees: map[string]*Definition{}, roots: map[*Definition]*Node{}, base: l,
 	}
 }

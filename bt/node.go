@@ -30,9 +30,12 @@ type Node struct {
 	Leaf *Leaf
 	Ref  string
 	// Options holds the kind's options or the leaf's parameters, and "interruptible", "timeout" and "details".
-	Options  map[string]Value
-	Children []*Node
-	Pos      Pos
+	Options map[string]Value
+	// TimeoutIsParam makes a leaf's "timeout" an ordinary parameter rather than a time limit, as it also is when the
+	// leaf declares it.
+	TimeoutIsParam bool
+	Children       []*Node
+	Pos            Pos
 }
 
 // Element is a *Node, or a *Leaf used without parameters.

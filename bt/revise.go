@@ -8,6 +8,9 @@ type Revision struct {
 	// Kept counts the nodes that have the same identity in both, Added and Removed the others.
 	Kept, Added, Removed int
 
+	// OnAbandon, if set, is told by [Crowd.Apply] of each run that is abandoned, before its Exit.
+	OnAbandon func(old Run)
+
 	transfer transfer
 	// inPlace says that every cell stays where it is.
 	inPlace  bool
@@ -74,7 +77,7 @@ func (r *Revision) addValues(was, now *Use) {
 
 // Apply moves every agent on a revision's old tree to its new one, between ticks. First the running nodes that are
 // gone are halted, under the old code; then swap, which may be nil, is called; then the other nodes' state moves, and
-// blackboards gain the new defaults. It returns the number of leaves halted.
+// blackboards gain the new defaults. It returns the number of leaves halted, abandoned ones included.
 //
 // The error is [ErrInTick], and nothing has changed, or else a [Diagnostics] of exits that failed, and all is applied.
 func (c *Crowd) Apply(revisions []*Revision, swap func()) (halted int, err error) {
@@ -96,7 +99,7 @@ func (c *Crowd) Apply(revisions []*Revision, swap func()) (halted int, err error
 	c.busy = true
 	for a := range c.Agents() {
 		if r := revisionOf(a); r != nil {
-			count, problem := a.haltUnless(ByReload, func(n *Use) bool { return r.continues(Run{a, n}) })
+			count, problem := a.resume(ByReload, func(n *Use) Resumption { return r.resumption(Run{a, n}) })
 			if halted += count; problem != nil {
 				problems = append(problems, problem)
 			}
@@ -114,43 +117,16 @@ func (c *Crowd) Apply(revisions []*Revision, swap func()) (halted int, err error
 	return halted, append(problems, c.settle(nil)...).orNil()
 }
 
-func (r *Revision) continues(old Run) bool {
+func (r *Revision) resumption(old Run) Resumption {
 	target := r.transfer.targets[old.use.index]
-	switch {
-	case target == nil:
-		return false
-	case old.use.leaf == nil:
-		return true
-	case target.behavior.Continues != nil:
-		return target.behavior.Continues(old)
+	if target == nil {
+		return Restart
 	}
-	return old.use.behavior.Continues == nil
-}
-
-// haltUnless halts the running nodes that may not go on, and counts the leaves among them.
-func (a *Agent) haltUnless(why Cause, goesOn func(*Use) bool) (leaves int, problem *Diagnostic) {
-	var ended []*Use
-	a.eachRunning(a.tree.root, func(n *Use) bool {
-		if goesOn(n) {
-			return true
-		}
-		ended = append(ended, n)
-		a.eachRunning(n, func(below *Use) bool {
-			if len(below.children) == 0 {
-				leaves++
-			}
-			return true
-		})
-		return false
-	})
-	if len(ended) == 0 {
-		return 0, nil
+	verdict := target.resumption(old)
+	if verdict == Abandon && r.OnAbandon != nil {
+		r.OnAbandon(old)
 	}
-	return leaves, a.persist(func() {
-		for _, n := range ended {
-			a.halt(n, cause{why: why})
-		}
-	})
+	return verdict
 }
 
 func (r *Revision) move(a *Agent) {

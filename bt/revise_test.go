@@ -152,18 +152,28 @@ func TestOnlyNewDefaultsAreGained(t *testing.T) {
 }
 
 func TestTasksAcrossVersions(t *testing.T) {
-	version := func(continues bool) *bt.Definition {
+	version := func(verdict bt.Resumption) *bt.Definition {
 		leaf := task("t", "R")
-		leaf.Continues = func(bt.Run) bool { return continues }
+		leaf.Resume = func(bt.Run) bt.Resumption { return verdict }
 		return define("tree", bt.Sequence(act("a", "S"), leaf).Memory())
 	}
-	n := spawn(t, version(true).Root).expect("a +t t R")
-	assert.Zero(t, n.reload(version(true)))
+	n := spawn(t, version(bt.Continue).Root).expect("a +t t R")
+	assert.Zero(t, n.reload(version(bt.Continue)))
 	n.expect("t R")
-	assert.Equal(t, 1, n.reload(version(false)))
+	assert.Equal(t, 1, n.reload(version(bt.Restart)))
 	n.expect("-t +t t R")
 
-	n.movedTo(version(true)).expect("+t t R")
+	assert.Equal(t, 1, n.reload(version(bt.Abandon)))
+	assert.Zero(t, n.reload(version(bt.Restart)), "it has been abandoned already")
+	n.expect("-t F | a +t t R")
+	n.reload(version(bt.Abandon))
+	require.NoError(t, n.Halt())
+	n.expect("-t a +t t R")
+
+	unsaved := define("tree", bt.Sequence(act("a", "S"), task("t", "R")).Memory())
+	assert.Equal(t, 1, n.reload(unsaved), "code with no Resume does not take over a run from code with one")
+	n.expect("-t +t t R")
+	n.movedTo(unsaved).expect("+t t R")
 	require.NoError(t, n.Restore(n.save()))
 	n.expect("-t +t t R")
 }

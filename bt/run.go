@@ -45,14 +45,15 @@ func (r Run) Outcome() Outcome { return r.agent.outcome }
 // State returns what [Run.SetState] stored during this run.
 func (r Run) State() Value { return r.agent.stateOf(r.use) }
 
-// SetState stores a value until the run ends. It is saved with the agent, unless the leaf is a task.
+// SetState stores a value until the run ends. It is saved with the agent, unless the leaf is a task with
+// no [Behavior.Resume].
 func (r Run) SetState(v Value) { r.agent.setState(r.use, v) }
 
 // Rest tells the engine that this task has nothing to do before that time, unless an event comes. If all that runs in
 // an agent rests, its ticks cost next to nothing. It holds for one tick, and other roles ignore it.
 func (r Run) Rest(until Time) {
 	if r.use.leaf != nil && r.use.leaf.Role == TaskRole {
-		r.agent.state[r.use.at+restCell] = int64(until)
+		r.agent.state[r.use.at+restCell] = int64(max(until, 0))
 	}
 }
 

@@ -110,6 +110,9 @@ func tickForEach(a *Agent, n *Use) Status {
 		if !ok {
 			a.abort(n, wrongKey{n.settings[0].key, TableType})
 		}
+		if n.tree.charge != nil {
+			n.tree.charge(Run{a, n}, list.Len())
+		}
 		items := make(itemList, list.Len())
 		for i := range items {
 			items[i] = list.Get(Int(int64(i + 1)))
@@ -144,9 +147,8 @@ func tickService(a *Agent, n *Use) Status {
 
 func tickSubtree(a *Agent, n *Use) Status {
 	if !a.running(n) {
-		a.cur = n.index
 		for i := range n.entries {
-			a.set(n.entries[i].key, a.value(&n.entries[i].setting).Clone())
+			a.set(n.entries[i].key, a.copyFor(n, a.value(&n.entries[i].setting)))
 		}
 	}
 	return a.finish(n, a.visit(n.children[0]))

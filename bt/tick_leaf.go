@@ -50,6 +50,9 @@ func badStatus(n *Use, s Status) aborted {
 func tickLeaf(a *Agent, n *Use) Status {
 	if !a.running(n) {
 		a.startLeaf(n)
+	} else if n.abandonedIn(a.state) {
+		a.clear(n)
+		return Failure
 	} else if a.state[n.at+startedCell] != a.ticks {
 		a.state[n.at+startedCell] = 0
 	}
@@ -108,7 +111,7 @@ func (a *Agent) haltRivals(leaf *Use) {
 
 // exit ends a leaf's run.
 func (a *Agent) exit(n *Use, outcome Outcome) {
-	if n.behavior.Exit != nil {
+	if n.behavior.Exit != nil && !n.abandonedIn(a.state) {
 		a.cur, a.outcome = n.index, outcome
 		n.behavior.Exit(Run{a, n})
 		a.outcome = 0
@@ -167,7 +170,14 @@ func tickIs(a *Agent, n *Use) Status {
 }
 
 func tickSet(a *Agent, n *Use) Status {
-	a.cur = n.index
-	a.set(n.settings[0].key, a.value(&n.settings[1]).Clone())
+	a.set(n.settings[0].key, a.copyFor(n, a.value(&n.settings[1])))
 	return Success
+}
+
+// copyFor makes a deep copy on behalf of a built-in node.
+func (a *Agent) copyFor(n *Use, v Value) Value {
+	if a.cur = n.index; n.tree.copy != nil {
+		return n.tree.copy(Run{a, n}, v)
+	}
+	return v.Clone()
 }

@@ -25,6 +25,8 @@ type Tree struct {
 	defaults []keyDefault
 
 	onAction ActionHook
+	copy     func(Run, Value) Value
+	charge   func(Run, int)
 	// neverRests trees have no node in which an agent could sleep.
 	neverRests bool
 	// compiler is set only while the tree is being compiled.
@@ -149,6 +151,27 @@ func (u *Use) Leaf() *Leaf { return u.leaf }
 // Remark returns the [Behavior.Remark] of a leaf or a score.
 func (u *Use) Remark() string { return u.behavior.Remark }
 
+// Resumable reports whether the node's code has a [Behavior.Resume].
+func (u *Use) Resumable() bool { return u.behavior.Resume != nil }
+
+// Uninterruptible reports whether the node, or any node above it, has interruptible = false.
+func (u *Use) Uninterruptible() bool {
+	return u.uninterruptible || u.parent != nil && u.parent.Uninterruptible()
+}
+
+// Timeout returns the time after which a leaf is halted, as seconds or a [From], or nil if it has no limit.
+func (u *Use) Timeout() Value {
+	switch {
+	case u.leaf == nil:
+		return Value{}
+	case !timeoutIsParam(u.node, u.leaf):
+		return u.options["timeout"]
+	case u.leaf.Timeout != 0:
+		return ValueOf(u.leaf.Timeout)
+	}
+	return Value{}
+}
+
 // Name returns the node's label, or else the name of its leaf, its subtree or its case. It may be empty.
 func (u *Use) Name() string {
 	switch {
@@ -171,10 +194,10 @@ func (u *Use) Name() string {
 func (u *Use) Option(name string) Value { return u.options[name] }
 
 // Options returns the names of the node's options or parameters in order, with those that have defaults.
-// It leaves out "interruptible", and a leaf's "timeout" and "details", which [Use.Option] still gives.
+// It leaves out "interruptible", and a leaf's "details" and time limit, which [Use.Option] still gives.
 func (u *Use) Options() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(u.options)), func(name string) bool {
-		return name == interruptible.Name || u.leaf != nil && (name == "timeout" || name == "details")
+		return name == interruptible.Name || u.leaf != nil && (name == "timeout" && !timeoutIsParam(u.node, u.leaf) || name == "details")
 	})
 }
 

@@ -105,10 +105,20 @@ func (c *checker) checkLeaf() {
 	if leaf.Uninterruptible {
 		common[0].Default = Bool(false)
 	}
-	if leaf.Timeout != 0 {
+	declared := leaf.Params
+	if timeoutIsParam(c.node, leaf) {
+		common = slices.Delete(common, 1, 2)
+		if declared != nil && paramIndex(declared, "timeout") < 0 {
+			declared = append(slices.Clip(declared), Param{Name: "timeout"})
+		}
+	} else if leaf.Timeout != 0 {
 		common[1].Default = ValueOf(leaf.Timeout)
 	}
-	c.checkOptions("parameter", leaf.Params, common)
+	c.checkOptions("parameter", declared, common)
+}
+
+func timeoutIsParam(n *Node, leaf *Leaf) bool {
+	return n.TimeoutIsParam || paramIndex(leaf.Params, "timeout") >= 0
 }
 
 func (c *checker) checkChildren() {

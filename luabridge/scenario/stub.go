@@ -110,8 +110,16 @@ func (s *sim) substitute(name string, original *bt.Leaf) *bt.Leaf {
 	l.Bind = func(u *bt.Use) bt.Behavior {
 		behavior := s.behave(st, l, u)
 		// A run of the real leaf, or of an earlier stub, is halted rather than taken over.
-		continues := behavior.Continues
-		behavior.Continues = func(old bt.Run) bool { return st.made[old.Use().Leaf()] && (continues == nil || continues(old)) }
+		resume := behavior.Resume
+		behavior.Resume = func(old bt.Run) bt.Resumption {
+			switch {
+			case !st.made[old.Use().Leaf()]:
+				return bt.Restart
+			case resume == nil:
+				return bt.Continue
+			}
+			return resume(old)
+		}
 		return behavior
 	}
 	return l

@@ -76,7 +76,7 @@ func (b *Binder) newBinding(code Code, u *bt.Use) *binding {
 func (b *Binder) Bind(code Code) func(*bt.Use) bt.Behavior {
 	return func(u *bt.Use) bt.Behavior {
 		l := b.newBinding(code, u)
-		behavior := bt.Behavior{Recover: l.recover, Notes: true, Continues: l.continues}
+		behavior := bt.Behavior{Recover: l.recover, Notes: true, Resume: l.resume}
 		if code.Role == bt.TaskRole {
 			behavior.Tick = l.task()
 		} else {

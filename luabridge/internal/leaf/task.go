@@ -31,11 +31,18 @@ func (l *binding) task() func(bt.Run) bt.Status {
 	}
 }
 
+func (l *binding) resume(old bt.Run) bt.Resumption {
+	if l.continues(old) {
+		return bt.Continue
+	}
+	return bt.Restart
+}
+
 // continues decides whether a run that began under older code goes on. An action's does, unless that code was Go's.
 // A task's does if it is still the same function, and neither its file nor one that it is paused in is stale.
 func (l *binding) continues(old bt.Run) bool {
 	if l.Role != bt.TaskRole {
-		return old.Use().Remark() != ""
+		return old.Use().Resumable()
 	}
 	task, ok := old.State().Object().(*proxy.Task)
 	if !ok || task.Thread == nil || task.Body != l.body || (task.Params.Ports == nil) != (l.params.Ports == nil) {
