@@ -8,9 +8,6 @@ import (
 	"github.com/btlua/btlua/luabridge/internal/script"
 )
 
-// marker is the file that marks the root of a project's scripts.
-const marker = ".luarc.json"
-
 // Folder is the root of some scripts, and the scenario files that were asked for in it.
 type Folder struct {
 	// Root is relative if the path that led to it was.
@@ -35,7 +32,7 @@ func Root(path string) (string, error) {
 func markedRoot(folder, otherwise string) (string, error) {
 	absolute, err := filepath.Abs(folder)
 	for ; err == nil; absolute, folder = filepath.Dir(absolute), filepath.Join(folder, "..") {
-		if _, err := os.Stat(filepath.Join(absolute, marker)); err == nil {
+		if _, err := os.Stat(filepath.Join(absolute, script.Marker)); err == nil {
 			return filepath.Clean(folder), nil
 		}
 		if absolute == filepath.Dir(absolute) {

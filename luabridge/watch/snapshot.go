@@ -12,63 +12,38 @@ import (
 
 // snapshot is what lay under the root at one time.
 type snapshot struct {
-	// root is the folder's path with links resolved, as notifications name it.
-	root string
-	// scripts goes by name under the root, and folders by path.
-	scripts, folders map[string]fs.FileInfo
-	// polled holds the paths that can change with no notification: the root as it was given, and scripts that are
-	// links. One that leads nowhere is nil.
-	polled map[string]fs.FileInfo
+	// scripts goes by name under the root. It also holds what a load would stop at, such as a cycle of links.
+	scripts map[string]fs.FileInfo
+	// folders goes by path with links resolved, as notifications name them.
+	folders map[string]folder
 }
 
-// scan returns as much as it could see, even with an error.
-func scan(dir string) (*snapshot, error) {
-	s := &snapshot{
-		scripts: map[string]fs.FileInfo{}, folders: map[string]fs.FileInfo{}, polled: map[string]fs.FileInfo{dir: stat(dir)},
-	}
-	var err error
-	if s.root, err = filepath.EvalSymlinks(dir); err != nil {
-		return s, err
-	}
-	if info := s.polled[dir]; info == nil || !info.IsDir() {
-		return s, errors.New("it is not a folder")
-	}
-	return s, fs.WalkDir(os.DirFS(s.root), ".", s.visit)
+type folder struct {
+	info fs.FileInfo
+	// names are those under the root. Links can give a folder several.
+	names []string
 }
 
-func (s *snapshot) visit(name string, entry fs.DirEntry, err error) error {
-	switch {
-	case err != nil:
-		return nil // it has just gone, or a load will report it
-	case name != "." && script.Hidden(entry.Name()):
-		if entry.IsDir() {
-			return fs.SkipDir
+// scan returns as much as it could see.
+func scan(dir string) *snapshot {
+	s := &snapshot{scripts: map[string]fs.FileInfo{}, folders: map[string]folder{}}
+	script.Walk(os.DirFS(dir), func(name string, isFolder bool, problem error) {
+		path := filepath.Join(dir, filepath.FromSlash(name))
+		info := stat(path)
+		if info == nil || problem != nil {
+			info, _ = os.Lstat(path)
 		}
-		return nil
-	case !entry.IsDir() && !isScript(name):
-		return nil
-	}
-	path := filepath.Join(s.root, filepath.FromSlash(name))
-	info := stat(path)
-	if entry.Type() == fs.ModeSymlink {
-		s.polled[path] = info
-	}
-	if info != nil && entry.IsDir() {
-		s.folders[path] = info
-	} else if info != nil {
-		s.scripts[name] = info
-	}
-	return nil
-}
-
-// outdated reports whether any of the polled paths has changed.
-func (s *snapshot) outdated() bool {
-	for path, info := range s.polled {
-		if !same(info, stat(path)) {
-			return true
+		switch {
+		case info == nil || errors.Is(problem, fs.ErrNotExist): // it has just gone
+		case !isFolder || problem != nil:
+			s.scripts[name] = info
+		default:
+			if resolved, err := filepath.EvalSymlinks(path); err == nil {
+				s.folders[resolved] = folder{info, append(s.folders[resolved].names, name)}
+			}
 		}
-	}
-	return false
+	})
+	return s
 }
 
 // changedSince lists the scripts that differ from old. It takes those that were written as changed, because a file's
@@ -98,8 +73,6 @@ func (s *snapshot) lostSince(old *snapshot) bool {
 	}
 	return false
 }
-
-func isScript(name string) bool { return script.IsLua(name) || script.IsXML(name) }
 
 // stat follows links, and returns nil for what cannot be reached.
 func stat(path string) fs.FileInfo {

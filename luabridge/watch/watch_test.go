@@ -162,6 +162,43 @@ func TestFolder(t *testing.T) {
 			d.write("ai/c.lua", "return 3")
 			d.expect("c.lua")
 		},
+		"linked folder, under two names": func(d *desk) {
+			d.write("common/deep/c.lua", "return 3")
+			d.link("ai/x", "common")
+			d.link("ai/y", "common/deep")
+			d.expect("x/deep/c.lua", "y/c.lua")
+			d.write("common/deep/c.lua", "return 4")
+			d.expect("x/deep/c.lua", "y/c.lua")
+			d.remove("ai/y")
+			d.expect("y/c.lua")
+		},
+		"mounted volume": func(d *desk) {
+			d.write("ai/..1/mobs/c.lua", "return 3")
+			d.link("ai/..data", "ai/..1")
+			d.link("ai/mobs", "ai/..data/mobs")
+			d.expect("mobs/c.lua")
+			d.write("ai/..2/mobs/c.lua", "return 4")
+			d.link("ai/..data", "ai/..2")
+			d.remove("ai/..1")
+			d.expect("mobs/c.lua")
+		},
+		"cycle of links, made and mended": func(d *desk) {
+			d.link("ai/lib/up", "ai")
+			d.expect("lib/up")
+			d.remove("ai/lib/up")
+			d.expect("lib/up")
+		},
+		"no notification": func(d *desk) {
+			require.NoError(d, os.Link(d.path("ai/lib/b.lua"), d.path("elsewhere")))
+			time.Sleep(200 * time.Millisecond)
+			d.write("elsewhere", "return 33")
+			d.expect("lib/b.lua")
+		},
+		"vendored modules": func(d *desk) {
+			d.write("ai/lua_modules/m/tree.xml", "<root/>")
+			d.write("ai/lua_modules/m/init.lua", "return 3")
+			d.expect("lua_modules/m/init.lua")
+		},
 		"linked script": func(d *desk) {
 			d.write("common/c.lua", "return 3")
 			d.link("ai/c.lua", "common/c.lua")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path"
 	"path/filepath"
 	"time"
 
@@ -19,7 +20,10 @@ const (
 	grace = 300 * time.Millisecond
 	// longestBurst keeps a file that is written without pause from holding up the others.
 	longestBurst = time.Second
-	pollEvery    = 100 * time.Millisecond
+	// Some mounts send no notifications, so the watcher also looks unprompted. It rests for a multiple of the time that
+	// looking takes, within these bounds.
+	restFactor                = 100
+	shortestRest, longestRest = 500 * time.Millisecond, 3 * time.Second
 )
 
 // watcher takes notifications as a reason to look, and snapshots as the truth about what has changed.
@@ -28,8 +32,7 @@ type watcher struct {
 	notify *fsnotify.Watcher
 	// told is the snapshot of the last call back, and latest the last one taken.
 	told, latest *snapshot
-	// blind is set while some folder cannot be watched, so that every poll must look.
-	blind bool
+	poll         *time.Timer
 
 	// The burst in progress, if began is not zero.
 	began   time.Time
@@ -38,25 +41,28 @@ type watcher struct {
 }
 
 func newWatcher(dir string) (*watcher, error) {
-	first, err := scan(dir)
+	info, err := os.Stat(dir)
 	if err != nil {
+		return nil, err
+	}
+	if !info.IsDir() {
+		return nil, errors.New("it is not a folder")
+	}
+	if dir, err = filepath.Abs(dir); err != nil {
 		return nil, err
 	}
 	notify, err := fsnotify.NewWatcher()
 	if err != nil {
 		return nil, err
 	}
-	w := &watcher{dir: dir, notify: notify, told: first, latest: &snapshot{}, written: map[string]bool{}}
-	if _, err := w.follow(first); err != nil {
-		return nil, errors.Join(err, notify.Close())
-	}
+	w := &watcher{dir: dir, notify: notify, told: scan(dir), latest: &snapshot{}, written: map[string]bool{}}
+	w.follow(w.told)
 	return w, nil
 }
 
 func (w *watcher) run(ctx context.Context, saved func([]string)) {
 	defer w.notify.Close()
-	poll := time.NewTicker(pollEvery)
-	defer poll.Stop()
+	w.poll = time.NewTimer(shortestRest)
 	w.began, w.settled = time.Now(), time.NewTimer(settle) // for what happened between the first scan and its watches
 	for {
 		select {
@@ -66,10 +72,8 @@ func (w *watcher) run(ctx context.Context, saved func([]string)) {
 			w.note(event)
 		case <-w.notify.Errors: // notifications were lost
 			w.lookSoon()
-		case <-poll.C:
-			if w.blind || w.latest.outdated() {
-				w.lookSoon()
-			}
+		case <-w.poll.C:
+			w.lookSoon()
 		case <-w.settled.C:
 			if changed := w.look(); len(changed) > 0 && ctx.Err() == nil {
 				saved(changed)
@@ -79,20 +83,19 @@ func (w *watcher) run(ctx context.Context, saved func([]string)) {
 }
 
 func (w *watcher) note(event fsnotify.Event) {
-	path := filepath.Clean(event.Name)
-	switch {
-	case w.latest.folders[path] != nil:
-		w.prolong()
-	case script.Hidden(filepath.Base(path)):
-	case isScript(path):
-		if name, err := filepath.Rel(w.latest.root, path); err == nil && event.Has(fsnotify.Write|fsnotify.Create) {
-			w.written[filepath.ToSlash(name)] = true
+	at := filepath.Clean(event.Name)
+	matters := w.latest.folders[at].info != nil
+	for _, parent := range w.latest.folders[filepath.Dir(at)].names {
+		if name := path.Join(parent, filepath.Base(at)); script.IsListed(name) {
+			matters, w.written[name] = true, w.written[name] || event.Has(fsnotify.Write|fsnotify.Create)
 		}
+	}
+	if !matters && event.Has(fsnotify.Create) { // a hidden link counts, as that is how a mounted volume is updated
+		info := stat(at)
+		matters = info != nil && info.IsDir()
+	}
+	if matters {
 		w.prolong()
-	case event.Has(fsnotify.Create):
-		if info := stat(path); info != nil && info.IsDir() {
-			w.prolong()
-		}
 	}
 }
 
@@ -116,11 +119,13 @@ func (w *watcher) prolong() bool {
 
 // look ends the burst and returns what it changed, unless more seems to be coming.
 func (w *watcher) look() []string {
-	now, _ := scan(w.dir) // a root that is gone has no scripts
-	grown, err := w.follow(now)
-	w.blind = err != nil
-	// A new folder may still be filling, and what it got before it was watched came with no notification.
-	if (grown || now.lostSince(w.told) && time.Since(w.began) < grace) && w.prolong() {
+	started, before := time.Now(), w.latest
+	now := scan(w.dir) // a root that is gone has no scripts
+	w.poll.Reset(min(max(restFactor*time.Since(started), shortestRest), longestRest))
+	grown := w.follow(now)
+	// A new folder may still be filling, and a save that came with no notification may not be over.
+	unannounced := len(now.changedSince(before, nil)) > 0 && len(w.written) == 0
+	if (grown || unannounced || now.lostSince(w.told) && time.Since(w.began) < grace) && w.prolong() {
 		return nil
 	}
 	changed := now.changedSince(w.told, w.written)
@@ -132,26 +137,22 @@ func (w *watcher) look() []string {
 	return changed
 }
 
-// follow moves the watches to a snapshot's folders, and reports whether any is new.
-func (w *watcher) follow(now *snapshot) (grown bool, err error) {
+// follow moves the watches to a snapshot's folders, and reports whether any is new. A folder that cannot be watched is
+// left to the polls.
+func (w *watcher) follow(now *snapshot) (grown bool) {
+	kept := func(path string) bool { return os.SameFile(w.latest.folders[path].info, now.folders[path].info) }
 	watched := map[string]bool{}
 	for _, path := range w.notify.WatchList() {
-		if os.SameFile(w.latest.folders[path], now.folders[path]) {
-			watched[path] = true
-		} else {
+		if watched[path] = kept(path); !watched[path] {
 			_ = w.notify.Remove(path) // the watch may have gone with its folder
 		}
 	}
 	for path := range now.folders {
-		if watched[path] {
-			continue
-		}
-		if failed := w.notify.Add(path); failed != nil {
-			err = failed
-		} else {
-			grown = true
+		if !watched[path] {
+			_ = w.notify.Add(path)
+			grown = grown || !kept(path)
 		}
 	}
 	w.latest = now
-	return grown, err
+	return grown
 }
