@@ -1,6 +1,7 @@
 package bt
 
 import (
+	"errors"
 	"fmt"
 	"sync/atomic"
 	"time"
@@ -26,7 +27,7 @@ type Agent struct {
 	// observed is routeOther while there are observers, which sends every node past them.
 	observed  route
 	explained bool
-	// irregular agents are closed, paused or on an interval; mailed ones have events or an interrupt in extra.
+	// irregular agents are closed or have a pace; mailed ones have events, an interrupt or a new claim in extra.
 	irregular, mailed, closed bool
 	// hasStates spares plain leaves a look into extra.
 	hasStates bool
@@ -34,15 +35,18 @@ type Agent struct {
 	restores uint8
 	// round is the last round in which the agent was ticked on its own.
 	round uint32
+	// watched is what to look at after a tick, to know whether the history has changed.
+	watched int32
 
-	tree  *Tree
-	state []int64
-	slots []Value
-	actor any
-	crowd *Crowd
-	extra *extra
-	rng   uint64
-	id    uint64
+	tree    *Tree
+	state   []int64
+	slots   []Value
+	actor   any
+	crowd   *Crowd
+	extra   *extra
+	rng     uint64
+	id      uint64
+	history *history
 }
 
 // extra is what most agents never need.
@@ -57,14 +61,12 @@ type extra struct {
 
 	observers []*observer
 	label     string
-	squad     *Squad
 	serial    uint64
 	// attachment belongs to the scripting layer.
 	attachment any
 
-	paused   bool
-	interval int64
-	owed     Time
+	membership
+	pace
 }
 
 func (a *Agent) more() *extra {
@@ -125,14 +127,19 @@ func (a *Agent) Tick(dt time.Duration) (Status, error) {
 		}
 	}
 	if a.round == uint32(c.round) {
-		c.round++
+		c.nextRound()
 	}
 	a.round = uint32(c.round)
 	var problem *Diagnostic
-	if !a.rests(c.step) {
+	if a.rests(c.step) {
+		c.rested++
+	} else {
+		c.counters.ticked.Add(1)
 		c.busy = true
 		problem = a.tick()
-		c.busy = false
+		if c.busy = false; a.watched != 0 {
+			a.record()
+		}
 	}
 	if problem == nil && !c.unsettled() {
 		return a.status, nil
@@ -173,27 +180,58 @@ func (a *Agent) Close() error {
 	})
 }
 
-// Pause makes [Crowd.Tick] pass over the agent. Its clock stands still, and its events wait.
-func (a *Agent) Pause() { a.more().paused, a.irregular = true, true }
-
-// Resume undoes [Agent.Pause].
-func (a *Agent) Resume() { a.more().paused = false }
-
-// SetInterval makes [Crowd.Tick] tick the agent only once in that many ticks, with all the time that it missed.
-// Agents on one interval are spread evenly over its ticks. 1 is every tick.
-func (a *Agent) SetInterval(ticks int) { a.more().interval, a.irregular = int64(ticks), true }
-
-// due returns the time to tick an irregular agent by in this round of its crowd, or false if it is passed over.
-func (a *Agent) due(round int64, step Time) (Time, bool) {
-	if a.closed || a.extra.paused {
-		return 0, false
+// SetTree is [Agent.Reset], and also gives the agent another tree. It keeps its blackboard, but for the keys private to
+// subtrees, and gains the new tree's defaults. Its clock, events, id, label and squad stay.
+func (a *Agent) SetTree(tree *Tree) error {
+	if tree == nil {
+		return errors.New("cannot give an agent no tree")
 	}
-	e := a.extra
-	if e.owed = e.owed.plus(step); e.interval > 1 && (round+int64(a.id))%e.interval != 0 {
-		return 0, false
+	if a.closed {
+		return ErrClosed
 	}
-	step, e.owed, a.irregular = e.owed, 0, e.interval > 1
-	return step, true
+	return a.crowd.outsideTick(a, func() *Diagnostic {
+		if a.closed {
+			return nil
+		}
+		problem := a.stop(ByReset)
+		var keys []savedKey
+		for at, v := range a.values() {
+			if at.owner == 0 {
+				keys = append(keys, savedKey{at, v})
+			}
+		}
+		a.plant(tree, make([]int64, tree.cells))
+		a.quietly(func() {
+			for _, k := range keys {
+				a.store(k.address, k.value)
+			}
+			a.fillDefaults(tree.defaults)
+		})
+		a.tell(Observation{What: TreeChanged, Cause: ByReset})
+		return problem
+	})
+}
+
+// plant gives the agent a tree with that state, and no values.
+func (a *Agent) plant(tree *Tree, state []int64) {
+	if a.history != nil && a.tree.Name() != tree.Name() {
+		*a.history = history{tree: tree}
+	}
+	if clear(a.slots); len(a.slots) != len(tree.keys.addresses) {
+		a.slots = make([]Value, len(tree.keys.addresses))
+	}
+	a.tree, a.state, a.cur, a.wake, a.hasStates = tree, state, 0, 0, false
+	if a.extra != nil {
+		a.extra.overflow, a.extra.states = nil, nil
+	}
+}
+
+// quietly writes keys without telling observers, who are about to hear that the whole agent has changed.
+func (a *Agent) quietly(write func()) {
+	explained := a.explained
+	a.explained = false
+	write()
+	a.explained = explained
 }
 
 // Random returns 64 bits from the agent's own generator, which is SplitMix64.

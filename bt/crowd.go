@@ -22,6 +22,8 @@ type Crowd struct {
 	// OnError is told of every error as it is raised, also of those in exits that no call returns.
 	// With workers, it is called from several goroutines.
 	OnError func(*Diagnostic)
+	// AsyncLimit is how much work of [Async] leaves may run at once. 0 stands for [DefaultAsyncLimit].
+	AsyncLimit int
 
 	// busy is true during a tick, and while exits run outside one.
 	busy bool
@@ -36,22 +38,36 @@ type Crowd struct {
 	parallel bool
 	// ticks counts the calls of Tick, by which intervals go.
 	ticks, round int64
-	// gone counts the closed agents that are still in the list.
-	gone int
+	// rested counts the agents that have rested in this round.
+	rested int64
+	// deadline is that of the tick in progress, if it has one. While TickFor is behind, queue holds the agents in the
+	// order of their turns, up to the id queued.
+	deadline *deadline
+	queue    []*Agent
+	queued   uint64
+	// historians counts the calls of KeepHistory that have not been stopped.
+	historians int
+
+	counters counters
+	jobs     jobQueue
+	bulletin bulletin
 
 	// mu guards what follows, which workers and other goroutines reach.
 	mu      sync.Mutex
 	agents  []*Agent
 	spawned uint64
-	tasks   []func()
-	stops   []stop
+	// gone counts the closed agents that are still in the list.
+	gone  int
+	tasks []func()
+	stops []stop
 	// afterwards is called once a tick has settled.
 	afterwards []func()
 	// sorting is true while workers tick; letters from the host then wait in unsorted.
 	sorting  atomic.Bool
 	unsorted []addressed
-	squads   map[string]*Squad
-	byActor  map[any]*Agent
+	squads   squadIndex
+	byActor  map[any][]*Agent
+	matches  map[[2]*Tree][]*Use
 }
 
 // stop is a Halt, Reset or Close that waits for the tick to end.
@@ -123,17 +139,23 @@ func (c *Crowd) Spawn(tree *Tree, actor any, options ...SpawnOption) (*Agent, er
 	a.rng = mix(mix(c.Seed) + a.id)
 	for _, option := range options {
 		if err := option(a); err != nil {
+			a.leave()
 			return nil, err
 		}
 	}
 	a.fillDefaults(tree.defaults)
+	c.enlist(a)
+	return a, nil
+}
+
+func (c *Crowd) enlist(a *Agent) {
+	a.followCrowdHistory()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.agents = append(c.agents, a)
 	if c.byActor != nil {
 		c.index(a)
 	}
-	return a, nil
 }
 
 // Agents yields the agents that are not closed, in the order of spawning.
@@ -154,25 +176,40 @@ func (c *Crowd) list() []*Agent {
 	return c.agents
 }
 
-// AgentOf returns the agent of an actor, or nil. The first call builds an index, which the crowd then keeps up.
+// AgentOf returns the first of [Crowd.AgentsOf], or nil.
 func (c *Crowd) AgentOf(actor any) *Agent {
+	if agents := c.AgentsOf(actor); len(agents) > 0 {
+		return agents[0]
+	}
+	return nil
+}
+
+// AgentsOf returns an actor's agents, in the order of spawning. An actor that is a number or a string is known by its
+// value, whatever its type. The caller must not change the slice. The first call builds an index, which the crowd then
+// keeps up.
+func (c *Crowd) AgentsOf(actor any) []*Agent {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.byActor == nil {
-		c.byActor = map[any]*Agent{}
+		c.byActor = map[any][]*Agent{}
 		for _, a := range c.agents {
 			c.index(a)
 		}
 	}
+	return c.byActor[actorKey(actor)]
+}
+
+// actorKey is nil for an actor that cannot be looked up.
+func actorKey(actor any) any {
 	if !hashable(actor) {
 		return nil
 	}
-	return c.byActor[actor]
+	return ValueOf(actor).Interface()
 }
 
 func (c *Crowd) index(a *Agent) {
-	if !a.closed && hashable(a.actor) {
-		c.byActor[a.actor] = a
+	if key := actorKey(a.actor); key != nil && !a.closed {
+		c.byActor[key] = append(c.byActor[key], a)
 	}
 }
 
@@ -181,12 +218,14 @@ func (c *Crowd) remove(a *Agent) {
 		return
 	}
 	a.closed, a.irregular = true, true
-	a.Join(nil)
+	a.leave()
 	a.tell(Observation{What: AgentClosed})
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if hashable(a.actor) && c.byActor[a.actor] == a {
-		delete(c.byActor, a.actor)
+	if key := actorKey(a.actor); len(c.byActor[key]) > 1 {
+		c.byActor[key] = slices.DeleteFunc(slices.Clone(c.byActor[key]), (*Agent).Closed)
+	} else {
+		delete(c.byActor, key)
 	}
 	if c.gone++; c.gone > len(c.agents)/2 {
 		c.agents, c.gone = slices.DeleteFunc(slices.Clone(c.agents), (*Agent).Closed), 0
@@ -271,6 +310,9 @@ func (c *Crowd) runStops() (problems Diagnostics) {
 	for _, s := range stops {
 		if problem := s.do(); problem != nil {
 			problems = append(problems, problem)
+		}
+		if s.agent.watched != 0 {
+			s.agent.record()
 		}
 	}
 	c.busy = busy

@@ -34,6 +34,8 @@ type Diagnostic struct {
 	Agent *Agent `json:"-"`
 	// Traceback lists the script's calls, innermost first.
 	Traceback []string `json:"traceback,omitempty"`
+	// History is what the agent ran before, if its crowd keeps that; see [Crowd.KeepHistory].
+	History []Change `json:"-"`
 	// Cause is the Go error behind the problem, if there is one.
 	Cause error `json:"-"`
 }

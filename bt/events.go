@@ -17,7 +17,8 @@ type Event struct {
 // letter is an event or an interrupt on its way. An agent's inbox is a stack of them that needs no lock.
 type letter struct {
 	Event
-	interrupt bool
+	// urgent says that this one or one below it is an interrupt.
+	interrupt, urgent bool
 	// count is the number of letters in the stack from this one down.
 	count int
 	next  *letter
@@ -62,11 +63,7 @@ func (r Run) Send(to *Agent, e Event) {
 
 func (a *Agent) deliver(l *letter) error {
 	for {
-		l.next, l.count = a.inbox.Load(), 1
-		if l.next != nil {
-			l.count += l.next.count
-		}
-		if l.count > MaxEvents {
+		if l.stackOn(a.inbox.Load()); l.count > MaxEvents {
 			return inboxFull()
 		}
 		if a.inbox.CompareAndSwap(l.next, l) {
@@ -75,18 +72,29 @@ func (a *Agent) deliver(l *letter) error {
 	}
 }
 
+func (l *letter) stackOn(below *letter) {
+	l.next, l.count, l.urgent = below, 1, l.interrupt
+	if below != nil {
+		l.count, l.urgent = below.count+1, l.interrupt || below.urgent
+	}
+}
+
 func inboxFull() error {
 	return &Diagnostic{Code: "inbox-full", Message: fmt.Sprintf("%d events already wait for the agent's next tick", MaxEvents)}
 }
 
 // openMail moves the inbox into this tick's events, and consumes an interrupt if nothing holds it up.
-func (a *Agent) openMail() {
+// The caller then halts the tree.
+func (a *Agent) openMail() (interrupted bool) {
 	top := a.inbox.Swap(nil)
 	if top == nil && !a.mailed {
-		return
+		return false
 	}
 	e, locked := a.more(), a.locked(a.tree.root)
-	a.mailed = true
+	if a.mailed = true; e.won {
+		e.won = false
+		a.afterTick(a.lapseClaims)
+	}
 	held := len(e.held)
 	for l := top; l != nil; l = l.next {
 		switch e.interrupted = e.interrupted || l.interrupt; {
@@ -107,9 +115,7 @@ func (a *Agent) openMail() {
 	for _, event := range e.events {
 		a.tell(Observation{What: EventSeen, Name: event.Name, Value: event.Payload})
 	}
-	if consumed {
-		a.halt(a.tree.root, cause{why: ByInterrupt})
-	}
+	return consumed
 }
 
 // pending lists what waits for the next tick, oldest first.
@@ -118,7 +124,7 @@ func (a *Agent) pending() []letter {
 	for l := a.inbox.Load(); l != nil; l = l.next {
 		letters = append(letters, letter{Event: l.Event, interrupt: l.interrupt})
 	}
-	if a.mailed {
+	if a.mailed && a.extra.interrupted {
 		for _, e := range slices.Backward(a.extra.held) {
 			letters = append(letters, letter{Event: e, interrupt: true})
 		}

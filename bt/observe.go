@@ -16,10 +16,13 @@ const (
 	EventSeen         // Name, Value
 	Interrupted
 	ErrorRaised // Node, Err
-	TreeChanged // Cause, a reload or a restore. Nodes seen before may no longer be in the agent's tree
+	// TreeChanged has a Cause. After a reload, a restore or the reset of SetTree, nodes seen before may no longer be in
+	// the agent's tree. With ByNode, a tick has added a subtree that a key names, and nodes keep their indices.
+	TreeChanged
 	AgentClosed
 	ValueRead  // Name, such as "bb.hp" or "actor:distance_to(bb.mouse)"; Value; Key, if it is a blackboard key
 	KeyWritten // Key, Value. This and ValueRead have a Node only inside its Exit
+	Handling   // Node, the root of the tree whose handler is about to run; Name, the event
 )
 
 // Observation is one thing that an agent did.
@@ -46,7 +49,7 @@ type observer struct {
 // called on the goroutine that ticks the agent. An agent that has no observers pays nothing for this.
 func (a *Agent) Observe(tell func(Observation)) (stop func()) { return a.watch(&observer{tell, false}) }
 
-// Explain is [Agent.Observe], with reads and writes too. It makes the agent's Lua leaves run on the VM.
+// Explain is [Agent.Observe], with reads and writes too.
 func (a *Agent) Explain(tell func(Observation)) (stop func()) { return a.watch(&observer{tell, true}) }
 
 func (a *Agent) watch(o *observer) (stop func()) {
@@ -72,12 +75,24 @@ func (a *Agent) Note(name, key string, v Value) {
 }
 
 func (a *Agent) tell(o Observation) {
+	if a.observed != 0 || a.watched != 0 || o.What == ErrorRaised {
+		a.tellAll(&o)
+	}
+}
+
+func (a *Agent) tellAll(o *Observation) {
+	if o.What == ErrorRaised {
+		a.raised(o.Err)
+	}
+	if a.history != nil {
+		a.history.hear(a, o)
+	}
 	if a.observed == 0 {
 		return
 	}
 	for _, watcher := range a.extra.observers {
 		if o.What < ValueRead || watcher.explains {
-			watcher.tell(o)
+			watcher.tell(*o)
 		}
 	}
 }

@@ -64,7 +64,7 @@ func (a *Agent) Restore(save []byte) error {
 		a.store(k.address, k.value)
 	}
 	for i := range letters {
-		letters[i].next, letters[i].count = a.inbox.Load(), i+1
+		letters[i].stackOn(a.inbox.Load())
 		a.inbox.Store(&letters[i])
 	}
 	return c.settle(problem).orNil()
@@ -89,7 +89,7 @@ func (c *Crowd) RestoreSquad(save []byte) (*Squad, error) {
 		c.Heap.Freeze(t)
 	}
 	s := c.Squad(name)
-	s.values = values
+	s.update(func() { s.values = values })
 	return s, nil
 }
 

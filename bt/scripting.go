@@ -134,7 +134,13 @@ func (a *Agent) closeUpLoop(n *Use) {
 
 // Visit is [Agent.Visit] for a squad's values, between ticks.
 func (s *Squad) Visit(visit func(Site, Value) Value) {
-	visitMap(s.values, func(key string) Site { return Site{name: key} }, visit)
+	visitMap(s.values, func(key string) Site { return Site{name: key} }, func(at Site, v Value) Value {
+		now := visit(at, v)
+		if !now.Identical(v) {
+			s.changes.Add(1)
+		}
+		return now
+	})
 }
 
 func (e *Event) visit(visit func(Site, Value) Value) {

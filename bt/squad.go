@@ -6,82 +6,194 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"sync/atomic"
+	"weak"
 )
 
 // Squad is a blackboard that a group of agents shares. During a tick its values do not change: members read them as
 // they were at the start, and their writes land afterwards, in the order of spawning. So no member sees more than
 // another, and with [Membership.Add] and [Membership.Claim] no update is lost. A table in it must not be changed.
+//
+// A squad that the host has only named, in [WithSquad], ends when its last member leaves. One that the host has got
+// from [Crowd.Squad] keeps its values until [Squad.Delete].
 type Squad struct {
-	name   string
-	values map[string]Value
-	claims map[string]*Agent
+	name    string
+	crowd   *Crowd
+	values  map[string]Value
+	claims  map[string]*Agent
+	changes atomic.Uint64
+
+	// The crowd's mutex guards these. kept says that the host has asked for the squad.
+	members map[*Agent]struct{}
+	kept    bool
+}
+
+// squadIndex finds a crowd's squads by name.
+type squadIndex struct {
+	// inUse holds those with members or values. The others are in empty, for only as long as the host refers to them.
+	inUse map[string]*Squad
+	empty map[string]weak.Pointer[Squad]
+	// sweepAt is the size at which empty is next rid of the squads that have been freed.
+	sweepAt int
+}
+
+func (x *squadIndex) find(name string) *Squad { return cmp.Or(x.inUse[name], x.empty[name].Value()) }
+
+// file puts a squad where it now belongs, unless another has taken its name.
+func (x *squadIndex) file(s *Squad) {
+	if other := x.find(s.name); other != nil && other != s {
+		return
+	}
+	if x.inUse == nil {
+		x.inUse, x.empty = map[string]*Squad{}, map[string]weak.Pointer[Squad]{}
+	}
+	delete(x.empty, s.name)
+	delete(x.inUse, s.name)
+	if len(s.members) > 0 || s.kept && len(s.values) > 0 {
+		x.inUse[s.name] = s
+	} else if s.kept {
+		if x.empty[s.name] = weak.Make(s); len(x.empty) > x.sweepAt {
+			maps.DeleteFunc(x.empty, func(_ string, p weak.Pointer[Squad]) bool { return p.Value() == nil })
+			x.sweepAt = len(x.empty) + len(x.empty)/4
+		}
+	}
 }
 
 // Squad returns the squad of that name, which it makes on first use.
 func (c *Crowd) Squad(name string) *Squad {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.squads[name] == nil {
-		if c.squads == nil {
-			c.squads = map[string]*Squad{}
-		}
-		c.squads[name] = &Squad{name: name, values: map[string]Value{}, claims: map[string]*Agent{}}
+	s := c.squadNamed(name)
+	if !s.kept {
+		s.kept = true
+		c.squads.file(s)
 	}
-	return c.squads[name]
+	return s
 }
 
-// Squads returns the crowd's squads, by name.
+// squadNamed makes a squad if there is none, but does not file it. The caller holds c.mu.
+func (c *Crowd) squadNamed(name string) *Squad {
+	if s := c.squads.find(name); s != nil {
+		return s
+	}
+	return &Squad{name: name, crowd: c, values: map[string]Value{}, claims: map[string]*Agent{}, members: map[*Agent]struct{}{}}
+}
+
+// Squads returns the squads that have members or values, by name.
 func (c *Crowd) Squads() []*Squad {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return slices.SortedFunc(maps.Values(c.squads), func(x, y *Squad) int { return cmp.Compare(x.name, y.name) })
+	return slices.SortedFunc(maps.Values(c.squads.inUse), func(x, y *Squad) int { return cmp.Compare(x.name, y.name) })
 }
 
 // WithSquad makes the agent a member of the crowd's squad of that name.
 func WithSquad(name string) SpawnOption {
 	return func(a *Agent) error {
-		a.Join(a.crowd.Squad(name))
+		a.join(a.crowd, name)
 		return nil
 	}
 }
 
 // Join moves the agent to a squad, or for nil to none. Its claims in the one that it leaves are released.
 func (a *Agent) Join(s *Squad) {
-	old, _ := a.Membership()
-	if old.Squad == s {
+	if s == nil {
+		a.leave()
+	} else {
+		a.join(s.crowd, s.name)
+	}
+}
+
+func (a *Agent) join(c *Crowd, name string) {
+	if old, _ := a.Membership(); a.closed || old.Squad != nil && old.crowd == c && old.name == name {
 		return
 	}
-	if a.more().squad = s; old.Squad == nil {
+	a.leave()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	s := c.squadNamed(name)
+	if a.more().squad, s.members[a] = s, struct{}{}; len(s.members) == 1 {
+		c.squads.file(s)
+	}
+	s.changes.Add(1)
+}
+
+func (a *Agent) leave() {
+	old, member := a.Membership()
+	if !member {
 		return
 	}
-	release := func() error {
-		maps.DeleteFunc(old.claims, func(_ string, holder *Agent) bool { return holder == a })
+	claims := a.extra.claims
+	a.extra.membership = membership{}
+	depart := func() error {
+		for name := range claims {
+			if old.claims[name] == a {
+				delete(old.claims, name)
+			}
+		}
+		if a.extra.squad != old.Squad {
+			old.update(func() { delete(old.members, a) })
+		}
 		return nil
 	}
 	if a.crowd.busy {
-		a.afterTick(release)
+		a.afterTick(depart)
 	} else {
-		_ = release()
+		_ = depart()
 	}
+}
+
+// update makes a change that may begin or end the squad's use.
+func (s *Squad) update(change func()) {
+	s.crowd.mu.Lock()
+	defer s.crowd.mu.Unlock()
+	change()
+	s.changes.Add(1)
+	s.crowd.squads.file(s)
+}
+
+// Delete makes every member leave and clears the values, so that the squad is freed once the host lets go of it.
+// From inside a tick, it takes effect as the tick ends.
+func (s *Squad) Delete() {
+	s.crowd.AfterTick(func() {
+		for _, a := range s.Members() {
+			a.leave()
+		}
+		s.update(func() { s.values = map[string]Value{} })
+	})
 }
 
 // Name returns the squad's name.
 func (s *Squad) Name() string { return s.name }
+
+// Members returns the squad's agents, in the order of spawning.
+func (s *Squad) Members() []*Agent {
+	s.crowd.mu.Lock()
+	defer s.crowd.mu.Unlock()
+	return slices.SortedFunc(maps.Keys(s.members), compareAgents)
+}
+
+func compareAgents(x, y *Agent) int { return cmp.Compare(x.id, y.id) }
+
+// Changes returns a number that grows whenever the squad's values, members or claims change.
+func (s *Squad) Changes() uint64 { return s.changes.Load() }
 
 // Get returns the value under a key, or nil.
 func (s *Squad) Get(key string) Value { return s.values[key] }
 
 // Set stores a value at once, so the host must call it between ticks. It fails only past [MaxKeys].
 func (s *Squad) Set(key string, value any) error {
-	v := ValueOf(value)
-	if v.IsNil() {
+	v, had := ValueOf(value), len(s.values)
+	switch {
+	case v.IsNil():
 		delete(s.values, key)
-		return nil
-	}
-	if len(s.values) >= MaxKeys && s.values[key].IsNil() {
+	case had >= MaxKeys && s.values[key].IsNil():
 		return s.full()
+	default:
+		s.values[key] = v
 	}
-	s.values[key] = v
+	if s.changes.Add(1); had == 0 || len(s.values) == 0 {
+		s.update(func() {})
+	}
 	return nil
 }
 
@@ -90,23 +202,37 @@ func (s *Squad) full() error {
 }
 
 // All yields the keys and values, by name.
-func (s *Squad) All() iter.Seq2[string, Value] {
-	return func(yield func(string, Value) bool) {
-		for _, key := range slices.Sorted(maps.Keys(s.values)) {
-			if !yield(key, s.values[key]) {
+func (s *Squad) All() iter.Seq2[string, Value] { return byName(s.values) }
+
+// Claims yields the names that are claimed, in order, with their holders. Claims are apart from values.
+func (s *Squad) Claims() iter.Seq2[string, *Agent] { return byName(s.claims) }
+
+func byName[V any](m map[string]V) iter.Seq2[string, V] {
+	return func(yield func(string, V) bool) {
+		for _, name := range slices.Sorted(maps.Keys(m)) {
+			if !yield(name, m[name]) {
 				return
 			}
 		}
 	}
 }
 
-// Holder returns the member that has claimed a name, or nil. Claims are apart from values, and are not saved.
+// Holder returns the member that has claimed a name, or nil.
 func (s *Squad) Holder(name string) *Agent { return s.claims[name] }
 
 // Membership is a squad as one member's leaves use it.
 type Membership struct {
 	*Squad
 	member *Agent
+}
+
+// membership is what an agent keeps of its squad.
+type membership struct {
+	squad *Squad
+	// claims holds the names that it has won, and for each whether it has asked again since.
+	claims map[string]bool
+	// won says that it won some in its last tick.
+	won bool
 }
 
 // Membership returns the agent's place in its squad, and whether it has one.
@@ -134,30 +260,63 @@ func (m Membership) Add(key string, amount float64) {
 }
 
 // Claim reports whether this member holds a name. If nobody does, it asks for it: when the tick ends, the first to be
-// spawned of those who asked gets it, and holds it until it releases it, leaves or is closed.
+// spawned of those who asked gets it. The claim lapses unless the winner asks again in its next tick; from then it is
+// held until the member releases it, leaves or is closed.
 func (m Membership) Claim(name string) bool {
+	a := m.member
 	if holder := m.claims[name]; holder != nil {
-		return holder == m.member
+		confirmed, holds := a.extra.claims[name]
+		if holds && !confirmed {
+			a.extra.claims[name] = true
+		}
+		return holds && holder == a
 	}
-	m.member.afterTick(func() error {
-		if now, _ := m.member.Membership(); now.Squad != m.Squad || m.claims[name] != nil {
+	a.afterTick(func() error {
+		if a.extra.squad != m.Squad || m.claims[name] != nil {
 			return nil
 		}
 		if len(m.claims) >= MaxKeys {
 			return m.full()
 		}
-		m.claims[name] = m.member
+		m.grant(name, false)
 		return nil
 	})
 	return false
 }
 
+func (m Membership) grant(name string, confirmed bool) {
+	a := m.member
+	if a.extra.claims == nil {
+		a.extra.claims = map[string]bool{}
+	}
+	m.claims[name], a.extra.claims[name] = a, confirmed
+	if m.changes.Add(1); !confirmed {
+		a.extra.won, a.mailed, a.wake = true, true, 0
+	}
+}
+
 // Release gives up a claim when the tick ends, if this member holds it.
 func (m Membership) Release(name string) {
 	m.member.afterTick(func() error {
-		if m.claims[name] == m.member {
-			delete(m.claims, name)
-		}
+		m.revoke(name)
 		return nil
 	})
+}
+
+func (m Membership) revoke(name string) {
+	if m.claims[name] == m.member {
+		delete(m.claims, name)
+		delete(m.member.extra.claims, name)
+		m.changes.Add(1)
+	}
+}
+
+// lapseClaims ends the claims that the agent won in the tick before the last, and has not asked for again.
+func (a *Agent) lapseClaims() error {
+	for name, confirmed := range a.extra.claims {
+		if !confirmed {
+			Membership{a.extra.squad, a}.revoke(name)
+		}
+	}
+	return nil
 }

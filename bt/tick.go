@@ -61,7 +61,9 @@ func (a *Agent) tick() (problem *Diagnostic) {
 func (a *Agent) beginTick() {
 	a.cur = 0
 	a.tell(Observation{What: TickBegan})
-	a.openMail()
+	if a.openMail() {
+		a.halt(a.tree.root, cause{why: ByInterrupt})
+	}
 }
 
 func (a *Agent) endTick() {

@@ -11,22 +11,31 @@ import (
 
 const (
 	maxWorkers = 1024
-	// batch is how many agents a worker takes at a time.
-	batch    = 64
-	wakeTime = 100 * time.Microsecond
+	// A worker takes batchSize agents at a time, or under a deadline fewer, so that they keep nearer to their turns.
+	batchSize, timedBatchSize = 64, 8
+	wakeTime                  = 100 * time.Microsecond
 )
 
 // worker is the scratch space of one goroutine of a tick.
 type worker struct {
-	ranks    []ranked
-	effects  []effect
-	problems Diagnostics
+	ranks   []ranked
+	effects []effect
+	tally
+	// batch is the agents that the worker has taken, and at the place among them of the last that it began to tick.
+	batch []*Agent
+	at    int
 	// shift is the round that the worker's goroutine is on or has last done, and nil if it has no goroutine.
 	shift atomic.Pointer[round]
 	// next and end bound the agents that are this worker's to begin with. Others help when theirs are done.
 	next atomic.Int64
 	end  int64
 	_    [64]byte // keeps workers off each other's cache lines
+}
+
+// tally is what a worker has done in the tick in progress.
+type tally struct {
+	problems               Diagnostics
+	ticked, rested, putOff int64
 }
 
 // effect is something that an agent does to others. It lands after the tick, in the order of spawning.
@@ -41,99 +50,89 @@ type addressed struct {
 	order string
 }
 
-// Tick ticks every agent that is due, in the order of spawning, and then lands what they sent and wrote to squads.
-// One agent's error does not disturb the others: the error is a [Diagnostics], with one for each agent that failed.
-func (c *Crowd) Tick(dt time.Duration) error {
-	if err := c.prepare(dt); err != nil {
-		return err
-	}
-	c.ticks++
-	c.round++
-	defer func() { c.round++ }()
-	c.busy = true
-	if agents := c.list(); c.parallel {
-		c.tickInParallel(agents)
-	} else {
-		c.tickAgents(0, agents)
-	}
-	c.busy = false
-	var problems Diagnostics
-	for _, w := range c.workers {
-		problems, w.problems = append(problems, w.problems...), nil
-	}
-	slices.SortStableFunc(problems, func(x, y *Diagnostic) int { return cmp.Compare(x.Agent.id, y.Agent.id) })
-	return append(problems, c.settle(nil)...).orNil()
-}
-
-func (c *Crowd) tickAgents(index int, agents []*Agent) {
-	w := c.workers[index]
-	for _, a := range agents {
-		step, due := c.step, true
-		if a.irregular {
-			step, due = a.due(c.ticks, step)
-		}
-		if !due || a.rests(step) {
-			continue
-		}
-		a.worker = uint16(index)
-		if problem := a.tick(); problem != nil {
-			w.problems = append(w.problems, problem)
-		}
-		if !c.parallel && len(c.stops) > 0 {
-			w.problems = append(w.problems, c.runStops()...)
-		}
-	}
-}
-
 // round is one parallel tick, which the caller's goroutine and some helpers share.
 type round struct {
 	agents  []*Agent
+	batch   int64
 	workers []*worker
 	helpers sync.WaitGroup
 	working atomic.Int32
 }
 
-func (c *Crowd) tickInParallel(agents []*Agent) {
-	r := &round{agents: agents, workers: c.workers[:min(len(c.workers), len(agents)/batch+1)]}
-	for i, w := range r.workers {
-		w.next.Store(int64(len(agents) * i / len(r.workers)))
-		w.end = int64(len(agents) * (i + 1) / len(r.workers))
+func (c *Crowd) newRound(agents []*Agent) *round {
+	r := &round{agents: agents, batch: batchSize}
+	if c.deadline != nil {
+		r.batch = timedBatchSize
 	}
+	r.workers = c.workers[:min(len(c.workers), len(agents)/int(r.batch)+1)]
+	shares := len(r.workers)
+	if c.deadline != nil {
+		shares = 1 // all take from the front of the queue
+	}
+	for i, w := range r.workers {
+		w.next.Store(int64(len(agents) * min(i, shares) / shares))
+		w.end = int64(len(agents) * min(i+1, shares) / shares)
+	}
+	return r
+}
+
+func (c *Crowd) tickInParallel(agents []*Agent) {
+	r := c.newRound(agents)
 	c.sorting.Store(true)
 	r.helpers.Add(len(r.workers) - 1)
 	r.working.Store(int32(len(r.workers) - 1))
+	first := r.take(0) // before a helper can, since a tick that is out of time still ticks the first agent
 	for index := 1; index < len(r.workers); index++ {
 		if r.workers[index].shift.Swap(r) == nil {
-			go c.help(index)
+			go c.help(index, nil)
 		}
 	}
-	c.work(r, 0)
-	spinUntil(func() bool { return r.working.Load() == 0 })
-	r.helpers.Wait()
-	c.sortMail()
+	defer func() {
+		spinUntil(func() bool { return r.working.Load() == 0 })
+		r.helpers.Wait()
+		c.sortMail()
+	}()
+	c.work(r, 0, first)
 }
 
-// work ticks a worker's own share of the agents, and then what is left of the others'.
-func (c *Crowd) work(r *round, index int) {
-	for i := range r.workers {
-		share := r.workers[(index+i)%len(r.workers)]
-		for to := share.next.Add(batch); to-batch < share.end; to = share.next.Add(batch) {
-			c.tickAgents(index, r.agents[to-batch:min(to, share.end)])
+// take returns the next batch of a worker's share, or nil.
+func (r *round) take(share int) []*Agent {
+	w := r.workers[share]
+	if to := w.next.Add(r.batch); to-r.batch < w.end {
+		return r.agents[to-r.batch : min(to, w.end)]
+	}
+	return nil
+}
+
+// work ticks a first batch, the worker's own share of the agents, and then what is left of the others'.
+func (c *Crowd) work(r *round, index int, first []*Agent) {
+	w := r.workers[index]
+	w.batch = first
+	for i := 0; i < len(r.workers); {
+		c.tickAgents(index, w.batch)
+		if w.batch = r.take((index + i) % len(r.workers)); w.batch == nil {
+			i++
 		}
 	}
 }
 
 // help is a helper's goroutine. It stays for the next round if that comes at once, as it does in a simulation.
-func (c *Crowd) help(index int) {
-	shift := &c.workers[index].shift
-	for {
-		r := shift.Load()
-		c.work(r, index)
+// If a leaf ends it, as a test's Fatal does, that is the agent's error, and a new goroutine takes over the batch.
+func (c *Crowd) help(index int, batch []*Agent) {
+	w, left := c.workers[index], false
+	defer func() {
+		if !left && w.at < len(w.batch) {
+			w.problems = append(w.problems, &Diagnostic{Message: errGoexit.Error(), Cause: errGoexit, Agent: w.batch[w.at]})
+			go c.help(index, w.batch[w.at+1:])
+		}
+	}()
+	for ; !left; batch = nil {
+		r := w.shift.Load()
+		c.work(r, index, batch)
 		r.helpers.Done()
 		r.working.Add(-1)
-		if spinUntil(func() bool { return shift.Load() != r }); shift.CompareAndSwap(r, nil) {
-			return
-		}
+		spinUntil(func() bool { return w.shift.Load() != r })
+		left = w.shift.CompareAndSwap(r, nil)
 	}
 }
 
@@ -193,10 +192,18 @@ func (c *Crowd) landEffects() (problems Diagnostics) {
 	return problems
 }
 
+// raised counts an error of the agent's, gives it the history, and tells the crowd's listeners.
+func (a *Agent) raised(d *Diagnostic) {
+	d.History = a.History()
+	a.crowd.counters.errors.Add(1)
+	a.crowd.bulletin.raised(d)
+}
+
 // problem reports an error of the agent's that belongs to no node.
 func (a *Agent) problem(err error) *Diagnostic {
 	d := DiagnosticsOf(err)[0]
-	if d.Agent = a; a.crowd.OnError != nil {
+	d.Agent = a
+	if a.raised(d); a.crowd.OnError != nil {
 		a.crowd.OnError(d)
 	}
 	return d

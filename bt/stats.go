@@ -1,0 +1,37 @@
+package bt
+
+import "sync/atomic"
+
+// Stats is what a crowd is doing, for metrics.
+type Stats struct {
+	// Agents counts those that are not closed, and Resting those whose tick in the last round only moved their clock.
+	Agents, Resting int
+	// AsyncRunning counts the async work in progress, and AsyncWaiting that which waits for [Crowd.AsyncLimit].
+	AsyncRunning, AsyncWaiting int
+
+	// These only grow. Ticked counts agents' ticks, but for rests; PutOff the ticks that [Crowd.TickFor] had no time
+	// for; and Errors the agents' errors.
+	Ticked, PutOff, Errors int64
+}
+
+type counters struct{ ticked, putOff, errors, resting atomic.Int64 }
+
+// Stats may be called from any goroutine.
+func (c *Crowd) Stats() Stats {
+	n := &c.counters
+	s := Stats{Resting: int(n.resting.Load()), Ticked: n.ticked.Load(), PutOff: n.putOff.Load(), Errors: n.errors.Load()}
+	s.AsyncRunning, s.AsyncWaiting = c.jobs.size()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	s.Agents = len(c.agents) - c.gone
+	s.Resting = min(s.Resting, s.Agents)
+	return s
+}
+
+// nextRound publishes how many agents rested in the round that ends.
+func (c *Crowd) nextRound() {
+	if c.counters.resting.Load() != c.rested {
+		c.counters.resting.Store(c.rested)
+	}
+	c.round, c.rested = c.round+1, 0
+}
