@@ -16,7 +16,7 @@ import (
 type Crowd struct {
 	// Seed seeds the agents that are given no seed of their own, together with their ids.
 	Seed uint64
-	// Codec saves and restores Go values, and Heap scripts' tables. Either may be nil.
+	// Codec saves and restores Go values, and Heap scripts' values. Either may be nil.
 	Codec Codec
 	Heap  Heap
 	// OnError is told of every error as it is raised, also of those in exits that no call returns.

@@ -126,7 +126,6 @@ func TestSquadValues(t *testing.T) {
 	restored, err := equip(bt.NewCrowd()).RestoreSquad(save)
 	require.NoError(t, err)
 	assert.Equal(t, "red 6 {\"flank\"}", fmt.Sprint(restored.Name(), " ", restored.Get("sum"), " ", restored.Get("plan")))
-	assert.True(t, restored.Get("plan").Object().(*table).frozen)
 	_, err = c.RestoreSquad(save[:len(save)-1])
 	require.ErrorContains(t, err, "damaged")
 

@@ -117,21 +117,3 @@ func (a *Agent) openMail() (interrupted bool) {
 	}
 	return consumed
 }
-
-// pending lists what waits for the next tick, oldest first.
-func (a *Agent) pending() []letter {
-	var letters []letter
-	for l := a.inbox.Load(); l != nil; l = l.next {
-		letters = append(letters, letter{Event: l.Event, interrupt: l.interrupt})
-	}
-	if a.mailed && a.extra.interrupted {
-		for _, e := range slices.Backward(a.extra.held) {
-			letters = append(letters, letter{Event: e, interrupt: true})
-		}
-		if len(a.extra.held) == 0 {
-			letters = append(letters, letter{interrupt: true})
-		}
-	}
-	slices.Reverse(letters)
-	return letters
-}

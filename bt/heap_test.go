@@ -3,7 +3,9 @@ package bt_test
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"iter"
+	"slices"
 
 	"github.com/btlua/btlua/bt"
 )
@@ -13,6 +15,7 @@ type table struct {
 	entries [][2]bt.Value
 	meta    bt.Value
 	frozen  bool
+	gone    []int
 }
 
 func tableOf(pairs ...any) *table {
@@ -65,24 +68,54 @@ type heap struct{ class *table }
 
 func (h heap) Name(v bt.Value) (string, bool) { return "class", v.Identical(bt.Object(h.class)) }
 
-func (h heap) Constant(name string) (bt.Value, bool) {
-	return bt.Object(h.class), name == "class" && h.class != nil
+func (h heap) Constant(name string) (bt.Value, error) {
+	if name != "class" || h.class == nil {
+		return bt.Value{}, fmt.Errorf("it refers to %s, which the scripts no longer define", name)
+	}
+	return bt.Object(h.class), nil
 }
 
-func (heap) Inspect(v bt.Value) (bt.Table, bt.Value, error) {
+func (heap) Identify(v bt.Value) (any, error) {
 	switch x := v.Object().(type) {
 	case *table:
-		return x, x.meta, nil
+		return x, nil
 	case func():
-		return nil, bt.Value{}, errors.New("it is a function")
+		return nil, errors.New("it is a function")
 	}
-	return nil, bt.Value{}, nil
+	return nil, nil
 }
 
-func (heap) NewTable() bt.Value         { return bt.Object(&table{}) }
-func (heap) Put(t, key, value bt.Value) { t.Object().(*table).put(key, value) }
-func (heap) SetMeta(t, meta bt.Value)   { t.Object().(*table).meta = meta }
-func (heap) Freeze(t bt.Value)          { t.Object().(*table).frozen = true }
+func (heap) Export(_ *bt.Agent, v bt.Value, parts []bt.Value) (string, []bt.Value, error) {
+	t := v.Object().(*table)
+	parts = append(parts, t.meta)
+	for _, e := range t.entries {
+		parts = append(parts, e[:]...)
+	}
+	if t.frozen {
+		return "frozen table", parts, nil
+	}
+	return "table", parts, nil
+}
+
+func (h heap) Import(int) bt.Importer { return h }
+
+func (heap) Make(_ *bt.Agent, tag string) (bt.Value, error) {
+	return bt.Object(&table{frozen: tag == "frozen table"}), nil
+}
+
+func (heap) Fill(_ *bt.Agent, v bt.Value, _ string, parts []bt.Value, gone []int) error {
+	if len(parts)%2 == 0 {
+		return errors.New("a table is cut short")
+	}
+	t := v.Object().(*table)
+	t.meta, t.gone = parts[0], slices.Clone(gone)
+	for i := 1; i < len(parts); i += 2 {
+		t.put(parts[i], parts[i+1])
+	}
+	return nil
+}
+
+func (heap) Finish() error { return nil }
 
 // listCodec saves lists of integers.
 type listCodec struct{}

@@ -1,22 +1,26 @@
 package bt
 
 import (
-	"encoding/binary"
 	"fmt"
-	"hash/crc32"
-	"math"
+	"io"
+	"maps"
+	"slices"
 	"strings"
+
+	"github.com/btlua/btlua/internal/wire"
 )
 
-// SavedTree returns the name of the tree that a save is of.
-func SavedTree(save []byte) (string, error) {
-	r := newSaveReader(agentMagic, save, nil, nil)
-	name := r.text()
-	return name, r.err
+// SavedTree returns the name of the tree that an agent's save is of.
+func SavedTree(save []byte) (name string, err error) {
+	var r saveReader
+	err = r.read(agentMagic, save, func() { name = strings.Clone(r.onlyTree().name) })
+	return name, err
 }
 
 // Restore replaces the agent's state with a save of an agent of the same tree, or of another version of it: nodes are
 // found as in a reload, and the blackboard gains new defaults. What is running now, but not in the save, is halted.
+// The saved claims are taken again if they are free.
+//
 // A save that is damaged, or from a newer release, is refused, and the agent is unchanged.
 func (a *Agent) Restore(save []byte) error {
 	c := a.crowd
@@ -26,48 +30,26 @@ func (a *Agent) Restore(save []byte) error {
 	if a.closed {
 		return ErrClosed
 	}
-	r := newSaveReader(agentMagic, save, c, a)
-	if name := r.text(); r.err == nil && name != a.tree.Name() {
-		r.refuse(fmt.Sprintf("it is of the tree %q, not %q", name, a.tree.Name()), "")
-	}
-	now, step, ticks := r.below(uint64(Never)+1), r.below(uint64(Never)+1), r.below(math.MaxInt64)
-	status, rng, serial := r.below(uint64(Running)+1), r.number(), r.number()
-	shapes, cells, states := r.nodes()
-	targets := a.tree.match(shapes)
-	keys := r.keys(targets)
-	letters := make([]letter, r.count())
-	for i := range letters {
-		letters[i] = letter{interrupt: r.below(2) == 1, Event: Event{r.text(), r.value()}}
-	}
-	if err := r.finish(); err != nil {
+	r := &saveReader{crowd: c}
+	if err := r.read(agentMagic, save, func() {
+		t := r.onlyTree()
+		if t.name != a.tree.Name() {
+			r.Fail(fmt.Errorf("it is of the tree %q, not %q", t.name, a.tree.Name()))
+		} else if r.Version > 1 && r.Err == nil {
+			t.fit(a.tree)
+		}
+		r.images = []agentImage{{agent: a, tree: t}}
+		r.agent(&r.images[0])
+		r.finish()
+	}); err != nil {
 		return err
 	}
-
-	moved := newTransfer(a.tree, shapes, targets)
-	state := moved.cells(cells)
-	c.busy = true
-	_, problem := a.haltUnless(ByRestore, func(n *Use) bool { return state[n.at] != 0 })
-	c.busy = false
-	a.restores++
-	a.now, a.step, a.ticks, a.status, a.rng = Time(now), Time(step), int64(ticks), Status(status), rng
-	a.state, a.wake, a.mailed, a.hasStates = state, 0, false, false
-	if a.extra != nil || len(states) > 0 || serial > 0 {
-		e := a.more()
-		e.overflow, e.held, e.interrupted, e.serial = nil, nil, false, serial
-		moved.states(a, states)
+	problems := r.haltTheRest()
+	if a.closed {
+		return ErrClosed
 	}
-	a.tell(Observation{What: TreeChanged, Cause: ByRestore})
-	clear(a.slots)
-	a.fillDefaults(a.tree.defaults)
-	a.inbox.Store(nil)
-	for _, k := range keys {
-		a.store(k.address, k.value)
-	}
-	for i := range letters {
-		letters[i].stackOn(a.inbox.Load())
-		a.inbox.Store(&letters[i])
-	}
-	return c.settle(problem).orNil()
+	r.apply()
+	return append(problems, r.resume()...).orNil()
 }
 
 // RestoreSquad replaces the values of the squad that the save is of, and returns it.
@@ -75,167 +57,234 @@ func (c *Crowd) RestoreSquad(save []byte) (*Squad, error) {
 	if c.busy {
 		return nil, ErrInTick
 	}
-	r := newSaveReader(squadMagic, save, c, nil)
-	name, values := r.text(), map[string]Value{}
-	for range r.count() {
-		if key, v := r.text(), r.value(); !v.IsNil() {
-			values[key] = v
+	r := &saveReader{crowd: c}
+	if err := r.read(squadMagic, save, func() {
+		if r.Version > 1 && r.Count() != 0 {
+			r.Fail(wire.ErrDamaged)
 		}
-	}
-	if err := r.finish(); err != nil {
+		r.squad(true)
+		r.finish()
+	}); err != nil {
 		return nil, err
 	}
-	for _, t := range r.tables {
-		c.Heap.Freeze(t)
-	}
-	s := c.Squad(name)
-	s.update(func() { s.values = values })
+	s := c.Squad(r.squads[0].name)
+	s.update(func() { s.values = r.squads[0].values })
 	return s, nil
 }
 
-// saveReader reads zeros once it has met a problem, so that callers need look only at the end.
-type saveReader struct {
-	in []byte
-	// all is the save as a string, whose parts serve as names without a copy each.
-	all    string
-	crowd  *Crowd
-	agent  *Agent
-	tables []Value
-	// depth counts the lists that are being read, one inside another.
-	depth int
-	err   error
+// RestoreAll spawns the agents that [Crowd.SaveAll] wrote, in that order, on the trees that treeNamed returns and with
+// the actors that the codec does. It is all or nothing. In a crowd that has never had an agent, they keep their ids.
+//
+// A saved squad that has members here already keeps the values that it has, and gains the others.
+func (c *Crowd) RestoreAll(in io.Reader, treeNamed func(name string) (*Tree, error)) ([]*Agent, error) {
+	if c.busy {
+		return nil, ErrInTick
+	}
+	save, err := io.ReadAll(in)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the save: %w", err)
+	}
+	r := &saveReader{crowd: c}
+	var w world
+	if err := r.read(worldMagic, save, func() { w = r.world(treeNamed, nil) }); err != nil {
+		return nil, err
+	}
+	agents := make([]*Agent, len(r.images))
+	for i := range agents {
+		agents[i] = r.images[i].agent
+	}
+	c.number(agents, w)
+	r.apply()
+	for _, a := range agents {
+		c.enlist(a)
+	}
+	r.resume() // an exit that fails is an error of its agent's, and goes to OnError
+	return agents, nil
 }
 
-func newSaveReader(magic string, save []byte, c *Crowd, a *Agent) *saveReader {
-	r := &saveReader{crowd: c, agent: a}
-	end := len(save) - crc32.Size
-	if end < len(magic) || string(save[:len(magic)]) != magic {
-		r.refuse("it is not a save of this kind, or it is cut short", "")
-		return r
+// number gives restored agents their ids. A new crowd takes over the saved one's, and goes on just as that would have.
+func (c *Crowd) number(agents []*Agent, saved world) {
+	keep, last := c.spawned == 0, uint64(0)
+	for _, a := range agents {
+		keep, last = keep && last < a.id && a.id <= saved.spawned, a.id
 	}
-	r.in, r.all = save[len(magic):end], string(save[:end])
-	if version := r.number(); version > saveVersion {
-		r.refuse(fmt.Sprintf("its format is version %d, and this release reads up to %d", version, saveVersion), "upgrade btlua")
-	} else if version == 0 || crc32.ChecksumIEEE(save[:end]) != binary.LittleEndian.Uint32(save[end:]) {
-		r.corrupt()
+	if keep {
+		c.ticks, c.spawned = saved.ticks, saved.spawned
+		return
 	}
-	return r
-}
-
-func (r *saveReader) refuse(reason, hint string) {
-	if r.in = nil; r.err == nil {
-		r.err = &Diagnostic{Code: "bad-save", Message: "cannot restore the save: " + reason, Hint: hint}
+	for _, a := range agents {
+		c.spawned++
+		a.id = c.spawned
 	}
 }
 
-func (r *saveReader) corrupt() { r.refuse("it is damaged or cut short", "") }
-
-func (r *saveReader) number() uint64 {
-	n, size := binary.Uvarint(r.in)
-	if size <= 0 {
-		r.corrupt()
-		return 0
+// Checkpoint saves the whole crowd in memory, and returns a function that takes it back there, any number of times.
+// The agents stay the same objects, with the same actors: those closed since come back, and those spawned since are
+// closed. The error of rewind is as that of [Agent.Restore].
+func (c *Crowd) Checkpoint() (rewind func(treeNamed func(name string) (*Tree, error)) error, err error) {
+	agents := slices.AppendSeq([]*Agent{}, c.Agents())
+	save, err := c.saveWorld(nil, false)
+	if err != nil {
+		return nil, err
 	}
-	r.in = r.in[size:]
-	return n
-}
-
-func (r *saveReader) below(limit uint64) uint64 {
-	n := r.number()
-	if n >= limit {
-		r.corrupt()
-		return 0
-	}
-	return n
-}
-
-// count reads the length of a list, whose items take at least a byte each.
-func (r *saveReader) count() int { return int(r.below(uint64(len(r.in)))) }
-
-func (r *saveReader) bytes(n int) []byte {
-	if n > len(r.in) {
-		r.corrupt()
-		return make([]byte, n)
-	}
-	taken := r.in[:n:n]
-	r.in = r.in[n:]
-	return taken
-}
-
-// name returns text that keeps the whole save alive, so it must not be stored.
-func (r *saveReader) name() string {
-	n := r.count()
-	start := len(r.all) - len(r.in)
-	if r.bytes(n); r.err != nil {
-		return ""
-	}
-	return r.all[start : start+n]
-}
-
-func (r *saveReader) text() string { return strings.Clone(r.name()) }
-
-func (r *saveReader) nodes() (shapes []shape, cells []int64, states []runState) {
-	shapes, cells = make([]shape, r.count()), make([]int64, 1, 32)
-	for i := range shapes {
-		s := &shapes[i]
-		s.parent, s.family = int32(r.below(uint64(i-groupShape)))+groupShape, r.name()
-		s.position, s.ordinal = int32(r.below(MaxNodes)), int32(r.below(MaxNodes))
-		s.peers = r.peers(shapes[:i])
-		s.mark, s.at = int32(len(cells)), int32(len(cells)+1)
-		cells = append(cells, int64(r.number()))
-		s.size = int32(r.count())
-		for range s.size {
-			cells = append(cells, int64(r.number()))
+	return func(treeNamed func(string) (*Tree, error)) error {
+		if c.busy {
+			return ErrInTick
 		}
-		if v := r.value(); !v.IsNil() {
-			states = append(states, runState{int32(i), v})
+		r := &saveReader{crowd: c}
+		var w world
+		if err := r.read(worldMagic, save, func() { w = r.world(treeNamed, agents) }); err != nil {
+			return err
 		}
-		if s.parent == groupShape && s.size != 1 || s.parent != groupShape && int(s.ordinal) >= len(s.peers) {
-			r.corrupt()
-		}
-		if r.err != nil {
-			return nil, nil, nil
+		problems := append(r.haltTheRest(), c.keepOnly(agents)...)
+		c.ticks = w.ticks
+		r.apply()
+		return append(problems, r.resume()...).orNil()
+	}, nil
+}
+
+// keepOnly makes those the crowd's agents, in no squad, and closes the others.
+func (c *Crowd) keepOnly(agents []*Agent) (problems Diagnostics) {
+	kept := make(map[*Agent]bool, len(agents))
+	for _, a := range agents {
+		kept[a] = true
+	}
+	for a := range c.Agents() {
+		if !kept[a] {
+			problems = append(problems, DiagnosticsOf(a.Close())...)
 		}
 	}
-	return shapes, cells, states
+	for _, s := range c.Squads() {
+		s.Delete()
+	}
+	for _, a := range agents {
+		a.closed = false
+		a.followCrowdHistory()
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.agents, c.gone, c.byActor, c.queue = slices.Clone(agents), 0, nil, nil
+	return problems
 }
 
-func (r *saveReader) peers(earlier []shape) []uint32 {
-	if sibling := r.below(uint64(len(earlier) + 1)); sibling > 0 {
-		return earlier[sibling-1].peers
-	}
-	peers := make([]uint32, r.count())
-	for i := 0; i < len(peers) && r.err == nil; i++ {
-		peers[i] = binary.LittleEndian.Uint32(r.bytes(4))
-	}
-	return peers
-}
-
-// keys leaves out those that were private to a subtree which is gone.
-func (r *saveReader) keys(targets []*Use) []savedKey {
-	count := r.count()
-	keys := make([]savedKey, 0, count)
-	for range count {
-		owner := r.below(uint64(len(targets) + 1))
-		k := savedKey{address{name: r.name()}, r.value()}
-		if owner != 0 {
-			subtree := targets[owner-1]
-			if subtree == nil || subtree.subtree == nil {
-				continue
+// haltTheRest ends the runs that the images do not have, and lands what their exits do, while the old state stands.
+func (r *saveReader) haltTheRest() (problems Diagnostics) {
+	c := r.crowd
+	c.busy = true
+	for i := range r.images {
+		m := &r.images[i]
+		a, tree := m.agent, m.tree.to
+		_, problem := a.haltUnless(ByRestore, func(n *Use) bool {
+			if a.tree != tree {
+				n = c.match(a.tree, tree)[n.index]
 			}
-			k.owner = subtree.children[0].scope.owner
+			return n != nil && a.tree.Name() == tree.Name() && n.goesOnIn(m.state)
+		})
+		if problem != nil {
+			problems = append(problems, problem)
 		}
-		if _, slotted := r.agent.tree.keys.slots[k.address]; !slotted {
-			k.name = strings.Clone(k.name)
-		}
-		keys = append(keys, k)
 	}
-	return keys
+	c.busy = false
+	return append(problems, c.settle(nil)...)
 }
 
-func (r *saveReader) finish() error {
-	if r.tableContents(); len(r.in) > 0 {
-		r.corrupt()
+// apply runs no code but the engine's, and cannot fail.
+func (r *saveReader) apply() {
+	c := r.crowd
+	squads := make([]*Squad, len(r.squads))
+	for i, image := range r.squads {
+		c.mu.Lock()
+		s := c.squadNamed(image.name)
+		if s.kept = s.kept || image.kept; len(s.members) > 0 {
+			maps.Copy(image.values, s.values)
+		}
+		c.squads.hold(s)
+		c.mu.Unlock()
+		s.values, squads[i] = image.values, s
 	}
-	return r.err
+	for i := range r.images {
+		m := &r.images[i]
+		if m.applyState(); r.Version > 1 {
+			m.applyStanding()
+		}
+		if e := m.agent.extra; e != nil {
+			m.agent.mailed = e.interrupted || e.won
+		}
+	}
+	for _, s := range squads {
+		s.update(func() {})
+	}
+}
+
+func (m *agentImage) applyState() {
+	a := m.agent
+	a.plant(m.tree.to, m.state)
+	a.restores++
+	a.now, a.step, a.ticks, a.status, a.rng = m.now, m.step, m.ticks, m.status, m.rng
+	a.inbox.Store(m.inbox)
+	if a.extra != nil || len(m.states) > 0 || m.serial > 0 || m.interrupted {
+		e := a.more()
+		e.held, e.interrupted, e.serial = m.held, m.interrupted, m.serial
+	}
+	for _, s := range m.states {
+		if n := m.tree.targets[s.node]; n != nil && n.holdsItems() {
+			a.setState(n, s.value)
+			a.closeUpLoop(n)
+		} else if n != nil {
+			a.setState(n, withoutGone(s.value))
+		}
+	}
+	a.quietly(func() {
+		for _, k := range m.keys {
+			a.store(k.address, k.value)
+		}
+		// A default is copied only for a key that the save does not have, not even as cleared.
+		for _, d := range a.tree.defaults {
+			at := a.tree.keys.addresses[d.key.slot]
+			if a.slots[d.key.slot].IsNil() && !slices.ContainsFunc(m.keys, func(k savedKey) bool { return k.address == at }) {
+				a.fillDefaults([]keyDefault{d})
+			}
+		}
+	})
+}
+
+// applyStanding restores the agent's place in its crowd.
+func (m *agentImage) applyStanding() {
+	a, p := m.agent, m.pace
+	if m.label != "" {
+		a.more().label = m.label
+	}
+	if a.irregular = p.paused || p.late || p.interval > 1 || p.owed > 0; a.irregular || a.extra != nil {
+		if p.phase -= a.crowd.ticks % p.interval; p.phase < 0 {
+			p.phase += p.interval
+		}
+		a.more().pace = p
+	}
+	if !m.inSquad {
+		a.leave()
+		return
+	}
+	a.join(a.crowd, m.squad)
+	member, _ := a.Membership()
+	for name := range a.extra.claims {
+		member.revoke(name)
+	}
+	for _, claim := range m.claims {
+		if member.claims[claim.name] == nil && len(member.claims) < MaxKeys {
+			member.grant(claim.name, claim.confirmed)
+		}
+	}
+}
+
+// resume tells the observers, and then asks each running leaf whether it can go on.
+func (r *saveReader) resume() Diagnostics {
+	c := r.crowd
+	c.busy = true
+	for i := range r.images {
+		a := r.images[i].agent
+		a.tell(Observation{What: TreeChanged, Cause: ByRestore})
+		_, _ = a.resumeRestored() // the agent has been restored, and OnError is told
+	}
+	c.busy = false
+	return c.settle(nil)
 }

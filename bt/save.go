@@ -1,171 +1,31 @@
 package bt
 
 import (
-	"encoding/binary"
+	"errors"
 	"fmt"
-	"hash/crc32"
+	"io"
 	"slices"
+
+	"github.com/btlua/btlua/internal/wire"
 )
 
-// The format is described in docs/reload.md. A change to it needs a new version, and a way to read the old ones.
+// docs/formats.md describes the three kinds of save, which begin with these.
 const (
-	agentMagic  = "BTAG"
-	squadMagic  = "BTSQ"
-	saveVersion = 1
+	agentMagic = "BTAG"
+	squadMagic = "BTSQ"
+	worldMagic = "BTWD"
 )
 
-// Codec turns the Go values on a blackboard, such as pointers to entities, into bytes and back.
-type Codec interface {
-	Encode(value any) ([]byte, error)
-	Decode(data []byte) (any, error)
-}
-
-// Save returns the agent's node state, blackboard, clock, generator and pending events, for [Agent.Restore].
-// A running task is left out, and starts again. A value that cannot be saved is an error that names its key.
+// Save returns all of the agent but its actor, for [Agent.Restore]: node state, blackboard, clock, generator, pending
+// events, label, squad, claims, pause and interval. A running task that has no [Behavior.Resume] is left out, and
+// starts again. A value that cannot be saved is an error that names its key.
 func (a *Agent) Save() ([]byte, error) {
 	if a.crowd.busy {
 		return nil, ErrInTick
 	}
-	w := newSaveWriter(agentMagic, a.crowd, a)
-	w.text(a.tree.Name())
-	serial := uint64(0)
-	if a.extra != nil {
-		serial = a.extra.serial
-	}
-	for _, n := range []uint64{uint64(a.now), uint64(a.step), uint64(a.ticks), uint64(a.status), a.rng, serial} {
-		w.number(n)
-	}
-	keys := a.keysToSave()
-	saved := a.saveNodes(w, keys)
-	w.number(uint64(len(keys)))
-	for _, k := range keys {
-		owner := 0
-		if k.owner != 0 {
-			owner = saved[a.tree.scopes[k.owner].use.index]
-		}
-		w.number(uint64(owner))
-		w.text(k.name)
-		w.value(k.value, origin{"the key", k.name})
-	}
-	letters := a.pending()
-	w.number(uint64(len(letters)))
-	for _, l := range letters {
-		w.flag(l.interrupt)
-		w.text(l.Name)
-		w.value(l.Payload, origin{"the event", l.Name})
-	}
-	return w.finish()
-}
-
-type savedKey struct {
-	address
-	value Value
-}
-
-// keysToSave includes the keys that have a default and were cleared, so that a restore can tell them from new ones.
-func (a *Agent) keysToSave() []savedKey {
-	keys := make([]savedKey, 0, len(a.slots))
-	for at, v := range a.values() {
-		keys = append(keys, savedKey{at, v})
-	}
-	for _, d := range a.tree.defaults {
-		if a.slots[d.key.slot].IsNil() {
-			keys = append(keys, savedKey{address: a.tree.keys.addresses[d.key.slot]})
-		}
-	}
-	return keys
-}
-
-// saveNodes writes the shapes that matter: those with state, those that a cell or a private key points to, and their
-// ancestors. It returns each shape's number in the save, from 1, or 0 if it was left out.
-func (a *Agent) saveNodes(w *saveWriter, keys []savedKey) []int {
-	shapes, numbers := a.tree.shapes, make([]int, len(a.tree.shapes))
-	count := 0
-	include := func(i int32) {
-		for ; i >= 0 && numbers[i] == 0; i = shapes[i].parent {
-			numbers[i] = 1
-			count++
-		}
-	}
-	for _, k := range keys {
-		if k.owner != 0 {
-			include(a.tree.scopes[k.owner].use.index)
-		}
-	}
-	for i := range shapes {
-		s := &shapes[i]
-		if a.state[s.mark] != 0 {
-			include(int32(i))
-		}
-		for j, cell := range a.state[s.at : s.at+s.size] {
-			if cell == 0 {
-				continue
-			}
-			include(int32(i))
-			if child := cell - placeOffset; s.parent != groupShape && a.tree.nodes[i].kind.holdsChild(int32(j)) &&
-				child >= 0 && child < int64(len(a.tree.nodes[i].children)) {
-				include(a.tree.nodes[i].children[child].index)
-			}
-		}
-	}
-	w.number(uint64(count))
-	count = 0
-	for i := range shapes {
-		if numbers[i] != 0 {
-			count++
-			numbers[i] = count
-			a.saveNode(w, i, numbers)
-		}
-	}
-	return numbers
-}
-
-func (a *Agent) saveNode(w *saveWriter, i int, numbers []int) {
-	s := &a.tree.shapes[i]
-	parent, cells, state := int(s.parent), a.state[s.at:s.at+s.size], Value{}
-	if s.parent >= 0 {
-		parent = numbers[s.parent] - 1
-	}
-	if s.parent != groupShape {
-		if n := a.tree.nodes[i]; n.leaf == nil || n.leaf.Role != TaskRole {
-			state = a.stateOf(n)
-		} else if a.running(n) {
-			cells = nil
-		}
-	}
-	w.number(uint64(parent - groupShape))
-	w.text(s.family)
-	w.number(uint64(s.position))
-	w.number(uint64(s.ordinal))
-	w.peers(s.peers, numbers[i])
-	w.number(uint64(a.state[s.mark]))
-	w.number(uint64(len(cells)))
-	for _, cell := range cells {
-		w.number(uint64(cell))
-	}
-	w.value(state, origin{"the run of", s.family})
-}
-
-// fewPeers is the size up to which a family's fingerprints cost less to repeat than to look up.
-const fewPeers = 8
-
-// peers writes the fingerprints of a node's family, or the number of an earlier node that came with them.
-func (w *saveWriter) peers(fingerprints []uint32, node int) {
-	if len(fingerprints) > fewPeers {
-		if sibling := w.families[&fingerprints[0]]; sibling != 0 {
-			w.number(uint64(sibling))
-			return
-		}
-		if w.families == nil {
-			w.families = map[*uint32]int{}
-		}
-		w.families[&fingerprints[0]] = node
-	}
-	w.number(0)
-	w.number(uint64(len(fingerprints)))
-	for _, fingerprint := range fingerprints {
-		w.out = binary.LittleEndian.AppendUint32(w.out, fingerprint)
-	}
+	w := &saveWriter{crowd: a.crowd, agents: []*Agent{a}}
+	w.agent(a)
+	return w.finish(agentMagic)
 }
 
 // SaveSquad returns a squad's values, for [Crowd.RestoreSquad].
@@ -173,61 +33,266 @@ func (c *Crowd) SaveSquad(s *Squad) ([]byte, error) {
 	if c.busy {
 		return nil, ErrInTick
 	}
-	w := newSaveWriter(squadMagic, c, nil)
-	w.text(s.name)
-	w.number(uint64(len(s.values)))
-	for key, v := range s.All() {
-		w.text(key)
-		w.value(v, origin{"the key", key})
+	w := &saveWriter{crowd: c}
+	w.squad(s)
+	return w.finish(squadMagic)
+}
+
+// SaveAll writes those agents, or with none all of them, for [Crowd.RestoreAll]. Beside what each would save on its
+// own, it keeps their actors, through the codec, and all that lies between them: their squads, and the tables that they
+// share. If a value cannot be saved, nothing is written.
+func (c *Crowd) SaveAll(out io.Writer, agents ...*Agent) error {
+	save, err := c.saveWorld(agents, true)
+	if err == nil {
+		_, err = out.Write(save)
 	}
-	return w.finish()
+	return err
+}
+
+func (c *Crowd) saveWorld(agents []*Agent, withActors bool) ([]byte, error) {
+	if c.busy {
+		return nil, ErrInTick
+	}
+	squads := c.Squads()
+	if len(agents) == 0 {
+		agents = slices.Collect(c.Agents())
+	} else {
+		squads = squadsOf(agents)
+	}
+	w := &saveWriter{crowd: c, agents: agents}
+	if err := w.numberAgents(); err != nil {
+		return nil, err
+	}
+	w.Number(uint64(c.ticks))
+	w.Number(c.spawned)
+	w.Int(len(agents))
+	for _, a := range agents {
+		w.Int(w.table(a.tree).number)
+		w.Number(a.id)
+		if w.Flag(withActors && a.actor != nil); withActors && a.actor != nil {
+			w.holder, w.site = a, Site{what: inActor}
+			w.encode(a.actor)
+		}
+	}
+	for i := 0; i < len(agents) && w.err == nil; i++ {
+		w.agent(agents[i])
+	}
+	w.Int(len(squads))
+	for _, s := range squads {
+		w.Flag(s.kept)
+		w.squad(s)
+	}
+	return w.finish(worldMagic)
+}
+
+func squadsOf(agents []*Agent) (squads []*Squad) {
+	met := map[*Squad]bool{nil: true}
+	for _, a := range agents {
+		if a != nil && a.extra != nil && !met[a.extra.squad] {
+			met[a.extra.squad], squads = true, append(squads, a.extra.squad)
+		}
+	}
+	return squads
 }
 
 type saveWriter struct {
-	out   []byte
-	crowd *Crowd
-	agent *Agent
-	// tables numbers the tables met so far; queue holds them in that order, until their contents are written.
-	tables map[any]uint64
-	queue  []queuedTable
-	// families holds, for each large family, the node that its fingerprints were written with.
-	families map[*uint32]int
-	// depth counts the lists that are being written, one inside another.
-	depth int
-	err   error
+	wire.Writer
+	crowd  *Crowd
+	agents []*Agent
+	// In a world, byAgent and byActor give an agent's place in agents, from 1.
+	byAgent map[*Agent]int
+	byActor map[any]int
+	tables  []*shapeTable
+	byTree  map[*Tree]*shapeTable
+	objectWriter
+
+	// holder and site say where the value that is being written was found.
+	holder *Agent
+	site   Site
+	err    error
+
+	// These are reused from one agent to the next.
+	keys  []savedKey
+	nodes []int32
 }
 
-// origin says where a value was found, for an error.
-type origin struct{ what, name string }
-
-func newSaveWriter(magic string, c *Crowd, a *Agent) *saveWriter {
-	w := &saveWriter{out: append(make([]byte, 0, 512), magic...), crowd: c, agent: a}
-	w.number(saveVersion)
-	return w
+func (w *saveWriter) numberAgents() error {
+	w.byAgent, w.byActor = make(map[*Agent]int, len(w.agents)), make(map[any]int, len(w.agents))
+	for i, a := range w.agents {
+		switch {
+		case a == nil || a.crowd != w.crowd:
+			return errors.New("cannot save an agent that is nil, or of another crowd")
+		case a.closed:
+			return fmt.Errorf("cannot save %s: %w", a.Label(), ErrClosed)
+		case w.byAgent[a] != 0:
+			return fmt.Errorf("cannot save %s twice in one world", a.Label())
+		}
+		if w.byAgent[a] = i + 1; hashable(a.actor) {
+			w.byActor[a.actor] = i + 1
+		}
+	}
+	return nil
 }
 
-func (w *saveWriter) number(n uint64) { w.out = binary.AppendUvarint(w.out, n) }
-
-func (w *saveWriter) text(s string) {
-	w.number(uint64(len(s)))
-	w.out = append(w.out, s...)
+func (w *saveWriter) finish(magic string) ([]byte, error) {
+	if w.err != nil {
+		return nil, w.err
+	}
+	return w.Finish(magic, func() {
+		w.Int(len(w.tables))
+		for _, t := range w.tables {
+			t.write(&w.Writer)
+		}
+	}), nil
 }
 
-func (w *saveWriter) flag(b bool) { w.out = append(w.out, byte(Bool(b).bits)) }
+// typicalRecord is enough room for most agents.
+const typicalRecord = 512
 
-func (w *saveWriter) fail(from origin, v Value, cause error, hint string) {
-	if w.err == nil {
-		w.err = &Diagnostic{
-			Code: "cannot-save", Agent: w.agent, Cause: cause, Hint: hint,
-			Message: fmt.Sprintf("cannot save %v in %s %q: %v", v, from.what, from.name, cause),
+func (w *saveWriter) agent(a *Agent) {
+	w.Reserve(typicalRecord)
+	w.holder = a
+	e, t := a.extra, w.table(a.tree)
+	if e == nil {
+		e = &extra{}
+	}
+	for _, n := range [...]uint64{uint64(a.now), uint64(a.step), uint64(a.ticks), uint64(a.status), a.rng, e.serial} {
+		w.Number(n)
+	}
+	w.nodeState(a, t)
+	w.blackboard(a, t)
+	w.letters(a, e)
+	w.Text(e.label)
+	w.pace(e.pace)
+	if w.Flag(e.squad != nil); e.squad != nil {
+		w.claims(e.membership)
+	}
+	w.objectParts()
+}
+
+// nodeState writes the nodes and groups that have any.
+func (w *saveWriter) nodeState(a *Agent, t *shapeTable) {
+	w.nodes = w.nodes[:0]
+	for i := range a.tree.shapes {
+		s := &a.tree.shapes[i]
+		if a.state[s.mark] != 0 || slices.ContainsFunc(a.state[s.at:s.at+s.size], func(cell int64) bool { return cell != 0 }) {
+			w.nodes = append(w.nodes, int32(i))
+		}
+	}
+	w.Int(len(w.nodes))
+	for _, i := range w.nodes {
+		s := &a.tree.shapes[i]
+		cells, state := a.state[s.at:s.at+s.size], Value{}
+		if s.parent != groupShape {
+			n := a.tree.nodes[i]
+			if n.leaf == nil || n.leaf.Role != TaskRole || n.Resumable() {
+				state = a.stateOf(n)
+			} else if a.running(n) {
+				cells = nil
+			}
+			t.addChildren(n, cells)
+			w.site = Site{what: inRun, node: n}
+		}
+		w.Int(t.add(i, len(cells)))
+		w.Number(uint64(a.state[s.mark]))
+		w.Int(len(cells))
+		for _, cell := range cells {
+			w.Number(uint64(cell))
+		}
+		w.value(state)
+	}
+}
+
+type savedKey struct {
+	address
+	value Value
+}
+
+// blackboard includes the keys that have a default and were cleared, so that a restore can tell them from new ones.
+func (w *saveWriter) blackboard(a *Agent, t *shapeTable) {
+	w.keys = w.keys[:0]
+	for at, v := range a.values() {
+		w.keys = append(w.keys, savedKey{at, v})
+	}
+	for _, d := range a.tree.defaults {
+		if a.slots[d.key.slot].IsNil() {
+			w.keys = append(w.keys, savedKey{address: a.tree.keys.addresses[d.key.slot]})
+		}
+	}
+	w.Int(len(w.keys))
+	for _, k := range w.keys {
+		w.Int(t.addOwner(k.owner))
+		w.Text(k.name)
+		w.site = a.tree.site(k.address)
+		w.value(k.value)
+	}
+}
+
+// What a letter in a save is.
+const (
+	savedEvent = iota
+	savedInterrupt
+	// savedHeld is an interrupt that waits for an uninterruptible node.
+	savedHeld
+)
+
+func (w *saveWriter) letters(a *Agent, e *extra) {
+	held := e.held
+	if e.interrupted && len(held) == 0 {
+		held = []Event{{}}
+	}
+	var inbox []*letter
+	for l := a.inbox.Load(); l != nil; l = l.next {
+		inbox = append(inbox, l)
+	}
+	w.Int(len(held) + len(inbox))
+	for _, event := range held {
+		w.event(savedHeld, event)
+	}
+	for _, l := range slices.Backward(inbox) {
+		if l.interrupt {
+			w.event(savedInterrupt, l.Event)
+		} else {
+			w.event(savedEvent, l.Event)
 		}
 	}
 }
 
-func (w *saveWriter) finish() ([]byte, error) {
-	w.tableContents()
-	if w.err != nil {
-		return nil, w.err
+func (w *saveWriter) event(what int, e Event) {
+	w.Int(what)
+	w.Text(e.Name)
+	w.site = Site{what: inEvent, name: e.Name}
+	w.value(e.Payload)
+}
+
+// pace counts the phase from the present, since another crowd has had another number of ticks.
+func (w *saveWriter) pace(p pace) {
+	interval := max(p.interval, 1)
+	w.Flag(p.paused)
+	w.Flag(p.late)
+	w.Number(uint64(interval))
+	w.Number(uint64(w.crowd.ticks+p.phase) % uint64(interval))
+	w.Number(uint64(p.owed))
+}
+
+func (w *saveWriter) claims(m membership) {
+	w.Text(m.squad.name)
+	if w.Int(len(m.claims)); len(m.claims) > 0 {
+		for name, confirmed := range byName(m.claims) {
+			w.Text(name)
+			w.Flag(confirmed)
+		}
 	}
-	return slices.Clip(binary.LittleEndian.AppendUint32(w.out, crc32.ChecksumIEEE(w.out))), nil
+}
+
+func (w *saveWriter) squad(s *Squad) {
+	w.holder = nil
+	w.Text(s.name)
+	w.Int(len(s.values))
+	for key, v := range s.All() {
+		w.Text(key)
+		w.site = Site{name: key}
+		w.value(v)
+	}
+	w.objectParts()
 }

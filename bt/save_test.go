@@ -3,6 +3,7 @@ package bt_test
 import (
 	"encoding/binary"
 	"flag"
+	"fmt"
 	"hash/crc32"
 	"math"
 	"os"
@@ -65,9 +66,27 @@ func veteran(t *testing.T) *npc {
 
 func TestTheGoldenSave(t *testing.T) {
 	fresh := veteran(t).save()
-	save := golden(t, "testdata/veteran.v1.save", fresh)
-	assert.Equal(t, save, fresh, "a change to the format needs a new version")
+	assert.Equal(t, golden(t, "testdata/veteran.v2.save", fresh), fresh, "a change to the format needs a new version")
+	playVeteran(t, fresh)
+}
 
+func readSave(t testing.TB, name string) []byte {
+	save, err := os.ReadFile("testdata/" + name)
+	require.NoError(t, err)
+	return save
+}
+
+func TestSavesOfVersion1Open(t *testing.T) {
+	playVeteran(t, readSave(t, "veteran.v1.save"))
+
+	red, err := equip(bt.NewCrowd()).RestoreSquad(readSave(t, "squad.v1.save"))
+	require.NoError(t, err)
+	assert.Equal(t, `red 6 {"flank"} {1, 2} {1}`,
+		fmt.Sprint(red.Name(), " ", red.Get("sum"), red.Get("plan"), red.Get("stops"), red.Get("list")))
+	assert.True(t, red.Get("plan").Object().(*table).frozen)
+}
+
+func playVeteran(t *testing.T, save []byte) {
 	name, err := bt.SavedTree(save)
 	require.NoError(t, err)
 	assert.Equal(t, "veteran", name)
@@ -123,7 +142,7 @@ func TestABadSaveIsRefusedAndChangesNothing(t *testing.T) {
 		refused(flipped, "")
 	}
 	refused(withChecksum(append(slices.Clone(body), 0)), "damaged")
-	refused(withChecksum(slices.Concat([]byte("BTAG\x02"), body[5:])), "its format is version 2, and this release reads up to 1")
+	refused(withChecksum(slices.Concat([]byte("BTAG\x03"), body[5:])), "its format is version 3, and this release reads up to 2")
 	refused(spawn(t, bt.Idle()).save(), `it is of the tree "tree", not "veteran"`)
 	squad, err := n.crowd.SaveSquad(n.crowd.Squad("s"))
 	require.NoError(t, err)
@@ -190,14 +209,16 @@ func TestASaveGrowsLinearlyWithAFamily(t *testing.T) {
 
 // FuzzRestore mends the checksum, so that damage reaches the reader and whatever gets past it reaches the engine.
 func FuzzRestore(f *testing.F) {
-	save, err := os.ReadFile("testdata/veteran.v1.save")
-	require.NoError(f, err)
-	f.Add(save[:len(save)-crc32.Size])
+	for _, name := range []string{"veteran.v1.save", "veteran.v2.save"} {
+		save := readSave(f, name)
+		f.Add(save[:len(save)-crc32.Size])
+	}
 	tree := veteranTree(f)
 	f.Fuzz(func(t *testing.T, body []byte) {
 		n := spawnIn(t, equip(bt.NewCrowd()), tree)
 		before := n.save()
 		if err := n.Restore(withChecksum(body)); err != nil {
+			require.NotContains(t, err.Error(), "panicked")
 			require.Equal(t, before, n.save())
 			return
 		}

@@ -1,28 +1,13 @@
 package bt
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
+	"reflect"
 )
 
-// Heap is what a scripting layer tells saves about its tables. Package luabridge provides one.
-type Heap interface {
-	// Name returns the name of a constant of the scripts, and Constant finds it again, perhaps in another version.
-	Name(Value) (string, bool)
-	Constant(name string) (Value, bool)
-	// Inspect returns a script's table and its metatable. The error says why some other script value cannot be saved.
-	// For a Go value, all three are nil.
-	Inspect(Value) (t Table, meta Value, err error)
-	// NewTable, Put and SetMeta build a table, and Freeze makes it read-only.
-	NewTable() Value
-	Put(table, key, value Value)
-	SetMeta(table, meta Value)
-	Freeze(table Value)
-}
-
-// The tag that begins each value in a save.
+// The tag that begins each value in a save. Version 1 ends with savedItems.
 const (
 	savedNil = iota
 	savedFalse
@@ -31,192 +16,236 @@ const (
 	savedSigned
 	savedUnsigned
 	savedString
-	savedTable
+	savedObject
 	savedConstant
 	savedGoValue
-	savedOwnActor
+	savedActor
 	savedItems
+	savedWhole
+	savedAgent
+	savedBlackboard
 )
 
-type queuedTable struct {
-	table Table
-	meta  Value
-	from  origin
+// objectWriter is what a save remembers of the objects and the Go values that it has met, each under its number.
+type objectWriter struct {
+	objects  map[any]int
+	goValues map[any]int
+	encoded  int
+	// queue holds the objects whose parts are yet to be written, and parts holds those, end to end.
+	queue          []queuedObject
+	parts, scratch []Value
+	// depth counts the values that are being written, one inside another.
+	depth int
 }
 
-func (w *saveWriter) value(v Value, from origin) {
+type queuedObject struct {
+	parts int
+	site  Site
+}
+
+func (w *saveWriter) fail(v Value, cause error, hint string) {
+	if w.err != nil {
+		return
+	}
+	where := w.site.String()
+	if w.byAgent != nil && w.holder != nil {
+		where += " of " + w.holder.Label()
+	}
+	w.err = &Diagnostic{
+		Code: "cannot-save", Agent: w.holder, Cause: cause, Hint: hint, Message: fmt.Sprintf("cannot save %v in %s: %v", v, where, cause),
+	}
+}
+
+func (w *saveWriter) value(v Value) {
 	if f, ok := v.Number(); ok {
-		w.out = binary.LittleEndian.AppendUint64(append(w.out, savedNumber), math.Float64bits(f))
+		if f < 1<<32 && !math.Signbit(f) && f == math.Trunc(f) {
+			w.Int(savedWhole)
+			w.Number(uint64(f))
+		} else {
+			w.Int(savedNumber)
+			w.Float(f)
+		}
+		return
+	}
+	if text, ok := v.Text(); ok {
+		w.Int(savedString)
+		w.Text(text)
 		return
 	}
 	switch x := v.Interface().(type) {
 	case nil:
-		w.number(savedNil)
+		w.Int(savedNil)
 	case bool:
-		w.number(savedFalse + v.bits)
+		if x {
+			w.Int(savedTrue)
+		} else {
+			w.Int(savedFalse)
+		}
 	case int64:
-		w.number(savedSigned)
-		w.number(uint64(x))
+		w.Int(savedSigned)
+		w.Number(uint64(x))
 	case uint64:
-		w.number(savedUnsigned)
-		w.number(x)
-	case string:
-		w.number(savedString)
-		w.text(x)
+		w.Int(savedUnsigned)
+		w.Number(x)
 	case itemList:
-		w.items(x, from)
+		w.Int(savedItems)
+		w.Int(len(x))
+		w.nested(v, x...)
+	case *Agent:
+		w.Int(savedAgent)
+		w.reference(x)
+	case Blackboard:
+		if w.Int(savedBlackboard); w.reference(x.agent) {
+			w.Int(w.table(x.agent.tree).addOwner(x.owner))
+		}
 	default:
-		w.object(v, from)
+		w.object(v)
 	}
 }
 
-func (w *saveWriter) items(list itemList, from origin) {
+func (w *saveWriter) nested(outer Value, inner ...Value) {
 	if w.depth++; w.depth > maxValueDepth {
-		w.fail(from, Object(list), errTooDeep, "")
+		w.fail(outer, errTooDeep, "")
 	}
-	w.number(savedItems)
-	w.number(uint64(len(list)))
-	for i := 0; i < len(list) && w.err == nil; i++ {
-		w.value(list[i], from)
+	for i := 0; i < len(inner) && w.err == nil; i++ {
+		w.value(inner[i])
 	}
 	w.depth--
 }
 
-func (w *saveWriter) object(v Value, from origin) {
-	if w.agent != nil && v.Identical(Object(w.agent.actor)) {
-		w.number(savedOwnActor)
+func (w *saveWriter) placeOf(a *Agent) int {
+	if len(w.agents) > 0 && w.agents[0] == a {
+		return 1
+	}
+	return w.byAgent[a]
+}
+
+// reference writes an agent's place in the save and reports true, or else writes its actor, to find it again by.
+func (w *saveWriter) reference(a *Agent) bool {
+	place := w.placeOf(a)
+	if w.Int(place); place == 0 {
+		var actor Value
+		if a != nil && !a.closed {
+			actor = ValueOf(a.actor)
+		}
+		w.nested(actor, actor)
+	}
+	return place != 0
+}
+
+// actorsPlace returns the place of an agent whose actor is v, or 0.
+func (w *saveWriter) actorsPlace(v Value) int {
+	if w.holder != nil && v.Identical(Object(w.holder.actor)) {
+		return w.placeOf(w.holder)
+	}
+	if len(w.byActor) > 0 && hashable(v.Object()) {
+		return w.byActor[v.Object()]
+	}
+	return 0
+}
+
+func (w *saveWriter) object(v Value) {
+	if place := w.actorsPlace(v); place != 0 {
+		w.Int(savedActor)
+		w.Int(place - 1)
 		return
 	}
 	if heap := w.crowd.Heap; heap != nil {
 		if name, ok := heap.Name(v); ok {
-			w.number(savedConstant)
-			w.text(name)
+			w.Int(savedConstant)
+			w.Text(name)
 			return
 		}
-		table, meta, err := heap.Inspect(v)
+		identity, err := heap.Identify(v)
 		if err != nil {
-			w.fail(from, v, err, "")
+			w.fail(v, err, "")
 			return
 		}
-		if table != nil {
-			w.table(v.Object(), queuedTable{table, meta, from})
+		if identity != nil {
+			w.scriptObject(v, identity)
 			return
 		}
 	}
-	if w.crowd.Codec == nil {
-		w.fail(from, v, errors.New("it is a Go value, and there is no codec"), "give the runtime or the crowd a Codec")
+	w.goValue(v.Object())
+}
+
+// scriptObject leaves the parts for later, so that sharing, cycles and depth all cost nothing.
+func (w *saveWriter) scriptObject(v Value, identity any) {
+	w.Int(savedObject)
+	if number, met := w.objects[identity]; met {
+		w.Int(number)
 		return
 	}
-	data, err := w.crowd.Codec.Encode(v.Object())
+	if w.objects == nil {
+		w.objects = make(map[any]int, 4*len(w.agents))
+	}
+	number := len(w.objects)
+	w.objects[identity] = number
+	tag, parts, err := w.crowd.Heap.Export(w.holder, v, w.scratch[:0])
 	if err != nil {
-		w.fail(from, v, err, "")
+		w.fail(v, err, "")
 	}
-	w.number(savedGoValue)
-	w.text(string(data))
+	w.Int(number)
+	w.Text(tag)
+	w.queue, w.parts, w.scratch = append(w.queue, queuedObject{len(parts), w.site}), append(w.parts, parts...), parts
 }
 
-// table writes only a number. Contents follow at the end, so that sharing, cycles and depth all cost nothing.
-func (w *saveWriter) table(identity any, t queuedTable) {
-	number, met := w.tables[identity]
-	if !met {
-		if w.tables == nil {
-			w.tables = map[any]uint64{}
-		}
-		number = uint64(len(w.queue))
-		w.tables[identity], w.queue = number, append(w.queue, t)
-	}
-	w.number(savedTable)
-	w.number(number)
-}
-
-func (w *saveWriter) tableContents() {
+// objectParts follows each agent and each squad, with the parts of the objects that it was the first to hold.
+func (w *saveWriter) objectParts() {
+	next := 0
 	for i := 0; i < len(w.queue) && w.err == nil; i++ {
-		t := w.queue[i]
-		w.value(t.meta, t.from)
-		for key, value := range t.table.All() {
-			w.value(key, t.from)
-			w.value(value, t.from)
+		o := w.queue[i]
+		w.Int(o.parts)
+		w.site = o.site
+		for range o.parts {
+			w.value(w.parts[next])
+			next++
 		}
-		w.number(savedNil)
 	}
+	w.queue, w.parts = w.queue[:0], w.parts[:0]
 }
 
-func (r *saveReader) items() Value {
-	r.depth++
-	items := make(itemList, r.count())
-	for i := range items {
-		items[i] = r.value()
+// goValue writes a pointer, a map or a slice only once, so that those who share it still do.
+func (w *saveWriter) goValue(x any) {
+	type view struct {
+		first  any
+		typ    reflect.Type
+		length int
 	}
-	r.depth--
-	return Object(items)
-}
-
-func (r *saveReader) value() Value {
-	switch tag, heap := r.number(), r.crowd.Heap; {
-	case tag == savedNil:
-	case tag == savedItems && r.depth < maxValueDepth:
-		return r.items()
-	case tag == savedFalse || tag == savedTrue:
-		return Bool(tag == savedTrue)
-	case tag == savedNumber:
-		return Number(math.Float64frombits(binary.LittleEndian.Uint64(r.bytes(8))))
-	case tag == savedSigned:
-		return Int(int64(r.number()))
-	case tag == savedUnsigned:
-		return Uint(r.number())
-	case tag == savedString:
-		return String(r.text())
-	case tag == savedOwnActor && r.agent != nil:
-		return ValueOf(r.agent.actor)
-	case tag == savedGoValue:
-		return r.goValue(r.bytes(r.count()))
-	case tag != savedTable && tag != savedConstant:
-		r.corrupt()
-	case heap == nil:
-		r.refuse("it holds scripts' tables, and this crowd runs no scripts", "")
-	case tag == savedTable:
-		number := int(r.below(uint64(len(r.tables) + 1)))
-		if number == len(r.tables) {
-			r.tables = append(r.tables, heap.NewTable())
-		}
-		return r.tables[number]
+	var identity any
+	switch r := reflect.ValueOf(x); r.Kind() {
+	case reflect.Pointer:
+		identity = x
+	case reflect.Map, reflect.Slice:
+		identity = view{r.UnsafePointer(), r.Type(), r.Len()}
 	default:
-		name := r.name()
-		v, found := heap.Constant(name)
-		if !found {
-			r.refuse(fmt.Sprintf("it refers to %s, which the scripts no longer define", name), "keep that name until old saves are gone")
-		}
-		return v
 	}
-	return Value{}
+	w.Int(savedGoValue)
+	if number, met := w.goValues[identity]; met {
+		w.Int(number)
+		return
+	}
+	if identity != nil {
+		if w.goValues == nil {
+			w.goValues = map[any]int{}
+		}
+		w.goValues[identity] = w.encoded
+	}
+	w.Int(w.encoded)
+	w.encoded++
+	w.encode(x)
 }
 
-func (r *saveReader) goValue(data []byte) Value {
-	if r.crowd.Codec == nil {
-		r.refuse("it holds a Go value, and there is no codec", "give the runtime or the crowd a Codec")
+const codecHint = "give the runtime or the crowd a Codec"
+
+func (w *saveWriter) encode(x any) {
+	if w.crowd.Codec == nil {
+		w.fail(ValueOf(x), errors.New("it is a Go value, and there is no codec"), codecHint)
+		return
 	}
-	if r.err != nil {
-		return Value{}
-	}
-	x, err := r.crowd.Codec.Decode(data)
+	data, err := w.crowd.Codec.Encode(x)
 	if err != nil {
-		r.refuse(err.Error(), "")
-		DiagnosticsOf(r.err)[0].Cause = err
+		w.fail(ValueOf(x), err, "")
 	}
-	return ValueOf(x)
-}
-
-func (r *saveReader) tableContents() {
-	for i := 0; i < len(r.tables) && r.err == nil; i++ {
-		meta := r.value()
-		for len(r.in) > 0 && r.in[0] != savedNil {
-			// A key is nil if the codec says that its entity is gone.
-			if key, value := r.value(), r.value(); !key.IsNil() && key.Equal(key) {
-				r.crowd.Heap.Put(r.tables[i], key, value)
-			}
-		}
-		if r.number(); !meta.IsNil() {
-			r.crowd.Heap.SetMeta(r.tables[i], meta)
-		}
-	}
+	w.Text(string(data))
 }

@@ -1,6 +1,7 @@
 package bt
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 )
@@ -41,6 +42,7 @@ type Site struct {
 	owner int32
 	name  string
 	tree  *Tree
+	node  *Use
 }
 
 type siteKind uint8
@@ -49,6 +51,7 @@ const (
 	inKey siteKind = iota
 	inRun
 	inEvent
+	inActor
 )
 
 // String returns `the key "gold"`, `the run of "patrol"` or `the event "hit"`.
@@ -57,14 +60,16 @@ func (s Site) String() string {
 	case s.what == inEvent:
 		return "the event " + strconv.Quote(s.name)
 	case s.what == inRun:
-		return "the run of " + strconv.Quote(s.name)
+		return "the run of " + strconv.Quote(cmp.Or(s.node.Name(), s.node.Kind()))
+	case s.what == inActor:
+		return "the actor"
 	case s.owner != 0:
 		return "the key " + strconv.Quote(s.tree.display(address{s.owner, s.name}))
 	}
 	return "the key " + strconv.Quote(s.name)
 }
 
-func (t *Tree) site(at address) Site { return Site{inKey, at.owner, at.name, t} }
+func (t *Tree) site(at address) Site { return Site{inKey, at.owner, at.name, t, nil} }
 
 // Visit calls visit with each value that the agent holds in its keys, its runs and its events, in no fixed order, and
 // stores what visit returns in its place. A [List], and the list of a for_each, is visited item by item, and closes up
@@ -94,8 +99,8 @@ func (a *Agent) Visit(visit func(Site, Value) Value) {
 	}
 	for i, s := range slices.Backward(e.states) {
 		n := a.tree.nodes[s.node]
-		site := Site{what: inRun, name: n.Name()}
-		if items, ok := s.value.Object().(itemList); ok && n.leaf == nil {
+		site := Site{what: inRun, node: n}
+		if items, ok := s.value.Object().(itemList); ok && n.holdsItems() {
 			for j, item := range items {
 				items[j] = visitValue(site, item, visit)
 				if items[j].IsNil() && !item.IsNil() {
@@ -109,10 +114,16 @@ func (a *Agent) Visit(visit func(Site, Value) Value) {
 	}
 }
 
-// goneItem marks an item of a for_each that is about to be taken out of its list.
+// holdsItems reports whether the node's state is its own copy of a list, with its place in that in its second cell.
+func (u *Use) holdsItems() bool { return u.kind.Name == "for_each" }
+
+// goneItem stands for an entity that is gone, until it has been taken out of its list.
 type goneItem struct{}
 
-func isGone(v Value) bool { return v.Object() == goneItem{} }
+func isGone(v Value) bool {
+	_, gone := v.Object().(goneItem)
+	return gone
+}
 
 // closeUpLoop takes the items that are gone out of a for_each's list. One that it is working on becomes nil instead.
 func (a *Agent) closeUpLoop(n *Use) {

@@ -39,19 +39,23 @@ type squadIndex struct {
 
 func (x *squadIndex) find(name string) *Squad { return cmp.Or(x.inUse[name], x.empty[name].Value()) }
 
+func (x *squadIndex) hold(s *Squad) {
+	if x.inUse == nil {
+		x.inUse, x.empty = map[string]*Squad{}, map[string]weak.Pointer[Squad]{}
+	}
+	x.inUse[s.name] = s
+	delete(x.empty, s.name)
+}
+
 // file puts a squad where it now belongs, unless another has taken its name.
 func (x *squadIndex) file(s *Squad) {
 	if other := x.find(s.name); other != nil && other != s {
 		return
 	}
-	if x.inUse == nil {
-		x.inUse, x.empty = map[string]*Squad{}, map[string]weak.Pointer[Squad]{}
+	if x.hold(s); len(s.members) > 0 || s.kept && len(s.values) > 0 {
+		return
 	}
-	delete(x.empty, s.name)
-	delete(x.inUse, s.name)
-	if len(s.members) > 0 || s.kept && len(s.values) > 0 {
-		x.inUse[s.name] = s
-	} else if s.kept {
+	if delete(x.inUse, s.name); s.kept {
 		if x.empty[s.name] = weak.Make(s); len(x.empty) > x.sweepAt {
 			maps.DeleteFunc(x.empty, func(_ string, p weak.Pointer[Squad]) bool { return p.Value() == nil })
 			x.sweepAt = len(x.empty) + len(x.empty)/4

@@ -141,7 +141,6 @@ func collect(g *game) (agents []*bt.Agent) {
 func TestWhatCannotBeSavedNamesItsKey(t *testing.T) {
 	eachCase(t, map[string][2]string{
 		"a closure":   {`bb.plan = { steps = { function() return bb end } }`, "it is a function"},
-		"bb":          {`bb.plan = bb`, "neither data nor a Go value"},
 		"a node":      {`bb.plan = bt.idle`, "neither data nor a Go value"},
 		"a handle":    {`bb.plan = { [actor.target] = 1 }`, "no codec"},
 		"a live view": {`bb.plan = actor.trail`, "no codec"},

@@ -36,45 +36,108 @@ func (h heap) Name(v bt.Value) (string, bool) {
 	return globalPrefix + first, first != ""
 }
 
-func (h heap) Constant(name string) (bt.Value, bool) {
-	if global, ok := strings.CutPrefix(name, globalPrefix); ok {
-		x, found := h.rt.Globals[global]
-		return proxy.Seal(bt.ValueOf(x)), found
-	}
-	v, ok := h.rt.Current().constants.Restore(name, func(gone string) {
-		h.rt.Logger.Warn("a save refers to a constant that the scripts no longer define; it keeps its saved contents", "name", gone)
-	})
-	return proxy.FromLua(v), ok
-}
+// The tags of the objects in a save. Their parts are the metatable, and then each key and its value.
+const (
+	tableTag  = "table"
+	frozenTag = "frozen table"
+)
 
-func (heap) Inspect(v bt.Value) (bt.Table, bt.Value, error) {
+func (heap) Identify(v bt.Value) (any, error) {
 	switch x := v.Object().(type) {
-	case proxy.Table:
-		if meta := sandbox.Metatable(x.Lua); meta != nil {
-			return x, proxy.FromLua(meta), nil
-		}
-		return x, bt.Value{}, nil
-	case *proxy.Record:
-		return x, bt.Value{}, nil
+	case proxy.Table, *proxy.Record:
+		return x, nil
 	case *lua.LFunction:
-		return nil, bt.Value{}, errors.New("it is a function, and not one that a module or one of its local variables holds")
-	case lua.LValue, bt.Blackboard, bt.From:
-		return nil, bt.Value{}, errors.New("it is neither data nor a Go value")
+		return nil, errors.New("it is a function, and not one that a module or one of its local variables holds")
+	case lua.LValue, bt.From:
+		return nil, errors.New("it is neither data nor a Go value")
 	}
-	return nil, bt.Value{}, nil
+	return nil, nil
 }
 
-func (heap) NewTable() bt.Value { return proxy.FromLua(proxy.NewTable(0, 0)) }
+func (heap) Export(_ *bt.Agent, v bt.Value, parts []bt.Value) (string, []bt.Value, error) {
+	tag, meta := tableTag, bt.Value{}
+	if t := tableOf(v); t != nil {
+		if sandbox.Frozen(t) {
+			tag = frozenTag
+		}
+		if class := sandbox.Metatable(t); class != nil {
+			meta = proxy.FromLua(class)
+		}
+	}
+	table, _ := v.Table()
+	parts = append(parts, meta)
+	for key, value := range table.All() {
+		parts = append(parts, key, value)
+	}
+	return tag, parts, nil
+}
+
+func (h heap) Import(int) bt.Importer { return &importer{rt: h.rt} }
+
+type importer struct {
+	rt     *Runtime
+	frozen []*lua.LTable
+}
+
+func (im *importer) Constant(name string) (bt.Value, error) {
+	if global, ok := strings.CutPrefix(name, globalPrefix); ok {
+		if x, found := im.rt.Globals[global]; found {
+			return proxy.Seal(bt.ValueOf(x)), nil
+		}
+	} else if v, found := im.rt.Current().constants.Restore(name, func(gone string) {
+		im.rt.Logger.Warn("a save refers to a constant that the scripts no longer define; it keeps its saved contents", "name", gone)
+	}); found {
+		return proxy.FromLua(v), nil
+	}
+	return bt.Value{}, &bt.Diagnostic{
+		Message: "it refers to " + name + ", which the scripts no longer define", Hint: "keep that name until old saves are gone",
+	}
+}
+
+var errDamaged = errors.New("an object in it is damaged")
+
+func (im *importer) Make(_ *bt.Agent, tag string) (bt.Value, error) {
+	t := proxy.NewTable(0, 0)
+	if tag == frozenTag {
+		im.frozen = append(im.frozen, t)
+	} else if tag != tableTag {
+		return bt.Value{}, errDamaged
+	}
+	return proxy.FromLua(t), nil
+}
 
 func tableOf(v bt.Value) *lua.LTable {
 	t, _ := v.Object().(proxy.Table)
 	return t.Lua
 }
 
-func (h heap) Put(table, key, value bt.Value) {
-	sandbox.Put(tableOf(table), h.rt.Types.ToLua(key), h.rt.Types.ToLua(value))
+// Fill drops an entry whose key is gone, and closes the list part up over a value that is.
+func (im *importer) Fill(_ *bt.Agent, object bt.Value, _ string, parts []bt.Value, _ []int) error {
+	if len(parts)%2 == 0 {
+		return errDamaged
+	}
+	t, listed, kept := tableOf(object), 0.0, 0.0
+	for i := 1; i < len(parts); i += 2 {
+		key, value := parts[i], parts[i+1]
+		if key.Equal(bt.Number(listed + 1)) {
+			if listed++; !value.IsNil() {
+				kept++
+				key = bt.Number(kept)
+			}
+		}
+		if !key.IsNil() && key.Equal(key) && !value.IsNil() {
+			sandbox.Put(t, im.rt.Types.ToLua(key), im.rt.Types.ToLua(value))
+		}
+	}
+	if meta := tableOf(parts[0]); meta != nil {
+		sandbox.SetMetatable(t, meta)
+	}
+	return nil
 }
 
-func (heap) SetMeta(table, meta bt.Value) { sandbox.SetMetatable(tableOf(table), tableOf(meta)) }
-
-func (heap) Freeze(table bt.Value) { sandbox.FreezeTable(tableOf(table)) }
+func (im *importer) Finish() error {
+	for _, t := range im.frozen {
+		sandbox.FreezeTable(t)
+	}
+	return nil
+}
