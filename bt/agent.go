@@ -207,7 +207,7 @@ func (a *Agent) SetTree(tree *Tree) error {
 			}
 			a.fillDefaults(tree.defaults)
 		})
-		a.tell(Observation{What: TreeChanged, Cause: ByReset})
+		a.tellReplaced(ByReset)
 		return problem
 	})
 }

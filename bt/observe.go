@@ -114,6 +114,15 @@ func (a *Agent) tellWrite(at address, v Value) {
 	a.tell(Observation{What: KeyWritten, Node: a.exiting(), Key: a.tree.display(at), Value: v})
 }
 
+// tellReplaced says that the whole agent has changed, and then what each key now holds.
+func (a *Agent) tellReplaced(why Cause) {
+	if a.tell(Observation{What: TreeChanged, Cause: why}); a.explained {
+		for at, v := range a.values() {
+			a.tellWrite(at, v)
+		}
+	}
+}
+
 // explain gives the figure behind a built-in node's decision.
 func (a *Agent) explain(name string, f float64) {
 	if a.explained {

@@ -282,7 +282,7 @@ func (r *saveReader) resume() Diagnostics {
 	c.busy = true
 	for i := range r.images {
 		a := r.images[i].agent
-		a.tell(Observation{What: TreeChanged, Cause: ByRestore})
+		a.tellReplaced(ByRestore)
 		_, _ = a.resumeRestored() // the agent has been restored, and OnError is told
 	}
 	c.busy = false

@@ -187,7 +187,7 @@ func TestSquads(t *testing.T) {
 		require.NoError(m, err)
 		_, err = next.Restore(saveOf(m, first), first.Actor(), bt.WithSquad("s"))
 		require.NoError(m, err)
-		require.Equal(m, "4 false false 2", next.play(1))
+		require.Equal(m, "4 true true 2", next.play(1))
 		require.Contains(m, fails(m, g.spawn(nil)).Message, "in no squad")
 	})
 }

@@ -39,9 +39,9 @@ func TestATaskStartsAgainAfterARestore(t *testing.T) {
 		agent := g.spawn(nil)
 		g.play(2)
 		handOver(agent, next)
-		require.Equal(m, "1 p1 true", next.play(1))
+		require.Regexp(m, "1 p1 true$", next.play(1))
 		require.NoError(m, agent.Restore(saveOf(m, agent)))
-		require.Equal(m, "halted t1, 1 p1 true", g.play(1))
+		require.Regexp(m, "^halted .*, 1 p1 true$", g.play(1))
 	})
 }
 

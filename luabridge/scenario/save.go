@@ -39,17 +39,26 @@ func (h *heap) Name(v bt.Value) (string, bool) {
 	return "", false
 }
 
-func (h *heap) Constant(name string) (bt.Value, bool) {
-	if v, ok := h.values[name]; ok {
-		return v, true
+func (h *heap) Export(holder *bt.Agent, v bt.Value, parts []bt.Value) (string, []bt.Value, error) {
+	tag, parts, err := h.Heap.Export(holder, v, parts)
+	if len(parts) > 0 {
+		h.pin(parts[0]) // a table's class
 	}
-	return h.Heap.Constant(name)
+	return tag, parts, err
 }
 
-func (h *heap) Inspect(v bt.Value) (bt.Table, bt.Value, error) {
-	table, meta, err := h.Heap.Inspect(v)
-	h.pin(meta)
-	return table, meta, err
+func (h *heap) Import(version int) bt.Importer { return importer{h.Heap.Import(version), h} }
+
+type importer struct {
+	bt.Importer
+	heap *heap
+}
+
+func (im importer) Constant(name string) (bt.Value, error) {
+	if v, ok := im.heap.values[name]; ok {
+		return v, nil
+	}
+	return im.Importer.Constant(name)
 }
 
 // save is npc:save().

@@ -44,7 +44,7 @@ const (
 
 func (heap) Identify(v bt.Value) (any, error) {
 	switch x := v.Object().(type) {
-	case proxy.Table, *proxy.Record:
+	case proxy.Table, *proxy.Record, *proxy.Task:
 		return x, nil
 	case *lua.LFunction:
 		return nil, errors.New("it is a function, and not one that a module or one of its local variables holds")
@@ -64,8 +64,11 @@ func (heap) Export(_ *bt.Agent, v bt.Value, parts []bt.Value) (string, []bt.Valu
 			meta = proxy.FromLua(class)
 		}
 	}
-	table, _ := v.Table()
 	parts = append(parts, meta)
+	table, ok := v.Table()
+	if !ok {
+		return tag, parts, nil // a coroutine cannot be saved, so its task is halted and starts again
+	}
 	for key, value := range table.All() {
 		parts = append(parts, key, value)
 	}

@@ -115,7 +115,7 @@ func (w *plainWriter) contents(path string, v reflect.Value, refusal error) {
 		if !errors.Is(refusal, errNoCodec) {
 			w.err = fmt.Errorf("the codec refuses a %v: %w", v.Type(), refusal)
 		}
-	case v.Type().Size() == 0 || (kind == reflect.Map || kind == reflect.Slice) && v.IsNil():
+	case v.Type().Size() == 0 || kind == reflect.Map && v.IsNil():
 		w.out = append(w.line(path), nothing...)
 	case kind == reflect.Map:
 		w.entries(path, v)
