@@ -97,16 +97,51 @@ func (b Blackboard) Everything() iter.Seq2[string, Value] {
 // FullName returns the name under which observers see a key: what it is an alias of, or where it is private to.
 func (b Blackboard) FullName(key string) string { return b.agent.tree.display(b.scope().resolve(key)) }
 
-// dropOrphans clears the keys that were private to subtrees which are gone.
-func (a *Agent) dropOrphans() {
-	orphan := func(at address, _ Value) bool { return at.owner != 0 && a.tree.scopes[at.owner] == nil }
+// movedSlots lists the slots that do not stand for the same key in two versions or copies of a tree.
+func movedSlots(old, tree *Tree) (moved []int) {
+	was, now := old.keys.addresses, tree.keys.addresses
+	for i := range max(len(was), len(now)) {
+		if i >= min(len(was), len(now)) || was[i] != now[i] {
+			moved = append(moved, i)
+		}
+	}
+	return moved
+}
+
+// adopt puts the agent on another tree, and takes the values of the moved slots to and from the overflow.
+func adopt(a *Agent, tree *Tree, moved []int) {
+	for _, i := range moved {
+		if i < len(a.slots) && !a.slots[i].IsNil() {
+			if a.more().overflow == nil {
+				a.extra.overflow = map[address]Value{}
+			}
+			a.extra.overflow[a.tree.keys.addresses[i]], a.slots[i] = a.slots[i], Value{}
+		}
+	}
+	addresses := tree.keys.addresses
+	if a.tree = tree; len(addresses) > len(a.slots) {
+		a.slots = append(make([]Value, 0, len(addresses)), a.slots...)
+	}
+	if a.slots = a.slots[:len(addresses)]; a.extra == nil || len(a.extra.overflow) == 0 {
+		return
+	}
+	for _, i := range moved {
+		if i < len(addresses) {
+			a.slots[i] = a.extra.overflow[addresses[i]]
+			delete(a.extra.overflow, addresses[i])
+		}
+	}
+}
+
+// dropOrphans clears the keys that are private to the subtrees of those numbers.
+func dropOrphans(a *Agent, owners map[int32]bool) {
 	for i, v := range a.slots {
-		if !v.IsNil() && orphan(a.tree.keys.addresses[i], v) {
+		if !v.IsNil() && owners[a.tree.keys.addresses[i].owner] {
 			a.slots[i] = Value{}
 		}
 	}
 	if a.extra != nil {
-		maps.DeleteFunc(a.extra.overflow, orphan)
+		maps.DeleteFunc(a.extra.overflow, func(at address, _ Value) bool { return owners[at.owner] })
 	}
 }
 

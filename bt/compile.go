@@ -40,10 +40,17 @@ func (l *Library) Compile(def *Definition) (*Tree, error) {
 	return revision.New, nil
 }
 
+func (l *Library) newCompiler(t *Tree) *compiler {
+	return &compiler{
+		library: l, tree: t, checked: map[*Node]*checker{}, extents: map[*Node]extent{},
+		bindings: map[binding]*Use{}, owners: map[*Use]int32{},
+	}
+}
+
 // Measure counts the nodes that a definition would compile to, without the cost of compiling it. Its error is a
 // [Diagnostics] that lists every problem.
 func (l *Library) Measure(def *Definition) (nodes int, err error) {
-	c := &compiler{library: l, checked: map[*Node]*checker{}, extents: map[*Node]extent{}}
+	c := l.newCompiler(nil)
 	root := c.checkRoot(def)
 	return c.extents[root].nodes, c.problems.Err()
 }
@@ -53,39 +60,72 @@ func (l *Library) Revise(old *Tree, def *Definition) (*Revision, error) {
 	if def == nil {
 		return nil, Diagnostics{{Code: "unknown-tree", Message: "there is no definition to compile"}}
 	}
-	t := &Tree{
-		def: def, cells: 1, groups: map[string]int32{}, scopes: map[int32]*scope{}, neverRests: true,
-		onAction: l.OnAction, copy: l.Copy, charge: l.Charge,
-	}
-	c := &compiler{
-		library: l, tree: t, checked: map[*Node]*checker{}, extents: map[*Node]extent{},
-		bindings: map[binding]*Use{}, owners: map[*Use]int32{},
-	}
+	l.compiling.Lock()
+	defer l.compiling.Unlock()
+	t := &Tree{cells: 1, groups: map[string]int32{}, scopes: map[int32]*scope{}, neverRests: true}
+	t.keys.slots = map[address]Key{}
+	t.lineage = &lineage{def: def, first: t, onAction: l.OnAction, copy: l.Copy, charge: l.Charge}
+	t.latest.Store(t)
+	c := l.newCompiler(t)
 	root := c.checkRoot(def)
 	if len(c.problems) > 0 {
 		return nil, c.problems.Err()
 	}
 	t.root = c.expand(root, nil)
 	identify([]*Use{t.root})
-	var targets []*Use
+	if len(t.grafts) > 0 {
+		t.library = l
+	}
+	from, targets, grafted := old, []*Use(nil), []*Use(nil)
 	if old != nil {
-		t.keys, targets = old.keys.clone(), t.match(old.shapes)
-		for i, n := range old.nodes {
-			if n.subtree != nil && targets[i] != nil {
-				c.owners[targets[i]] = n.children[0].scope.owner
-			}
+		from = old.Latest()
+		targets, grafted = c.follow(from)
+	}
+	if err := c.bindAll(func() {
+		t.top = t.newScope(nil, 0)
+		c.enter(def, t.root, t.top)
+		c.bind(t.root)
+		for _, graft := range grafted {
+			c.bindGraft(graft)
+		}
+	}); err != nil {
+		return nil, err
+	}
+	return newRevision(old, from, t, targets), nil
+}
+
+// follow finds what each of an older version's nodes has become, and grafts on again what that version had grown by.
+// Subtrees that stay keep their private keys.
+func (c *compiler) follow(old *Tree) (targets, grafted []*Use) {
+	targets = c.tree.matchWith(old.shapes, func(socket *Use, name string) *Use {
+		graft, err := c.graft(socket, name)
+		if err == nil {
+			grafted = append(grafted, graft)
+		}
+		return graft
+	})
+	c.tree.keys = old.keys.successor()
+	for _, owner := range slices.Sorted(maps.Keys(old.scopes)) {
+		if was := old.scopes[owner].use; was == nil {
+			continue
+		} else if now := targets[was.index]; now != nil && now.subtree != nil {
+			c.owners[now] = owner
+		} else {
+			c.tree.keys.spare = append(c.tree.keys.spare, owner)
 		}
 	}
-	t.compiler = c
-	t.top = t.newScope(nil, 0)
-	c.enter(def, t.root, t.top)
-	c.bind(t.root)
-	t.compiler = nil
-	if len(c.problems) > 0 {
-		return nil, c.problems.Err()
-	}
-	t.outline()
-	return newRevision(old, t, targets), nil
+	return targets, grafted
+}
+
+// bindAll calls bind with the tree open for keys, and then completes the tree.
+func (c *compiler) bindAll(bind func()) error {
+	c.tree.compiler = c
+	defer func() { c.tree.compiler = nil }()
+	bind()
+	c.tree.keys.settle()
+	c.tree.outline()
+	c.tree.sortListeners()
+	return c.problems.Err()
 }
 
 func (c *compiler) fail(pos Pos, code, message, hint string) {
@@ -165,17 +205,22 @@ func (c *compiler) failCycle(again *Node) {
 func (c *compiler) expand(n *Node, parent *Use) *Use {
 	checked := c.checked[n]
 	u := &Use{
-		tree: c.tree, parent: parent, node: n, index: int32(len(c.tree.nodes)), route: routeOther,
+		lineage: c.tree.lineage, parent: parent, node: n, index: int32(len(c.tree.nodes)), route: routeOther,
 		kind: checked.kind, run: checked.kind.run, leaf: checked.leaf, options: checked.options, subtree: checked.subtree,
 	}
 	c.tree.nodes = append(c.tree.nodes, u)
 	u.uninterruptible = u.options[interruptible.Name].Equal(Bool(false))
-	u.lockable = u.uninterruptible
+	u.socket = u.kind.socket
+	u.lockable = u.uninterruptible || u.socket
+	u.keeps = u.socket || u.leaf == nil && slices.ContainsFunc(u.kind.Cells, func(cell Cell) bool { return cell.Kept })
+	if u.socket {
+		u.socketIndex, c.tree.grafts = int32(len(c.tree.grafts)), append(c.tree.grafts, grafts{byName: map[string]*Use{}})
+	}
 	for i, child := range c.below(n) {
 		sub := c.expand(child, u)
 		sub.position = int32(i)
 		u.children = append(u.children, sub)
-		u.lockable = u.lockable || sub.lockable
+		u.lockable, u.keeps = u.lockable || sub.lockable, u.keeps || sub.keeps
 	}
 	u.families = identify(u.children)
 	u.fingerprint = fingerprint(u)
@@ -188,96 +233,39 @@ func (c *compiler) enter(def *Definition, u *Use, s *scope) {
 	if def.OnAction != nil {
 		u.host, u.hook = u, def.OnAction
 	}
+	if len(def.On) > 0 {
+		c.tree.listeners = append(c.tree.listeners, listener{u, maps.Clone(def.On)})
+	}
 	for _, name := range slices.Sorted(maps.Keys(def.Blackboard)) {
+		if s.use != nil && s.use.node.PrivateDefaults && s.resolve(name).owner != s.owner {
+			continue
+		}
 		c.tree.defaults = append(c.tree.defaults, keyDefault{s.intern(name), def.Blackboard[name]})
 	}
 }
 
+func (u *Use) inherit(parent *Use) { u.scope, u.host, u.hook = parent.scope, parent.host, parent.hook }
+
 func (c *compiler) bind(u *Use) {
-	u.settings = each(u.kind.Options, func(p Param) setting { return u.scope.setting(u.options[p.Name], p.Type) })
-	if u.leaf != nil {
-		u.settings = append(u.settings, u.scope.setting(u.Timeout(), SecondsType))[1:]
-	}
+	k := u.kind
+	u.settings = each(k.Options, func(p Param) setting { return u.scope.setting(u.options[p.Name], p.Type) })
 	for _, child := range u.children {
-		child.scope, child.host, child.hook = u.scope, u.host, u.hook
+		child.inherit(u)
 	}
-	switch u.kind.Name {
-	case "sequence", "selector":
-		u.memory = u.options["memory"].Truthy()
-	case "random_sequence", "random_selector":
-		if weights, ok := u.options["weights"].Table(); ok {
-			for _, weight := range weights.All() {
-				u.entries = append(u.entries, entry{setting: u.scope.setting(weight, NumberType)})
-			}
-		}
-	case "limiter", "cooldown":
-		u.onlySuccess = u.options["only_success"].Truthy()
-	case "switch":
-		if u.options["loose"].Truthy() {
-			u.run = tickLooseSwitch
-		}
-	case "subtree":
-		c.enter(u.subtree, u.children[0], c.subtreeScope(u))
-	case "option":
-		c.bindCode(u, u.node.Leaf)
-	case "wait", "await", "idle", "delay", "task":
-		c.tree.neverRests = false
-	}
-	u.goOn = StatusOf(strings.HasSuffix(u.kind.Name, "sequence"))
-	if u.leaf != nil {
-		c.bindLeaf(u)
-	}
-	if slices.ContainsFunc(u.settings, isConverted) {
-		u.run = converting(u.run)
+	if k.bind != nil {
+		k.bind(c, u)
 	}
 	for _, child := range u.children {
 		c.bind(child)
 	}
-	u.route = routeOf(u)
-	u.needsEvent = u.kind.Name == "received" || (u.kind.Name == "sequence" || u.kind.Name == "guard") && u.children[0].needsEvent
+	if k.tune != nil {
+		k.tune(u)
+	}
+	if slices.ContainsFunc(u.settings, isConverted) {
+		u.run = converting(u.run)
+	}
+	c.tree.neverRests = c.tree.neverRests && !k.sleeps
 	c.layOut(u)
-}
-
-func routeOf(u *Use) route {
-	if len(u.children) == 0 {
-		return u.route
-	}
-	asks, restarts := u.children[0].route == routePlain && u.children[0].size == 0, !u.memory && !u.lockable
-	switch kind := u.kind.Name; {
-	case kind == "inverter" && asks:
-		return routeNot
-	case kind == "sequence" && restarts && asks:
-		return routeGated
-	case (kind == "sequence" || kind == "selector") && restarts:
-		return routeOrdered
-	}
-	return routeOther
-}
-
-func (c *compiler) subtreeScope(u *Use) *scope {
-	owner, kept := c.owners[u]
-	if !kept {
-		owner = c.tree.keys.newOwner()
-	}
-	s := c.tree.newScope(u, owner)
-	s.isolated = u.options["isolated"].Truthy()
-	s.private, _ = u.options["private_prefix"].Text()
-	if keys, ok := u.options["keys"].Table(); ok {
-		for key, value := range keys.All() {
-			inner, _ := key.Text()
-			outer, _ := value.Text()
-			s.named[inner] = u.scope.resolve(outer)
-			s.intern(inner)
-		}
-	}
-	if values, ok := u.options["values"].Table(); ok {
-		for key, value := range values.All() {
-			inner, _ := key.Text()
-			s.named[inner] = address{owner, inner}
-			u.entries = append(u.entries, entry{s.intern(inner), u.scope.setting(value, AnyType)})
-		}
-	}
-	return s
 }
 
 func (c *compiler) bindCode(u *Use, leaf *Leaf) {
@@ -291,21 +279,12 @@ func (c *compiler) bindCode(u *Use, leaf *Leaf) {
 	}
 }
 
-func (c *compiler) bindLeaf(u *Use) {
-	c.bindCode(u, u.leaf)
-	u.tick, u.details = u.behavior.Tick, u.options["details"]
-	hooked := u.behavior.Enter != nil || u.behavior.Exit != nil
-	u.commits = u.leaf.Role == TaskRole || u.leaf.Role == ActionRole && hooked
-	if !hooked && !u.commits && u.details.IsNil() && u.settings[0].value.IsNil() {
-		u.route, u.run = routePlain, tickPlain
-	}
-}
-
-// layOut gives the node its cells: one that says that it runs, its kind's, and one for each option if any is latched.
+// layOut gives the node its cells: one that says that it runs, its kind's, one for each option up to the last that is
+// latched, and last a periodic node's timer. Saves hold cells by position.
 func (c *compiler) layOut(u *Use) {
 	t := c.tree
 	runs := !u.kind.instant || slices.ContainsFunc(u.children, func(child *Use) bool { return child.size > 0 })
-	if !runs || u.route == routePlain && u.leaf.Role == ConditionRole {
+	if !runs || u.isPlainCondition() {
 		return
 	}
 	u.at, u.size = int32(t.cells), 1
@@ -318,15 +297,17 @@ func (c *compiler) layOut(u *Use) {
 			u.settings[i].latch, u.size = u.at+first+int32(i), first+int32(i)+1
 		}
 	}
+	if u.periodic {
+		u.size = first + int32(len(u.settings)) + 1
+	}
 	t.cells += int(u.size)
 	u.kept = u.at + 1
-	if group, ok := u.options["group"].Text(); ok && u.leaf == nil && u.kind.Tick == nil {
-		name := u.kind.Name + ":" + group
-		if t.groups[name] == 0 {
-			t.groups[name] = int32(t.cells)
+	if u.group != "" {
+		if t.groups[u.group] == 0 {
+			t.groups[u.group] = int32(t.cells)
 			t.cells++
 		}
-		u.kept = t.groups[name]
+		u.kept = t.groups[u.group]
 	}
 	if u.kind.marked {
 		for _, child := range u.children {

@@ -57,7 +57,7 @@ func (a *Agent) finishAll(n *Use, s Status) Status {
 // clear forgets all of a node's state that is not kept.
 func (a *Agent) clear(n *Use) {
 	for i := range n.size {
-		if i == 0 || int(i) > len(n.kind.Cells) || !n.kind.Cells[i-1].Kept {
+		if !n.kind.keeps(i) {
 			a.state[n.at+i] = 0
 		}
 	}
@@ -78,23 +78,20 @@ func (a *Agent) halt(n *Use, c cause) {
 	if !a.running(n) {
 		return
 	}
-	for _, child := range n.children {
+	for _, child := range a.tree.below(n) {
 		a.halt(child, c)
 	}
 	a.tell(Observation{What: NodeHalted, Node: n, Cause: c.why, By: c.by})
 	switch {
 	case n.leaf != nil:
-		if n.route != routePlain && (c.why != ByNode || a.state[n.at+startedCell] != a.ticks) {
-			a.state[n.at+startedCell] = 0
-		}
-		a.exit(n, Halted)
+		haltLeaf(a, n, c.why)
 		return
 	case n.kind.Halt != nil:
 		a.cur, a.outcome = n.index, Halted
 		n.kind.Halt(Control{a, n})
 		a.outcome = 0
-	case n.kind.Name == "cooldown" && !n.onlySuccess:
-		a.state[n.kept] = int64(a.now) + 1
+	case n.kind.halted != nil:
+		n.kind.halted(a, n)
 	}
 	a.clear(n)
 }
@@ -105,7 +102,7 @@ func (a *Agent) haltAll(why Cause) *Diagnostic {
 	a.wake = 0
 	var sweep func(n *Use)
 	sweep = func(n *Use) {
-		for _, child := range n.children {
+		for _, child := range a.tree.below(n) {
 			sweep(child)
 		}
 		a.halt(n, cause{why: why})
@@ -149,7 +146,7 @@ func (a *Agent) fail(panicked any) *Diagnostic {
 	w := a.crowd.workers[a.worker]
 	w.ranks = w.ranks[:0]
 	if inRun {
-		_ = a.protect(func() { a.exit(n, Errored) })
+		_ = a.protect(func() { exitLeaf(a, n, Errored) })
 	}
 	_ = a.haltAll(ByError)
 	return problem
@@ -188,7 +185,9 @@ func (a *Agent) blame(panicked any) *Diagnostic {
 			err = fmt.Errorf("panic: %w", cause)
 		}
 	}
-	if err == nil {
+	if panicked == nil {
+		err = errors.New("the leaf ended its goroutine (runtime.Goexit)")
+	} else if err == nil {
 		err = fmt.Errorf("panic: %v", panicked)
 	}
 	problem := Diagnostic{Message: err.Error(), Cause: err}

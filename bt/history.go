@@ -175,7 +175,7 @@ func (h *history) hear(a *Agent, o *Observation) {
 	case o.What == ErrorRaised:
 		h.follow(a)
 		h.cause, h.culprit, a.watched = uint8(ByError)+1, shortNumber(o.Node), watchAll
-	case o.What == NodeHalted && len(o.Node.children) == 0:
+	case o.What == NodeHalted && o.Node.childless():
 		h.follow(a)
 		if h.running, a.watched = h.running&^leafBit(o.Node), watchAll; h.cause != uint8(ByError)+1 {
 			h.cause, h.culprit = uint8(o.Cause)+1, shortNumber(o.By)
@@ -240,11 +240,11 @@ func (s *survey) include(n *Use) {
 
 func (s *survey) walk(a *Agent, n *Use) {
 	for n.kind.placed {
-		i := a.place(n)
-		if i < 0 || i >= len(n.children) || !a.running(n.children[i]) {
+		i, children := a.place(n), a.tree.below(n)
+		if i < 0 || i >= len(children) || !a.running(children[i]) {
 			return
 		}
-		n = n.children[i]
+		n = children[i]
 	}
 	if len(n.children) == 0 {
 		if s.include(n); s.before&leafBit(n) == 0 {
@@ -289,7 +289,7 @@ func (h *history) renumber(a *Agent) {
 	}
 	var s survey
 	for i, target := range targets[:len(h.tree.nodes)] {
-		if target != nil && len(target.children) == 0 && h.running&leafBit(h.tree.nodes[i]) != 0 && a.running(target) {
+		if target != nil && target.childless() && h.running&leafBit(h.tree.nodes[i]) != 0 && a.running(target) {
 			s.include(target)
 		}
 	}

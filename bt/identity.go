@@ -5,6 +5,7 @@ import (
 	"hash/crc32"
 	"maps"
 	"slices"
+	"strings"
 )
 
 // identity tells a node from its siblings. The path of identities from the root finds it in another version.
@@ -116,12 +117,21 @@ func (t *Tree) outline() {
 
 // match returns the node of t that each shape has become, or nil.
 func (t *Tree) match(shapes []shape) []*Use {
+	return t.matchWith(shapes, func(socket *Use, name string) *Use { return t.grafts[socket.socketIndex].byName[name] })
+}
+
+// matchWith is match for a caller that can make the grafts which t lacks.
+func (t *Tree) matchWith(shapes []shape, graft func(socket *Use, name string) *Use) []*Use {
 	targets := make([]*Use, len(shapes))
 	for i, s := range shapes {
 		if s.parent == rootShape && s.family == t.root.family {
 			targets[i] = t.root
-		} else if s.parent >= 0 && targets[s.parent] != nil {
-			targets[i] = targets[s.parent].childLike(s)
+		} else if s.parent < 0 || targets[s.parent] == nil {
+			continue
+		} else if parent := targets[s.parent]; !parent.socket {
+			targets[i] = parent.childLike(s)
+		} else if kind, name, _ := strings.Cut(s.family, ":"); kind == parent.kind.Name {
+			targets[i] = graft(parent, name)
 		}
 	}
 	return targets
@@ -177,11 +187,6 @@ func newTransfer(to *Tree, shapes []shape, targets []*Use) transfer {
 	return t
 }
 
-// holdsChild reports whether the node's i'th cell is the place of a child.
-func (k *Kind) holdsChild(i int32) bool {
-	return i == 0 && k.placed || i > 0 && int(i) <= len(k.Cells) && k.Cells[i-1].Child
-}
-
 // cells returns the state for the new tree.
 func (t transfer) cells(old []int64) []int64 {
 	state := make([]int64, t.to.cells)
@@ -192,8 +197,10 @@ func (t transfer) cells(old []int64) []int64 {
 		}
 		if m.parent >= 0 {
 			position, found := t.places[childPlace{m.parent, int32(cell - placeOffset)}]
-			if cell = 1; found {
-				cell = int64(position) + placeOffset
+			if found {
+				cell = cell&spared | (int64(position) + placeOffset)
+			} else {
+				cell = 1
 			}
 		}
 		state[m.to] = cell

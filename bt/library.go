@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
+	"strings"
+	"sync"
 
 	"github.com/btlua/btlua/internal/suggest"
 )
@@ -37,6 +40,8 @@ type Library struct {
 	roots map[*Definition]*Node
 	// base is the library that this one extends, or nil.
 	base *Library
+	// compiling is held while a tree is compiled or grows. Extensions share it, as they share leaves.
+	compiling *sync.Mutex
 }
 
 // NewLibrary returns a library that has the built-in kinds.
@@ -44,6 +49,7 @@ func NewLibrary() *Library {
 	l := &Library{
 		kinds: Catalogue(), byName: map[string]*Kind{}, leaves: map[string][]*Leaf{}, trees: map[string]*Definition{},
 		roles: [...]*Kind{roleKind(ActionRole), roleKind(ConditionRole), roleKind(TaskRole)}, roots: map[*Definition]*Node{},
+		compiling: &sync.Mutex{},
 	}
 	for _, k := range l.kinds {
 		l.byName[k.Name] = k
@@ -57,7 +63,7 @@ func (l *Library) Extend() *Library {
 	return &Library{
 		OnAction: l.OnAction, Substitute: l.Substitute, Copy: l.Copy, Charge: l.Charge,
 		kinds: l.Kinds(), byName: maps.Clone(l.byName), roles: l.roles,
-		leaves: map[string][]*Leaf{}, trees: map[string]*Definition{}, roots: map[*Definition]*Node{}, base: l,
+		leaves: map[string][]*Leaf{}, trees: map[string]*Definition{}, roots: map[*Definition]*Node{}, base: l, compiling: l.compiling,
 	}
 }
 
@@ -148,10 +154,14 @@ func (l *Library) Definition(name string) (*Definition, error) {
 	if def := lookUp(l, treesOf, name); def != nil {
 		return def, nil
 	}
-	return nil, &Diagnostic{
-		Code: "unknown-tree", Message: fmt.Sprintf("there is no tree named %q", name),
-		Hint: suggest.Hint(name, namesIn(l, treesOf), ""),
+	names := namesIn(l, treesOf)
+	hint := suggest.Hint(name, names, "")
+	// Files that each have a tree of one name call theirs "file:name".
+	if shared := slices.DeleteFunc(names, func(n string) bool { return !strings.HasSuffix(n, ":"+name) }); len(shared) > 0 {
+		slices.Sort(shared)
+		hint = "several files have one; write " + strings.Join(each(shared[:min(len(shared), 3)], strconv.Quote), " or ")
 	}
+	return nil, &Diagnostic{Code: "unknown-tree", Message: fmt.Sprintf("there is no tree named %q", name), Hint: hint}
 }
 
 func (l *Library) root(def *Definition) *Node {

@@ -14,7 +14,10 @@ type Definition struct {
 	Blackboard map[string]Value
 	// OnAction is told of the leaves in this tree, and in those of its subtrees that have no hook of their own.
 	OnAction ActionHook
-	Pos      Pos
+	// On holds handlers, by the names of events. They are called as a tick starts, once for each event and in order: in
+	// every tick for the agent's own tree, and while it is running for a subtree.
+	On  map[string]Handler
+	Pos Pos
 }
 
 // ActionHook is called as a leaf that has details starts, unless the leaf is polled.
@@ -34,8 +37,10 @@ type Node struct {
 	// TimeoutIsParam makes a leaf's "timeout" an ordinary parameter rather than a time limit, as it also is when the
 	// leaf declares it.
 	TimeoutIsParam bool
-	Children       []*Node
-	Pos            Pos
+	// PrivateDefaults makes a subtree's defaults fill only the keys that are private to this use.
+	PrivateDefaults bool
+	Children        []*Node
+	Pos             Pos
 }
 
 // Element is a *Node, or a *Leaf used without parameters.

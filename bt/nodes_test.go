@@ -171,6 +171,24 @@ func TestCommitting(t *testing.T) {
 		"a polled leaf that runs displaces once it has won": {
 			bt.Selector(entering("a", "FR"), act("w", "R")), "+a a w R | +a a -w R",
 		},
+		"a rival with no exit is halted only by a winner": {
+			bt.Selector(bt.Sequence(cond("c", "FSFSF"), entering("eat", "F")), bt.Sequence(plain("a", "S"), bt.Wait(3*sec)).Memory()),
+			"c a R | c +eat eat R | c R | c +eat eat S",
+		},
+		"a rival that has come back is spared while it runs, and no longer": {
+			bt.Selector(bt.Sequence(cond("c", "FSFSFFS"), entering("e", "F")), entering("w", "RRRRSR")),
+			"c +w w R | c -w +e e +w w R | c w R | c +e e w R | c w S | c +w w R | c -w +e e +w w R",
+		},
+		"one that is spared still gives way to a winner": {
+			bt.Selector(bt.Sequence(cond("c", "FSFS"), entering("e", "FR")), act("w", "R")),
+			"c w R | c -w +e e w R | c w R | c +e e -w R",
+		},
+		"a service displaces nothing": {
+			bt.Selector(bt.Service(2*sec, entering("s", "S"), cond("c", "F")), act("w", "R")), "+s s c w R | c w R | +s s c w R",
+		},
+		"nor does a guard's condition": {
+			bt.Selector(bt.Guard(late(entering("g", "F")), bt.Idle()), act("w", "R")), "c w R | c +g g w R",
+		},
 		"a parallel's other children are no rivals": {
 			bt.Parallel(act("w", "R"), bt.Delay(sec, entering("a", "R"))), "w R | w +a a R",
 		},

@@ -82,12 +82,12 @@ func paramIndex(params []Param, name string) int {
 	return slices.IndexFunc(params, func(p Param) bool { return p.Name == name })
 }
 
-// From returns the key that v stands for, and whether v is a [From] or a [Converted].
+// From returns the key that v stands for, and whether it stands for one, as a [From] does.
 func (v Value) From() (string, bool) {
 	switch x := v.Object().(type) {
 	case From:
 		return string(x), true
-	case Converted:
+	case converted:
 		return x.Key(), true
 	}
 	return "", false

@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
@@ -90,7 +91,7 @@ func TestNothingRunsUnderAFinishedNode(t *testing.T) {
 			case bt.ErrorRaised:
 				failed = true
 				clear(running)
-				for _, u := range x.tree.Nodes() {
+				for _, u := range p.Tree().Nodes() {
 					visited[u] = true
 				}
 			}
@@ -141,7 +142,7 @@ func TestARunIsTheSameAloneAsAmongOthers(t *testing.T) {
 }
 
 func TestAnAgentThatRestsRunsAsOneThatCannot(t *testing.T) {
-	neverRests := []string{"hooked", "plain", "guard", "switch", "utility", "halt"}
+	neverRests := []string{"hooked", "plain", "guard", "switch", "restart", "halt"}
 	for _, without := range [][]string{nil, neverRests} {
 		forAll(t, without, func(x trial) {
 			resting, watched := x.puppet(), x.puppet()
@@ -156,7 +157,7 @@ func TestReloadingAnUnchangedTreeChangesNothing(t *testing.T) {
 	forAll(t, nil, func(x trial) {
 		kept, reloaded := x.twins()
 		revision := revise(x, x.tree, x.sketch.definitions()...)
-		require.Equal(x, [3]int{len(x.tree.Nodes()), 0, 0}, [3]int{revision.Kept, revision.Added, revision.Removed})
+		require.Equal(x, [3]int{len(x.tree.Latest().Nodes()), 0, 0}, [3]int{revision.Kept, revision.Added, revision.Removed})
 		halted, err := reloaded.crowd.Apply([]*bt.Revision{revision}, nil)
 		require.NoError(x, err)
 		require.Zero(x, halted)
@@ -212,4 +213,63 @@ func TestARestoreUnderEditsIsAReload(t *testing.T) {
 		_, _ = p.crowd.Apply([]*bt.Revision{revision}, nil)
 		require.Equal(x, p.play(x.late), moved.play(x.late))
 	})
+}
+
+func TestABranchThatNeverWinsCannotKeepTheOneBelowFromFinishing(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		x := newSketcher(t)
+		work := bt.Sequence()
+		for range 1 + x.below(3) {
+			work.Children = append(work.Children, x.chore(x.below(4)))
+		}
+		root := work.Memory()
+		losers := 1 + x.below(3)
+		for range losers {
+			if loser := x.loser(3); x.below(2) == 0 {
+				root = bt.Selector(loser, root)
+			} else {
+				root = bt.Utility(bt.Option(func(bt.Run) float64 { return 2 }, loser), bt.Option(func(bt.Run) float64 { return 1 }, root))
+			}
+			if x.below(4) == 0 {
+				root = root.With("every", 2)
+			}
+		}
+		agent, err := bt.NewCrowd().Spawn(compile(x, root), nil)
+		require.NoError(x, err)
+		// The work takes at most 10 ticks, and each loser may restart it once, and with it the count of those below.
+		for range 10 << losers {
+			if status, err := agent.Tick(sec); status != bt.Running {
+				require.NoError(x, err)
+				require.Equal(x, bt.Success, status)
+				return
+			}
+		}
+		x.Fatal("the work was never finished")
+	})
+}
+
+// chore returns a node that succeeds after that many seconds.
+func (g *sketcher) chore(seconds int) *bt.Node {
+	leaf := bt.Action("chore", func(r bt.Run) bt.Status {
+		if r.Elapsed().Seconds() < float64(seconds) {
+			return bt.Running
+		}
+		return bt.Success
+	})
+	if leaf.Role = pick(g, bt.ActionRole, bt.TaskRole); g.below(2) == 0 {
+		leaf.Exit = func(bt.Run) {}
+	}
+	return pick(g, leaf.Node(), leaf.Node(), bt.Wait(time.Duration(seconds)*sec))
+}
+
+// loser returns a branch that fails in every tick, and now and then starts leaves that commit.
+func (g *sketcher) loser(depth int) *bt.Node {
+	period := int64(2 + g.below(3))
+	sometimes := bt.Condition("sometimes", func(r bt.Run) bool { return r.Agent().Ticks()%period == 0 })
+	if depth == 0 {
+		return bt.Sequence(sometimes, g.chore(0), bt.Fail())
+	}
+	a, b := g.loser(depth-1), g.loser(g.below(depth))
+	return pick(g, a, bt.Selector(a, b), bt.Guard(sometimes, a), bt.Sequence(g.chore(0), a), bt.Parallel(a, b), bt.Fresh(a),
+		bt.Service(time.Duration(period)*sec, bt.Sequence(g.chore(0)), a), bt.Machine("a", bt.State("a", a)), bt.RestartOn("k", a))
 }

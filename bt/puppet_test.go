@@ -75,6 +75,13 @@ func puppetLeaf(flavor string) *bt.Leaf {
 	return leaf
 }
 
+var puppetHandlers = map[string]bt.Handler{"e": func(r bt.Run, payload bt.Value) {
+	p := puppetOf(r)
+	if p.note("handle", r.Use().Path(), payload); p.whim(300) < 30 {
+		r.Abort(errScripted)
+	}
+}}
+
 func idOf(r bt.Run) int {
 	id, _ := bt.As[int](r.Use().Option("id"))
 	return id
@@ -163,9 +170,9 @@ func (p *puppet) before(c cue) {
 }
 
 func (p *puppet) after() {
-	var running []int
+	var running []string
 	for _, u := range p.Running() {
-		running = append(running, u.Index())
+		running = append(running, u.Path())
 	}
 	p.note(p.Status(), running, p.Blackboard().Get("k"), p.Blackboard().Get("j"))
 	p.audit()

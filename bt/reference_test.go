@@ -6,6 +6,7 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -30,12 +31,17 @@ var scriptOptions = map[string][]bt.Param{
 		{Name: "cases", Type: bt.TableType, Doc: "A node for each name, as { name = node }. In Go, each is a child `bt.Case(value, node)`."},
 		{Name: "default", Doc: "The node for any other value. In Go, a last child `bt.Default(node)`."},
 	},
+	"machine": {
+		{Name: "states", Type: bt.TableType, Doc: "A node for each state, as { name = node }. In Go, each is a part `bt.State(name, node)`."},
+		{Name: "transitions", Type: bt.TableType, Doc: "A list of [transitions](#state-machines). In Go, each is a part `bt.Transition{…}`."},
+	},
 	"option": {{Name: "score", Required: true, Doc: "A function of `(actor, bb)` that returns a number."}},
 }
 
 var childNames = map[string]string{
 	"guard": "condition, body", "service": "service, body", "if_else": "condition, then_child, else_child",
 	"utility": "option, …", "switch": "cases = { name = node, … }",
+	"machine": "states = { name = node, … }, transitions = { … }",
 }
 
 func luaSpelling(k *bt.Kind, options []bt.Param) string {
@@ -59,9 +65,10 @@ func luaSpelling(k *bt.Kind, options []bt.Param) string {
 }
 
 // goSpelling returns the call of the constructor that is named after the kind, or else of New.
-func goSpelling(constructors *ast.File, k *bt.Kind) string {
-	for _, decl := range constructors.Decls {
-		if f, ok := decl.(*ast.FuncDecl); ok && strings.EqualFold(f.Name.Name, strings.ReplaceAll(k.Name, "_", "")) {
+func goSpelling(constructors []ast.Decl, k *bt.Kind) string {
+	for _, decl := range constructors {
+		if f, ok := decl.(*ast.FuncDecl); ok && f.Recv == nil && f.Name.IsExported() &&
+			strings.EqualFold(strings.TrimSuffix(f.Name.Name, "On"), strings.ReplaceAll(k.Name, "_", "")) {
 			var params []string
 			for _, field := range f.Type.Params.List {
 				for _, name := range field.Names {
@@ -88,8 +95,14 @@ func typeName(p bt.Param) string {
 }
 
 func TestTheNodeReferenceIsCurrent(t *testing.T) {
-	constructors, err := parser.ParseFile(token.NewFileSet(), "build.go", nil, 0)
+	files, err := filepath.Glob("kind_*.go")
 	require.NoError(t, err)
+	var constructors []ast.Decl
+	for _, name := range files {
+		file, err := parser.ParseFile(token.NewFileSet(), name, nil, 0)
+		require.NoError(t, err)
+		constructors = append(constructors, file.Decls...)
+	}
 	type section struct {
 		Title   string
 		Entries []entry
@@ -110,7 +123,7 @@ func TestTheNodeReferenceIsCurrent(t *testing.T) {
 	require.NoError(t, err)
 	var fresh strings.Builder
 	require.NoError(t, page.Execute(&fresh, map[string]any{
-		"Sections": sections,
+		"Sections": sections, "Transition": bt.NewLibrary().Kind("transition").Options, "MaxNesting": bt.MaxNesting,
 	}))
 	lines := strings.NewReplacer("\r\n", "\n") // as Git may check text out on Windows
 	want := lines.Replace(fresh.String())

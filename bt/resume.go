@@ -73,7 +73,7 @@ func (a *Agent) resume(why Cause, decide func(*Use) Resumption) (leaves int, pro
 			lost = append(lost, n)
 		}
 		a.eachRunning(n, func(below *Use) bool {
-			if len(below.children) == 0 {
+			if below.childless() {
 				leaves++
 			}
 			return true

@@ -7,72 +7,85 @@ type Revision struct {
 	Old, New *Tree
 	// Kept counts the nodes that have the same identity in both, Added and Removed the others.
 	Kept, Added, Removed int
-
 	// OnAbandon, if set, is told by [Crowd.Apply] of each run that is abandoned, before its Exit.
 	OnAbandon func(old Run)
 
+	plan *plan
+}
+
+// plan is how to move the agents of one copy of the old tree.
+type plan struct {
+	*Revision
+	from     *Tree
 	transfer transfer
 	// inPlace says that every cell stays where it is.
-	inPlace  bool
+	inPlace bool
+	moved   []int
+	// orphans holds the numbers of the subtrees that are gone, and their private keys with them.
+	orphans  map[int32]bool
 	defaults []keyDefault
-	// values are those that subtrees have gained, which a subtree that is running would otherwise go without.
-	values []subtreeValue
-	// orphans says that a subtree is gone, and its private keys with it.
-	orphans bool
+	// gains holds what subtrees set as they start and did not before, which one that is running would go without.
+	gains []gain
 }
 
-type subtreeValue struct {
-	subtree *Use
-	*entry
+type gain struct {
+	subtree  *Use
+	entries  []entry
+	defaults []keyDefault
 }
 
-func newRevision(old, tree *Tree, targets []*Use) *Revision {
+// newRevision is given the nodes that those of from, the latest copy of old, have become.
+func newRevision(old, from, tree *Tree, targets []*Use) *Revision {
 	r := &Revision{Old: old, New: tree, Added: len(tree.nodes)}
 	if old == nil {
 		return r
 	}
-	r.transfer = newTransfer(tree, old.shapes, targets)
-	r.inPlace = len(old.shapes) == len(tree.shapes)
-	for i, s := range old.shapes {
-		if targets[i] != nil {
+	for _, target := range targets {
+		if target != nil {
 			r.Kept++
 		}
-		if r.inPlace {
-			now := tree.shapes[i]
-			r.inPlace = s.at == now.at && s.size == now.size && s.mark == now.mark && s.family == now.family &&
-				(s.parent == groupShape || targets[i] != nil && targets[i].Index() == i)
-		}
 	}
-	r.Added, r.Removed = len(tree.nodes)-r.Kept, len(old.nodes)-r.Kept
-	for owner := range old.scopes {
-		if tree.scopes[owner] == nil {
-			tree.keys.spare, r.orphans = append(tree.keys.spare, owner), true
-		}
-	}
-	slices.Sort(tree.keys.spare)
-	had := map[Key]bool{}
-	for _, d := range old.defaults {
-		had[d.key] = true
-	}
-	r.defaults = slices.DeleteFunc(slices.Clone(tree.defaults), func(d keyDefault) bool { return had[d.key] })
-	for i, was := range old.nodes {
-		if was.subtree != nil && targets[i] != nil {
-			r.addValues(was, targets[i])
-		}
-	}
+	r.plan, r.Added, r.Removed = r.planFor(from, targets), len(tree.nodes)-r.Kept, len(from.nodes)-r.Kept
 	return r
 }
 
-func (r *Revision) addValues(was, now *Use) {
-	had := map[Key]bool{}
-	for _, e := range was.entries {
-		had[e.key] = true
+func (r *Revision) planFor(old *Tree, targets []*Use) *plan {
+	tree := r.New
+	p := &plan{
+		Revision: r, from: old, transfer: newTransfer(tree, old.shapes, targets), inPlace: len(old.shapes) == len(tree.shapes),
+		moved: movedSlots(old, tree), orphans: map[int32]bool{},
 	}
-	for i, e := range now.entries {
-		if !had[e.key] {
-			r.values = append(r.values, subtreeValue{now, &now.entries[i]})
+	for i := 0; i < len(old.shapes) && p.inPlace; i++ {
+		was, now := old.shapes[i], tree.shapes[i]
+		p.inPlace = was.at == now.at && was.size == now.size && was.mark == now.mark && was.family == now.family &&
+			(was.parent == groupShape || targets[i] != nil && targets[i].Index() == i)
+	}
+	for owner, s := range old.scopes {
+		if now := tree.scopes[owner]; s.use != nil && (now == nil || now.use != targets[s.use.index]) {
+			p.orphans[owner] = true
 		}
 	}
+	defaultKey, entryKey := func(d keyDefault) Key { return d.key }, func(e entry) Key { return e.key }
+	p.defaults = gained(p, old.defaults, tree.defaults, defaultKey)
+	for i, was := range old.nodes {
+		if now := targets[i]; now != nil && now.subtree != nil {
+			g := gain{now, gained(p, was.entries, now.entries, entryKey), gained(p, was.defaults, now.defaults, defaultKey)}
+			if len(g.entries)+len(g.defaults) > 0 {
+				p.gains = append(p.gains, g)
+			}
+		}
+	}
+	return p
+}
+
+// gained returns the items of now whose keys are not among those of was.
+func gained[T any](p *plan, was, now []T, key func(T) Key) []T {
+	had := map[address]bool{}
+	for _, item := range was {
+		at := p.from.keys.addresses[key(item).slot]
+		had[at] = !p.orphans[at.owner]
+	}
+	return slices.DeleteFunc(slices.Clone(now), func(item T) bool { return had[p.New.keys.addresses[key(item).slot]] })
 }
 
 // Apply moves every agent on a revision's old tree to its new one, between ticks. First the running nodes that are
@@ -84,22 +97,12 @@ func (c *Crowd) Apply(revisions []*Revision, swap func()) (halted int, err error
 	if c.busy {
 		return 0, ErrInTick
 	}
-	byTree := make(map[*Tree]*Revision, len(revisions))
-	for _, r := range revisions {
-		byTree[r.Old] = r
-	}
-	var last *Revision
-	revisionOf := func(a *Agent) *Revision {
-		if last == nil || last.Old != a.tree {
-			last = byTree[a.tree]
-		}
-		return last
-	}
+	planOf := planner(revisions)
 	var problems Diagnostics
 	c.busy = true
 	for a := range c.Agents() {
-		if r := revisionOf(a); r != nil {
-			count, problem := a.resume(ByReload, func(n *Use) Resumption { return r.resumption(Run{a, n}) })
+		if p := planOf(a.tree); p != nil {
+			count, problem := a.resume(ByReload, func(n *Use) Resumption { return p.resumption(Run{a, n}) })
 			if halted += count; problem != nil {
 				problems = append(problems, problem)
 			}
@@ -109,49 +112,67 @@ func (c *Crowd) Apply(revisions []*Revision, swap func()) (halted int, err error
 		swap()
 	}
 	for a := range c.Agents() {
-		if r := revisionOf(a); r != nil {
-			r.move(a)
+		if p := planOf(a.tree); p != nil {
+			p.move(a)
 		}
 	}
 	c.busy = false
 	return halted, append(problems, c.settle(nil)...).orNil()
 }
 
-func (r *Revision) resumption(old Run) Resumption {
-	target := r.transfer.targets[old.use.index]
+// planner returns a function that finds the plan for the agents of a tree, or nil if they stay as they are.
+func planner(revisions []*Revision) func(*Tree) *plan {
+	byLineage, plans := map[*lineage]*Revision{}, map[*Tree]*plan{}
+	for _, r := range revisions {
+		if r.Old != nil {
+			byLineage[r.Old.lineage], plans[r.plan.from] = r, r.plan
+		}
+	}
+	var last *plan
+	return func(t *Tree) *plan {
+		if last != nil && last.from == t {
+			return last
+		}
+		if last = plans[t]; last == nil && byLineage[t.lineage] != nil {
+			r := byLineage[t.lineage]
+			last = r.planFor(t, r.New.match(t.shapes))
+			plans[t] = last
+		}
+		return last
+	}
+}
+
+func (p *plan) resumption(old Run) Resumption {
+	target := p.transfer.targets[old.use.index]
 	if target == nil {
 		return Restart
 	}
 	verdict := target.resumption(old)
-	if verdict == Abandon && r.OnAbandon != nil {
-		r.OnAbandon(old)
+	if verdict == Abandon && p.OnAbandon != nil {
+		p.OnAbandon(old)
 	}
 	return verdict
 }
 
-func (r *Revision) move(a *Agent) {
-	a.tree, a.wake, a.cur = r.New, 0, 0
-	if !r.inPlace {
-		if a.state = r.transfer.cells(a.state); a.hasStates {
-			r.transfer.states(a, a.extra.states)
+func (p *plan) move(a *Agent) {
+	a.wake, a.cur = 0, 0
+	if !p.inPlace {
+		if a.state = p.transfer.cells(a.state); a.hasStates {
+			p.transfer.states(a, a.extra.states)
 		}
 	}
-	if addresses := r.New.keys.addresses; len(addresses) > len(a.slots) {
-		slots := make([]Value, len(addresses))
-		for i := copy(slots, a.slots); i < len(slots) && a.extra != nil; i++ {
-			slots[i] = a.extra.overflow[addresses[i]]
-			delete(a.extra.overflow, addresses[i])
-		}
-		a.slots = slots
+	if len(p.orphans) > 0 {
+		dropOrphans(a, p.orphans)
 	}
-	if r.orphans {
-		a.dropOrphans()
-	}
+	adopt(a, p.New, p.moved)
 	a.tell(Observation{What: TreeChanged, Cause: ByReload})
-	a.fillDefaults(r.defaults)
-	for _, v := range r.values {
-		if a.running(v.subtree) {
-			a.set(v.key, a.value(&v.setting).Clone())
+	a.fillDefaults(p.defaults)
+	for _, g := range p.gains {
+		if a.running(g.subtree) {
+			for i := range g.entries {
+				a.set(g.entries[i].key, a.value(&g.entries[i].setting).Clone())
+			}
+			a.fillDefaults(g.defaults)
 		}
 	}
 }

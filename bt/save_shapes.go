@@ -47,9 +47,10 @@ func (t *shapeTable) add(shape int32, cells int) int {
 
 // addChildren adds those that a node's cells point to.
 func (t *shapeTable) addChildren(n *Use, cells []int64) {
+	children := t.tree.below(n)
 	for i, cell := range cells {
-		if child := int(int32(cell)) - placeOffset; n.kind.holdsChild(int32(i)) && child >= 0 && child < len(n.children) {
-			t.add(n.children[child].index, 0)
+		if child := int(int32(cell)) - placeOffset; n.kind.holdsChild(int32(i)) && child >= 0 && child < len(children) {
+			t.add(children[child].index, 0)
 		}
 	}
 }
@@ -105,7 +106,10 @@ type savedTree struct {
 	transfer
 }
 
-func (t *savedTree) fit(tree *Tree) { t.transfer = newTransfer(tree, t.shapes, tree.match(t.shapes)) }
+func (t *savedTree) fit(tree *Tree) {
+	tree = tree.grownFor(t.shapes)
+	t.transfer = newTransfer(tree, t.shapes, tree.match(t.shapes))
+}
 
 // owner is the reverse of addOwner. It reports false for a subtree that is gone.
 func (t *savedTree) owner(r *saveReader) (int32, bool) {

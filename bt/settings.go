@@ -45,3 +45,35 @@ func (a *Agent) span(n *Use, i int) Time {
 	}
 	return span(a.number(n, i))
 }
+
+// converted is a [From] for a node's number option, whose key holds the number in other terms, such as milliseconds.
+// Package btxml makes them.
+type converted interface {
+	// Key names the blackboard key.
+	Key() string
+	// Convert gives the option's value for what the key holds, or NaN if that is out of range.
+	Convert(held float64) float64
+}
+
+// converting makes run latch the node's converted options as it starts, where it would latch the keys' own values.
+func converting(run ticker) ticker {
+	return func(a *Agent, n *Use) Status {
+		for i := range n.settings {
+			s := &n.settings[i]
+			if by, ok := s.value.Object().(converted); ok && s.latch != 0 && a.state[s.latch] == 0 {
+				held, isNumber := a.read(s.key).Number()
+				f := by.Convert(held)
+				if !isNumber || math.IsNaN(f) {
+					a.abort(n, wrongKey{s.key, n.kind.Options[i].Type})
+				}
+				a.state[s.latch] = int64(^math.Float64bits(f))
+			}
+		}
+		return run(a, n)
+	}
+}
+
+func isConverted(s setting) bool {
+	_, ok := s.value.Object().(converted)
+	return ok
+}

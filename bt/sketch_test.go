@@ -16,10 +16,12 @@ type sketch struct {
 	kind, label string
 	options     map[string]any
 	children    []*sketch
+	// wiring picks a machine's transitions, and whether a subtree has handlers and is named by a key.
+	wiring int
 }
 
 func (s *sketch) GoString() string {
-	parts := []string{fmt.Sprint(s.options)}
+	parts := []string{fmt.Sprint(s.options, s.wiring)}
 	for _, child := range s.children {
 		parts = append(parts, child.GoString())
 	}
@@ -98,7 +100,7 @@ func (g *sketcher) any(depth int) *sketch {
 }
 
 func (g *sketcher) node(depth int, kind string) *sketch {
-	s := &sketch{kind: kind, label: pick(g, "", "", "", "", "x", "y"), options: g.options(kind)}
+	s := &sketch{kind: kind, label: pick(g, "", "", "", "", "x", "y"), options: g.options(kind), wiring: g.below(1 << 20)}
 	count := 0
 	if k := g.kinds[kind]; kind == "subtree" {
 		count = 1
@@ -164,7 +166,7 @@ func (g *sketcher) value(p bt.Param) any {
 
 // edit returns a copy of s with a few changes.
 func (g *sketcher) edit(s *sketch) *sketch {
-	out := &sketch{s.kind, s.label, s.options, nil}
+	out := &sketch{s.kind, s.label, s.options, nil, s.wiring}
 	for _, child := range s.children {
 		out.children = append(out.children, g.edit(child))
 	}
@@ -173,7 +175,7 @@ func (g *sketcher) edit(s *sketch) *sketch {
 	case change == 1:
 		return g.any(1)
 	case change == 2:
-		out.options = g.options(s.kind)
+		out.options, out.wiring = g.options(s.kind), g.below(1<<20)
 	case change == 3:
 		out.label = pick(g, "", "x")
 	case k == nil || s.kind == "subtree":
@@ -192,6 +194,10 @@ func (g *sketcher) edit(s *sketch) *sketch {
 func (s *sketch) definitions() []*bt.Definition {
 	defs := []*bt.Definition{nil}
 	defs[0] = define("tree", s.build(&defs), "list", []int{0, 1, 2}, "n", 2)
+	for _, def := range defs[1:] {
+		defs[0].Blackboard[def.Name] = bt.String(def.Name)
+	}
+	defs[0].On = puppetHandlers
 	defs[0].OnAction = func(r bt.Run, name string, _ bt.Value) { puppetOf(r).note("announce", name) }
 	return defs
 }
@@ -206,8 +212,16 @@ func (s *sketch) build(defs *[]*bt.Definition) *bt.Node {
 		switch {
 		case s.kind == "subtree":
 			options["tree"] = fmt.Sprint("subtree", len(*defs))
-			*defs = append(*defs, define(options["tree"].(string), below, "list", []int{1}, "n", 1))
+			def := define(options["tree"].(string), below, "list", []int{1}, "n", 1)
+			if *defs = append(*defs, def); s.wiring%2 == 1 {
+				def.On = puppetHandlers
+			}
+			if s.wiring%3 == 1 {
+				options["tree"] = bt.From("@" + def.Name)
+			}
 			continue
+		case s.kind == "machine":
+			below = bt.State(fmt.Sprint("s", i), below)
 		case s.kind == "utility":
 			below = bt.Option(func(r bt.Run) float64 { return float64(puppetOf(r).whim(i)%4) - 0.5 }, below)
 		case s.kind == "switch" && i == 2 && len(s.children) == 3:
@@ -218,6 +232,10 @@ func (s *sketch) build(defs *[]*bt.Definition) *bt.Node {
 			below = bt.Sequence(below)
 		}
 		n.Children = append(n.Children, below)
+	}
+	if s.kind == "machine" {
+		options["initial"] = "s0"
+		n.Children = append(n.Children, transitions(len(s.children), s.wiring)...)
 	}
 	for name, value := range options {
 		if count, ok := value.(int); ok && (name == "successes" || name == "failures") {
@@ -231,4 +249,23 @@ func (s *sketch) build(defs *[]*bt.Definition) *bt.Node {
 		n = n.Named(s.label + s.kind) // one label on two leaves would hand a run from one to the other
 	}
 	return n
+}
+
+func transitions(states, wiring int) (nodes []*bt.Node) {
+	draws := uint64(wiring)
+	below := func(n int) int {
+		draws++
+		return int(scramble(draws) % uint64(n))
+	}
+	for range below(6) {
+		t := bt.Transition{To: fmt.Sprint("s", below(states)), Event: []string{"", "e", "f"}[below(3)], After: bt.Status(below(3))}
+		if below(3) > 0 {
+			t.From = []string{fmt.Sprint("s", below(states))}
+		}
+		if below(3) == 0 {
+			t.When = puppetLeaf("condition").With("id", below(100))
+		}
+		nodes = append(nodes, t.Node())
+	}
+	return nodes
 }

@@ -14,7 +14,7 @@ type runState struct {
 func (a *Agent) Running() []*Use {
 	var leaves []*Use
 	a.eachRunning(a.tree.root, func(n *Use) bool {
-		if len(n.children) == 0 {
+		if n.childless() {
 			leaves = append(leaves, n)
 		}
 		return true
@@ -25,13 +25,20 @@ func (a *Agent) Running() []*Use {
 // eachRunning visits running nodes, parents first, and goes below those for which visit returns true.
 func (a *Agent) eachRunning(n *Use, visit func(*Use) bool) {
 	if a.running(n) && visit(n) {
-		for _, child := range n.children {
+		for _, child := range a.tree.below(n) {
 			a.eachRunning(child, visit)
 		}
 	}
 }
 
 func (a *Agent) running(n *Use) bool { return a.state[n.at] != 0 }
+
+// locked reports whether n, or anything that runs below it, is running and uninterruptible.
+func (a *Agent) locked(n *Use) bool { return n.lockable && holdsLock(a, n) }
+
+func holdsLock(a *Agent, n *Use) bool {
+	return a.running(n) && (n.uninterruptible || slices.ContainsFunc(a.tree.below(n), a.locked))
+}
 
 func (a *Agent) tick() (problem *Diagnostic) {
 	finished := false
@@ -61,7 +68,11 @@ func (a *Agent) tick() (problem *Diagnostic) {
 func (a *Agent) beginTick() {
 	a.cur = 0
 	a.tell(Observation{What: TickBegan})
-	if a.openMail() {
+	interrupted := a.openMail()
+	if len(a.tree.listeners) > 0 {
+		callHandlers(a)
+	}
+	if interrupted {
 		a.halt(a.tree.root, cause{why: ByInterrupt})
 	}
 }
@@ -75,7 +86,7 @@ func (a *Agent) endTick() {
 	if a.observed != 0 {
 		a.tell(Observation{What: TickEnded, Status: a.status})
 	} else if a.status == Running && !a.mailed {
-		a.wake = a.restUntil(a.tree.root)
+		a.wake = restUntil(a, a.tree.root)
 	}
 }
 

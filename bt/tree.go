@@ -6,12 +6,20 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync/atomic"
+
+	"github.com/btlua/btlua/internal/trait"
 )
 
-// Tree is a compiled tree. It never changes, and any number of agents share it.
+// Tree is a compiled tree. It never changes, and any number of agents share it. One that has a [SubtreeFrom] grows by
+// longer copies; see [Tree.Origin].
 type Tree struct {
-	def   *Definition
-	root  *Use
+	root *Use
+	// neverRests trees have no node in which an agent could sleep.
+	neverRests bool
+	listeners  []listener
+	grafts     []grafts
+
 	nodes []*Use
 	// shapes is all that a later version needs to know of this one: its nodes, and then its groups.
 	shapes []shape
@@ -24,12 +32,21 @@ type Tree struct {
 	scopes   map[int32]*scope
 	defaults []keyDefault
 
+	*lineage
+}
+
+// lineage is what a tree has in common with the copies that it grows into.
+type lineage struct {
+	def    *Definition
+	first  *Tree
+	latest atomic.Pointer[Tree]
+
 	onAction ActionHook
 	copy     func(Run, Value) Value
 	charge   func(Run, int)
-	// neverRests trees have no node in which an agent could sleep.
-	neverRests bool
-	// compiler is set only while the tree is being compiled.
+	// library is kept only by a tree that may grow.
+	library *Library
+	// compiler is set only while nodes are being bound.
 	compiler *compiler
 }
 
@@ -52,7 +69,7 @@ type Use struct {
 	// What a tick needs comes first, to share a cache line.
 	tick     func(Run) Status
 	children []*Use
-	run      func(*Agent, *Use) Status
+	run      ticker
 	// at is the first of the node's cells in an agent's state. It is not zero while the node runs.
 	at    int32
 	index int32
@@ -64,6 +81,11 @@ type Use struct {
 	memory, onlySuccess, uninterruptible, lockable, commits bool
 	// needsEvent nodes fail, and do nothing else, in a tick with no events.
 	needsEvent bool
+	// periodic nodes have the option "every"; keeps says that something at or below the node may have kept state.
+	periodic, keeps bool
+	// socket is the kind's, and socketIndex the node's place in [Tree.grafts].
+	socket      bool
+	socketIndex int32
 
 	// size counts the node's cells; mark is its cell in a marked parent, and kept the first kept cell of a built-in kind.
 	size, mark, kept int32
@@ -72,12 +94,16 @@ type Use struct {
 	kind     *Kind
 	settings []setting
 	// entries holds a subtree's values, or a random composite's weights.
-	entries  []entry
+	entries []entry
+	// defaults are those of a graft's trees; group names the group whose cell is the node's kept one.
+	defaults []keyDefault
+	group    string
+	chart    *chart
 	behavior Behavior
 	details  Value
 	bound    []boundKey
 
-	tree    *Tree
+	lineage *lineage
 	parent  *Use
 	scope   *scope
 	node    *Node
@@ -130,14 +156,20 @@ type boundKey struct {
 // Index returns the node's place in [Tree.Nodes].
 func (u *Use) Index() int { return int(u.index) }
 
-// Tree returns the tree that the node belongs to.
-func (u *Use) Tree() *Tree { return u.tree }
+// Tree returns the tree that the node belongs to, as far as it has grown.
+func (u *Use) Tree() *Tree { return u.lineage.latest.Load() }
 
 // Parent returns the node above, or nil for the root.
 func (u *Use) Parent() *Use { return u.parent }
 
-// Children returns the nodes below. The caller must not change the slice.
-func (u *Use) Children() []*Use { return u.children }
+// Children returns the nodes below. For a [SubtreeFrom], those are the subtrees that any agent has run there so far.
+// The caller must not change the slice.
+func (u *Use) Children() []*Use {
+	if t := u.Tree(); u.socket && int(u.socketIndex) < len(t.grafts) {
+		return t.below(u)
+	}
+	return u.children
+}
 
 // Node returns the description that the node was compiled from.
 func (u *Use) Node() *Node { return u.node }
@@ -172,20 +204,16 @@ func (u *Use) Timeout() Value {
 	return Value{}
 }
 
-// Name returns the node's label, or else the name of its leaf, its subtree or its case. It may be empty.
+// Name returns the node's label, or else the name of its leaf, its subtree, its case or its transition.
+// It may be empty.
 func (u *Use) Name() string {
 	switch {
 	case u.node.Name != "":
 		return u.node.Name
 	case u.leaf != nil:
 		return u.leaf.Name
-	case u.subtree != nil:
-		return u.subtree.Name
-	case u.kind.Name == "case":
-		if text, ok := u.options["value"].Text(); ok {
-			return text
-		}
-		return u.options["value"].String()
+	case u.kind.traits.Name != nil:
+		return u.kind.traits.Name(func(name string) (string, bool) { return trait.TextOf(u.options[name]) })
 	}
 	return ""
 }
@@ -225,7 +253,7 @@ func (u *Use) Path() string {
 		}
 		steps = append(steps, step)
 	}
-	steps = append(steps, cmp.Or(u.tree.def.Name, "tree"))
+	steps = append(steps, cmp.Or(u.lineage.def.Name, "tree"))
 	slices.Reverse(steps)
 	return strings.Join(steps, " > ")
 }
@@ -233,7 +261,7 @@ func (u *Use) Path() string {
 // Key gives the blackboard key of that name, as this node sees it, a slot in every agent.
 // It may be called only from [Leaf.Bind].
 func (u *Use) Key(name string) Key {
-	if u.tree.compiler == nil {
+	if u.lineage.compiler == nil {
 		panic("bt: Use.Key called outside Leaf.Bind")
 	}
 	if i := slices.IndexFunc(u.bound, func(b boundKey) bool { return b.name == name }); i >= 0 {
@@ -244,8 +272,15 @@ func (u *Use) Key(name string) Key {
 	return key
 }
 
+// Slot returns the key that a name has here, if any node or default of the tree has given it a slot. It may be called
+// from any goroutine once the tree is compiled.
+func (u *Use) Slot(name string) (Key, bool) {
+	key, ok := u.scope.slotted[u.scope.resolve(name)]
+	return key, ok
+}
+
 // Refuse reports that the tree cannot be compiled with this use of a leaf. It may be called only from [Leaf.Bind].
 func (u *Use) Refuse(err error) {
-	c := u.tree.compiler
+	c := u.lineage.compiler
 	c.problems = append(c.problems, &Diagnostic{Pos: u.node.Pos, Code: "bad-parameter", Message: err.Error(), Cause: err})
 }

@@ -1,9 +1,9 @@
 package bt
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
@@ -48,9 +48,15 @@ func (l *Library) check(n *Node, problems *Diagnostics) *checker {
 		c.fail("unknown-kind", suggest.Hint(n.Kind, names, ""), "there is no kind of node named %q", n.Kind)
 		return c
 	}
+	if c.kind.variant != nil {
+		c.kind = cmp.Or(c.kind.variant(n), c.kind)
+	}
 	before := len(*problems)
 	c.checkChildren()
 	c.checkOptions("option", c.kind.Options, []Param{interruptible})
+	if c.kind.traits.Asks && len(n.Children) > 0 && len(*problems) == before {
+		c.checkQuestion()
+	}
 	if c.kind.check != nil && len(*problems) == before {
 		c.kind.check(c)
 	}
@@ -187,95 +193,27 @@ func (c *checker) checkOptions(noun string, declared, common []Param) {
 	}
 }
 
-func checkWeights(c *checker) {
-	weights, given := c.options["weights"].Table()
-	if !given {
-		return
-	}
-	count, sum := 0, 0.0
-	for key, weight := range weights.All() {
-		f, _ := weight.Number()
-		_, from := weight.From()
-		if count++; from {
-			f = 1
-		} else if !SecondsType.accepts(weight) || math.IsInf(f, 0) {
-			c.fail("bad-option", "", "weight %v of %s must be a number, 0 or more, not %v", key, c.subject(), weight)
-			return
-		}
-		sum += f
-	}
-	if want := len(c.node.Children); count != want || weights.Len() != want {
-		c.fail("bad-option", "list one weight for each child", "%s has %s, but %d weights", c.subject(), children(want), count)
-	} else if sum == 0 {
-		c.fail("bad-option", "", "the weights of %s are all 0", c.subject())
+// checkQuestion refuses a first child that is sure to run. Whatever else turns out to is an error in its tick.
+func (c *checker) checkQuestion() {
+	if first := c.library.byName[c.node.Children[0].Kind]; first != nil && first.sleeps {
+		c.fail("misplaced-node", answerHint, "the first child of %s may not run, but it is %s", c.subject(), first.Name)
 	}
 }
 
-func checkUtility(c *checker) {
-	if margin, ok := c.options["margin"].Number(); ok && margin < 0 {
-		c.fail("bad-option", "", "option \"margin\" of utility must be 0 or more, not %v", margin)
-	}
-	for i, child := range c.node.Children {
-		if child.Kind != "option" {
-			c.fail("misplaced-node", "wrap it: bt.option { score = fn, child }", "child %d of utility is not an option", i+1)
-		}
+// checkResult refuses an option that is given, and names no result.
+func (c *checker) checkResult(option string) {
+	if v := c.options[option]; !v.IsNil() && resultOf(v) == 0 {
+		c.fail("bad-option", "", `option %q of %s must be "success" or "failure", not %v`, option, c.subject(), v)
 	}
 }
 
-func checkOption(c *checker) {
-	if score := c.node.Leaf; score == nil || score.Score == nil && score.Bind == nil {
-		c.fail("missing-option", "write score = function(actor, bb) … end", "option needs a score function")
-	}
-}
-
-func checkSwitch(c *checker) {
-	for i, child := range c.node.Children {
-		if child.Kind != "case" && (child.Kind != "default" || i < len(c.node.Children)-1) {
-			c.fail("misplaced-node", "write cases = { name = node } and default = node",
-				"child %d of switch is neither a case nor a final default", i+1)
+// resultOf returns the result that v names, or 0.
+func resultOf(v Value) Status {
+	word, _ := v.Text()
+	for _, s := range []Status{Success, Failure} {
+		if word == s.String() {
+			return s
 		}
 	}
-}
-
-func checkParallel(c *checker) {
-	for _, name := range []string{"successes", "failures"} {
-		if n, ok := c.options[name].Number(); ok && n > float64(len(c.node.Children)) {
-			c.fail("bad-option", "", "%s can never have %v %s with %s", c.subject(), n, name, children(len(c.node.Children)))
-		}
-	}
-}
-
-// checkFirstChild refuses what is sure to run. Whatever else turns out to is an error in its tick.
-func checkFirstChild(c *checker) {
-	if first := c.node.Children[0].Kind; slices.Contains([]string{"wait", "await", "idle", "delay"}, first) {
-		c.fail("misplaced-node", "it must answer at once, as a condition does",
-			"the first child of %s may not run, but it is %s", c.subject(), first)
-	}
-}
-
-func checkSubtree(c *checker) {
-	name, _ := c.options["tree"].Text()
-	def, err := c.library.Definition(name)
-	if err != nil {
-		c.report(DiagnosticsOf(err)[0])
-	}
-	c.subtree = def
-	aliases := map[string]bool{}
-	for _, option := range []string{"keys", "values"} {
-		table, given := c.options[option].Table()
-		if !given {
-			continue
-		}
-		for key, value := range table.All() {
-			inner, _ := key.Text()
-			switch {
-			case inner == "" || option == "keys" && !KeyType.accepts(value):
-				c.fail("bad-option", `write keys = { inner = "outer" } and values = { inner = 1 }`,
-					"the entry [%v] = %v does not belong in a subtree's %s", key, value, option)
-			case aliases[inner]:
-				c.fail("bad-option", "", "%q is in both the keys and the values of a subtree", inner)
-			}
-			aliases[inner] = true
-		}
-	}
+	return 0
 }

@@ -120,8 +120,8 @@ func rateController() *bt.Kind {
 		Doc:     "Starts its child again only when a period has passed since it last succeeded, and runs in between.",
 		Options: []bt.Param{{Name: "hz", Type: bt.NumberType, Default: bt.Number(10), Doc: "Periods in a second."}},
 		Check: func(_ string, hz float64) string {
-			if hz <= 0 {
-				return "above 0"
+			if hz < 0 {
+				return "0 or more"
 			}
 			return ""
 		},

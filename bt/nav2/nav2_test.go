@@ -90,6 +90,7 @@ func TestRules(t *testing.T) {
 		{`<RoundRobin wrap_around="true"><a/><b/><c/></RoundRobin>`, "SSF", "F", "SF", "a S | b c S | a S | b c a F | a b c F"},
 		{`<ReactiveSequence><c/><RoundRobin><a/><b/></RoundRobin></ReactiveSequence>`, "", "R", "SSFS", "c a S | c b R | c F | c a S"},
 		{`<RateController hz="1"><a/></RateController>`, "", "", "", "a S | a S"},
+		{`<PipelineSequence><RateController hz="0"><a/></RateController><b/></PipelineSequence>`, "S", "R", "", "a b R | b R | b R"},
 		{`<PipelineSequence><RateController hz="2"><a/></RateController><b/></PipelineSequence>`, "SRS", "R", "",
 			"a b R | b R | a b R | a b R | b R | a b R"},
 	} {
@@ -100,8 +101,8 @@ func TestRules(t *testing.T) {
 }
 
 func TestOptionsAreChecked(t *testing.T) {
-	require.ErrorContains(t, new(robot).load(t, only(`<RateController hz="0"><a/></RateController>`), "t.xml"),
-		`t.xml:1: option "hz" of RateController must be above 0, not 0`)
+	require.ErrorContains(t, new(robot).load(t, only(`<RateController hz="-1"><a/></RateController>`), "t.xml"),
+		`t.xml:1: option "hz" of RateController must be 0 or more, not -1`)
 	require.ErrorContains(t, new(robot).load(t, only(`<RecoveryNode number_of_retries="-1"><a/><b/></RecoveryNode>`), "t.xml"), "0 or more")
 }
 

@@ -204,6 +204,10 @@ func (c *capture) write(node int, key string, value bt.Value, text string) {
 }
 
 func (c *capture) changeTree(cause bt.Cause) {
+	if cause == bt.ByNode {
+		c.tree = c.trees.get(c.agent.Tree(), view.Of)
+		return
+	}
 	c.flush("")
 	c.tree = c.trees.get(c.agent.Tree(), view.Of)
 	if cause != bt.ByRestore {

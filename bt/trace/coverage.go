@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 	"sync/atomic"
 
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/bt/view"
+	"github.com/btlua/btlua/internal/trait"
 )
 
 // Coverage counts the results of nodes. It merges them by tree and path, over agents, reloads and separately compiled
@@ -55,8 +57,7 @@ func (c *Coverage) merge(tree *bt.Tree) [][]*tally {
 		above := []*tally{c.top(tree.Name())}
 		if n.Parent >= 0 {
 			above = tallies[n.Parent]
-			if parent := tree.Nodes()[n.Parent]; parent.Kind() == "subtree" {
-				name, _ := parent.Option("tree").Text()
+			if name, ok := tree.Nodes()[n.Parent].Node().Subtree(); ok {
 				above = append(slices.Clip(above), c.top(name))
 			}
 		}
@@ -124,10 +125,8 @@ const neverRan = "never ran"
 // Gap returns "never ran", "never succeeded", "never failed" or "never finished" for a node, or "" if it has given
 // every result that its kind can give.
 func (c TreeCoverage) Gap(node int) string {
-	kind, counts := c.Tree.Nodes[node].Kind, c.Counts[node]
-	noSuccess := counts.Success == 0 && !slices.Contains([]string{"fail", "force_failure", "idle"}, kind)
-	noFailure := counts.Failure == 0 &&
-		!slices.Contains([]string{"succeed", "force_success", "idle", "set", "wait", "await", "until_failure"}, kind)
+	counts, can := c.Counts[node], possible(c.Tree.Nodes[node])
+	noSuccess, noFailure := counts.Success == 0 && can.Succeeds, counts.Failure == 0 && can.Fails
 	switch {
 	case counts.Visits == 0:
 		return neverRan
@@ -139,6 +138,13 @@ func (c TreeCoverage) Gap(node int) string {
 		return "never failed"
 	}
 	return ""
+}
+
+// possible returns the results that a node's kind can give, whatever its options and its children are.
+func possible(n view.Node) trait.Outlook {
+	return trait.Of(n.Kind).OutlookOf(trait.Flow{
+		Children: []trait.Outlook{trait.Anything, trait.Anything}, Number: func(string) float64 { return math.NaN() },
+	})
 }
 
 // Text reports, for each tree, how many nodes ran, and each node that has a gap. It is safe for a terminal.

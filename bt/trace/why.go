@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/btlua/btlua/bt/view"
+	"github.com/btlua/btlua/internal/trait"
 )
 
 // Action names the leaves that the frame left running, each with the label of its branch. If there are none, it names
@@ -117,9 +118,11 @@ func (t *teller) happenings() []string {
 			added = append(added, notes[s.Do])
 		case s.Do == DoEvent:
 			added = append(added, strings.TrimSuffix(fmt.Sprintf("the event %q came with %s", s.Name, s.Value), " with "+nothing))
+		case s.Do == DoVisit && s.Value == string(view.Success) && t.movesAfter(s.Node):
+			added = append(added, t.located(s.Node)+" was taken, for the next tick")
 		case s.Do == DoHalt && len(t.children[s.Node]) == 0:
 			added = append(added, t.doing(s.Node)+" was halted, because "+t.halted(s)[0].text)
-		case s.Do == DoError && t.returned(s.Node) != view.Error && t.kind(s.Node) != "option":
+		case s.Do == DoError && t.returned(s.Node) != view.Error && !t.isOption(s.Node):
 			added = append(added, fmt.Sprintf("the exit of %s raised an error: %s", t.doing(s.Node), s.Error.Message))
 		}
 	}
@@ -137,21 +140,19 @@ func (t *teller) chosen(top, node int) []reason {
 	}
 	reasons := t.chosen(top, p)
 	before := t.children[p][:slices.Index(t.children[p], node)]
-	switch t.kind(p) {
-	case "selector", "guard", "sequence":
+	switch traits := t.traits(p); traits.Picks {
+	case trait.InOrder:
 		for _, sibling := range before {
-			if t.kind(p) != "sequence" || t.isTest(sibling) {
+			if traits.Fallback || traits.Asks || t.isTest(sibling) {
 				reasons = append(reasons, t.passed(sibling)...)
 			}
 		}
-	case "utility", "random_selector":
+	case trait.ByDraw, trait.ByScore, trait.ByKey, trait.ByTransition:
 		for _, sibling := range t.visited(p) {
-			if sibling != node {
+			if traits.Fallback && sibling != node {
 				reasons = append(reasons, t.result(sibling)...)
 			}
 		}
-		reasons = append(reasons, t.picked(node)...)
-	case "switch", "random_sequence":
 		reasons = append(reasons, t.picked(node)...)
 	}
 	return reasons
@@ -162,17 +163,22 @@ func (t *teller) isTest(node int) bool {
 	if len(t.children[node]) > 0 {
 		return !slices.ContainsFunc(t.children[node], func(child int) bool { return !t.isTest(child) })
 	}
-	return slices.Contains([]string{"condition", "is", "received"}, t.kind(node))
+	return t.traits(node).Test
 }
 
 // picked says how a parent that does not go by order came to this child.
 func (t *teller) picked(node int) []reason {
 	p := t.parent(node)
-	switch t.kind(p) {
-	case "switch":
+	switch t.traits(p).Picks {
+	case trait.ByTransition:
+		return t.inState(node)
+	case trait.ByKey:
 		return t.because([]int{p}, "%s chose %s", t.located(p), t.Tree.Nodes[node].Title())
-	case "utility":
+	case trait.ByScore:
 		own, scored := t.score(node)
+		if _, resumed := t.fact(p, trait.NextLook); resumed && !scored {
+			return t.because([]int{p}, "%s was running, and %s was not due to score its options", t.branch(node), t.located(p))
+		}
 		if !scored {
 			return t.because(nil, "%s is uninterruptible while it runs", t.branch(node))
 		}
@@ -201,8 +207,8 @@ func (t *teller) score(option int) (string, bool) {
 }
 
 func (t *teller) margin(utility int) string {
-	if options := t.Tree.Nodes[utility].Options; strings.Contains(options, "margin") {
-		return " (the running option gains " + options + ")"
+	if margin := t.Tree.Nodes[utility].Margin; margin != "" {
+		return " (the running option gains margin = " + margin + ")"
 	}
 	return ""
 }
@@ -214,9 +220,11 @@ func (t *teller) passed(node int) []reason {
 	}
 	p := t.parent(node)
 	memory := "what runs is uninterruptible"
-	if kind := t.kind(p); kind == "parallel" || strings.HasPrefix(kind, "random_") {
+	if picks := t.traits(p).Picks; picks == trait.Together || picks == trait.ByDraw {
 		memory = t.branch(p) + " does not run it twice"
-	} else if slices.Contains(strings.Split(t.Tree.Nodes[p].Options, ", "), "memory") {
+	} else if _, resumed := t.fact(p, trait.NextLook); resumed {
+		memory = t.branch(p) + " was not due to look again"
+	} else if t.Tree.Nodes[p].Memory {
 		memory = t.branch(p) + " has memory"
 	}
 	earlier, same := t.lookBack(node)
@@ -240,16 +248,18 @@ func (t *teller) lookBack(node int) (*teller, int) {
 	return earlier, same
 }
 
-// visited lists the children that were visited, in the order of their visits.
+// visited lists the children that were visited, in the order of their visits. It leaves out transitions.
 func (t *teller) visited(node int) []int {
-	children := slices.DeleteFunc(slices.Clone(t.children[node]), func(child int) bool { return t.returned(child) == "" })
+	children := slices.DeleteFunc(slices.Clone(t.children[node]), func(child int) bool {
+		return t.returned(child) == "" || t.Tree.Nodes[child].Transition != nil
+	})
 	slices.SortFunc(children, func(a, b int) int { return t.visits[a] - t.visits[b] })
 	return children
 }
 
 // deciders finds the nodes at which a visited node's result was settled.
 func (t *teller) deciders(node int) []int {
-	children, kind, status := t.visited(node), t.kind(node), t.returned(node)
+	children, traits, status := t.visited(node), t.traits(node), t.returned(node)
 	if len(children) == 0 {
 		return []int{node}
 	}
@@ -260,10 +270,10 @@ func (t *teller) deciders(node int) []int {
 			return t.deciders(children[i])
 		}
 		return []int{node}
-	case t.returned(last) == view.Running, strings.HasPrefix(kind, "force_") && t.returned(last) != status:
+	case t.returned(last) == view.Running, traits.Overrules && t.returned(last) != status:
 		return []int{node}
-	case status == view.Failure && (strings.HasSuffix(kind, "selector") || kind == "utility"),
-		status == view.Success && kind == "sequence" && t.isTest(node):
+	case status == view.Failure && traits.Fallback,
+		status == view.Success && traits.Picks == trait.InOrder && !traits.Fallback && !traits.Asks && t.isTest(node):
 		var all []int
 		for _, child := range children {
 			all = append(all, t.deciders(child)...)
@@ -304,12 +314,13 @@ func (t *teller) refusal(node int) string {
 	if t.returned(node) != view.Failure {
 		return ""
 	}
-	kind := t.kind(node)
 	if i, ok := t.halts[node]; ok && t.Steps[i].Name == byNode && t.Steps[i].By == node {
-		kind = "timeout"
+		return ": " + outOfTime
 	}
-	return map[string]string{
-		"cooldown": ": it was cooling down", "limiter": ": it had used up its runs", "timeout": ": it ran out of time",
-		"switch": ": no case has that value", "utility": ": no option scored above 0", "received": ": the event was not there",
-	}[kind]
+	if refusal := t.traits(node).Refusal; refusal != "" {
+		return ": " + refusal
+	}
+	return ""
 }
+
+const outOfTime = "it ran out of time"

@@ -9,6 +9,7 @@ import (
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/bt/view"
 	"github.com/btlua/btlua/internal/suggest"
+	"github.com/btlua/btlua/internal/trait"
 )
 
 // byNode is the cause of a halt that another node brought about.
@@ -114,19 +115,19 @@ func (t *teller) halted(s Step) []reason {
 	for !t.within(s.Node, fork) {
 		fork, rival = t.parent(fork), fork
 	}
-	kind := t.kind(fork)
+	traits := t.traits(fork)
 	switch {
 	case s.By == s.Node:
-		return t.because(nil, "it ran out of time")
-	case fork == s.By && kind == "switch":
-		return t.because([]int{fork}, "the key of %s changed", t.located(fork))
-	case fork == s.By && kind == "utility":
-		return t.because(nil, "no option of %s could run", t.located(fork))
-	case fork == s.By || kind != "selector" && kind != "utility":
+		return t.because(nil, outOfTime)
+	case fork == s.By && traits.Halts != "":
+		return t.because([]int{fork}, traits.Halts, t.located(fork))
+	case t.Tree.Nodes[rival].Transition != nil:
+		return t.taken(rival, "")
+	case fork == s.By || !traits.Fallback:
 		return t.result(rival)
 	}
 	reasons := t.because(nil, "%s took its place", t.branch(rival))
-	if kind == "utility" {
+	if traits.Picks == trait.ByScore {
 		reasons = append(reasons, t.picked(rival)...)
 	}
 	return append(reasons, t.chosen(rival, t.deciders(rival)[0])...)
@@ -148,12 +149,12 @@ func (t *teller) unreached(node int) []reason {
 	case t.returned(p) == "":
 		return t.unreached(p)
 	}
-	visited, kind := t.visited(p), t.kind(p)
-	if len(visited) > 0 && visited[0] > node && slices.Contains([]string{"sequence", "selector", "guard"}, kind) {
+	visited, traits := t.visited(p), t.traits(p)
+	if len(visited) > 0 && visited[0] > node && traits.Picks == trait.InOrder {
 		return t.passed(node)
 	}
-	if kind == "service" && node == t.children[p][0] {
-		return t.because(nil, "%s was not due", t.located(p))
+	if traits.Waits != "" && node == t.children[p][0] && t.returned(p) != view.Error {
+		return t.because(nil, traits.Waits, t.located(p))
 	}
 	if t.returned(p) == view.Error {
 		return t.because(nil, "%s", t.failure()[0])
@@ -166,21 +167,20 @@ func (t *teller) unreached(node int) []reason {
 		best, _ := t.score(winner)
 		return t.because([]int{node, winner}, "it was outscored: %s scored %s, and %s %s%s", t.branch(node), score, t.branch(winner), best, t.margin(p))
 	}
-	switch {
-	case len(visited) == 0 && kind == "delay":
-		return t.because(nil, "%s is still waiting", t.located(p))
-	case len(visited) == 0:
+	if len(visited) == 0 {
 		return t.result(p)
 	}
 	last := visited[len(visited)-1]
-	switch kind {
-	case "switch", "utility", "random_selector", "random_sequence":
+	switch {
+	case traits.Picks == trait.ByTransition:
+		return t.notInState(node, last)
+	case traits.Picks == trait.ByKey || traits.Picks == trait.ByScore || traits.Picks == trait.ByDraw:
 		return t.picked(last)
-	case "parallel":
+	case traits.Picks == trait.Together:
 		if t.returned(p) == view.Running || node < last {
 			return t.passed(node)
 		}
-	case "selector":
+	case traits.Fallback:
 		end := t.deciders(last)[0]
 		return append(t.because(nil, "%s comes first, and %s %s", t.branch(last), t.located(end), verb(t.returned(end))), t.chosen(last, end)...)
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/btlua/btlua/bt/view"
+	"github.com/btlua/btlua/internal/trait"
 )
 
 // Limits that keep an answer readable.
@@ -36,8 +37,16 @@ func (m *Moment) teller() *teller {
 	return &teller{Moment: m, children: m.Tree.Children(), err: new(error)}
 }
 
-func (t *teller) kind(node int) string { return t.Tree.Nodes[node].Kind }
-func (t *teller) parent(node int) int  { return t.Tree.Nodes[node].Parent }
+func (t *teller) traits(node int) trait.Traits {
+	n := t.Tree.Nodes[node]
+	traits := trait.Of(n.Kind)
+	if n.Dynamic {
+		traits.Picks = trait.ByKey
+	}
+	return traits
+}
+
+func (t *teller) parent(node int) int { return t.Tree.Nodes[node].Parent }
 
 func (t *teller) because(nodes []int, format string, args ...any) []reason {
 	return []reason{{fmt.Sprintf(format, args...), t, nodes}}
@@ -88,7 +97,7 @@ func (f *Frame) when() string {
 func (t *teller) located(node int) string {
 	n := t.Tree.Nodes[node]
 	name := n.Title()
-	if n.Leaf == "" && n.Options != "" && len(t.children[node]) == 0 {
+	if n.Leaf == "" && n.Options != "" && (len(t.children[node]) == 0 || n.Transition != nil) {
 		name += " { " + n.Options + " }"
 	}
 	if pos := cmp.Or(n.Code, n.Pos); pos.File != "" {
@@ -97,7 +106,8 @@ func (t *teller) located(node int) string {
 	return name
 }
 
-// branch names a node by its label, or that of its only child, or else as located does.
+// branch names a node by its label, or that of its only child, or else as located does. An option of a
+// utility with no label is named by its main leaf and the line of its score.
 func (t *teller) branch(node int) string {
 	for n := node; ; n = t.children[n][0] {
 		if name := t.Tree.Nodes[n].Name; name != "" {
@@ -107,10 +117,49 @@ func (t *teller) branch(node int) string {
 			break
 		}
 	}
-	if t.kind(node) == "option" && len(t.children[node]) > 0 {
-		return t.located(t.children[node][0])
+	if !t.isOption(node) {
+		return t.located(node)
 	}
-	return t.located(node)
+	n, leaf := t.Tree.Nodes[node], t.Tree.Nodes[t.mainLeaf(node)]
+	if pos := cmp.Or(n.Code, n.Pos); pos.File != "" {
+		return leaf.Title() + " (" + pos.String() + ")"
+	}
+	return leaf.Title()
+}
+
+func (t *teller) isOption(node int) bool {
+	return t.parent(node) >= 0 && t.traits(t.parent(node)).Picks == trait.ByScore
+}
+
+// mainLeaf returns the leaf that best says what a branch is for: its first action or task, or else its first leaf that
+// does something, or else its first leaf.
+func (t *teller) mainLeaf(node int) int {
+	worth := func(leaf int) int {
+		switch {
+		case t.traits(leaf).Test:
+			return 0
+		case t.Tree.Nodes[leaf].Leaf == "":
+			return 1
+		}
+		return 2
+	}
+	best := node
+	for i, child := range t.children[node] {
+		if leaf := t.mainLeaf(child); i == 0 || worth(leaf) > worth(best) || i == 1 && t.traits(node).Asks {
+			best = leaf
+		}
+	}
+	return best
+}
+
+// fact returns the number that a built-in node has noted under that name in this frame.
+func (t *teller) fact(node int, name string) (float64, bool) {
+	i := slices.IndexFunc(t.Steps, func(s Step) bool { return s.Do == DoRead && s.Node == node && s.Name == name })
+	if i < 0 {
+		return 0, false
+	}
+	f, err := strconv.ParseFloat(t.Steps[i].Value, 64)
+	return f, err == nil
 }
 
 // doing names a node with the nearest label at or above it: `go_to (go home)`.

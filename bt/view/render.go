@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/btlua/btlua/bt"
 )
 
 // Safe returns text fit for one line of a terminal: control characters, line breaks, marks that reorder text and
@@ -45,16 +47,12 @@ func (t *Tree) Text() string {
 	var b strings.Builder
 	b.WriteString(Safe(cmp.Or(t.Name, "tree")) + "\n")
 	children, deciding := t.Children(), t.Deciding()
-	indents := make([]string, len(t.Nodes))
-	for i, n := range t.Nodes {
-		indent, branch, below := "", "└─ ", "   "
-		if n.Parent >= 0 {
-			siblings := children[n.Parent]
-			if indent = indents[n.Parent]; i != siblings[len(siblings)-1] {
-				branch, below = "├─ ", "│  "
-			}
+	var draw func(i int, indent string, last bool)
+	draw = func(i int, indent string, last bool) {
+		n, branch, below := t.Nodes[i], "├─ ", "│  "
+		if last {
+			branch, below = "└─ ", "   "
 		}
-		indents[i] = indent + below
 		line := n.Label()
 		if t.Tick > 0 {
 			line = n.Status.look().symbol + " " + line
@@ -66,6 +64,12 @@ func (t *Tree) Text() string {
 			line += "  ◀ decided"
 		}
 		b.WriteString(indent + branch + Safe(line) + "\n")
+		for j, child := range children[i] {
+			draw(child, indent+below, j == len(children[i])-1)
+		}
+	}
+	if len(t.Nodes) > 0 {
+		draw(0, "", true)
 	}
 	return b.String()
 }
@@ -90,17 +94,20 @@ func (t *Tree) caption(n Node, escape func(string) string, lineBreak string) str
 	return text
 }
 
-// DOT draws the tree for Graphviz. Conditions are ellipses, other leaves rounded boxes.
+// DOT draws the tree for Graphviz. Conditions are ellipses, other leaves rounded boxes, and transitions dashed.
 func (t *Tree) DOT() string {
 	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;").Replace
 	var b strings.Builder
 	fmt.Fprintf(&b, "digraph \"%s\" {\n  ordering=out;\n  node [shape=box, fontname=\"Helvetica\"];\n", escape(Safe(t.Name)))
 	children := t.Children()
+	arrows, joined := t.arrows()
 	for i, n := range t.Nodes {
 		fmt.Fprintf(&b, "  n%d [label=\"%s\"", i, t.caption(n, escape, `\n`))
 		var styles []string
-		if n.Kind == "condition" {
+		if n.Kind == bt.ConditionRole.String() {
 			b.WriteString(", shape=ellipse")
+		} else if n.Transition != nil {
+			styles = append(styles, "dashed")
 		} else if len(children[i]) == 0 {
 			styles = append(styles, "rounded")
 		}
@@ -111,32 +118,43 @@ func (t *Tree) DOT() string {
 		if len(styles) > 0 {
 			fmt.Fprintf(&b, ", style=%q", strings.Join(styles, ","))
 		}
-		if b.WriteString("];\n"); n.Parent >= 0 {
+		if b.WriteString("];\n"); n.Parent >= 0 && !joined[i] {
 			fmt.Fprintf(&b, "  n%d -> n%d;\n", n.Parent, i)
 		}
+	}
+	for _, arrow := range arrows {
+		// An arrow into a state has no say in the layout, so that a machine's states stay side by side.
+		fmt.Fprintf(&b, "  n%d -> n%d [style=dashed, constraint=%t];\n", arrow[0], arrow[1], joined[arrow[1]])
 	}
 	return b.String() + "}\n"
 }
 
-// Mermaid draws the tree as a Mermaid flowchart. Conditions are stadiums, other leaves rounded boxes.
+// Mermaid draws the tree as a Mermaid flowchart. Conditions are stadiums, other leaves rounded boxes, and transitions
+// hexagons on dotted arrows.
 func (t *Tree) Mermaid() string {
 	var b strings.Builder
 	b.WriteString("flowchart TD\n")
 	children := t.Children()
+	arrows, joined := t.arrows()
 	for i, n := range t.Nodes {
 		shape := `["%s"]`
-		if n.Kind == "condition" {
+		if n.Kind == bt.ConditionRole.String() {
 			shape = `(["%s"])`
+		} else if n.Transition != nil {
+			shape = `{{"%s"}}`
 		} else if len(children[i]) == 0 {
 			shape = `("%s")`
 		}
-		if b.WriteString("  "); n.Parent >= 0 {
+		if b.WriteString("  "); n.Parent >= 0 && !joined[i] {
 			fmt.Fprintf(&b, "n%d --> ", n.Parent)
 		}
 		fmt.Fprintf(&b, "n%d"+shape+"\n", i, t.caption(n, mermaidText, "<br>"))
 		if fill := n.Status.look().fill; fill != "" {
 			fmt.Fprintf(&b, "  style n%d fill:%s,color:#000\n", i, fill)
 		}
+	}
+	for _, arrow := range arrows {
+		fmt.Fprintf(&b, "  n%d -.-> n%d\n", arrow[0], arrow[1])
 	}
 	return b.String()
 }
@@ -145,7 +163,7 @@ func (t *Tree) Mermaid() string {
 func mermaidText(text string) string {
 	var b strings.Builder
 	for _, r := range text {
-		if strings.ContainsRune("\"#$%&*:;<>\\`", r) {
+		if strings.ContainsRune("\"#$%&*:;<>\\_`", r) {
 			fmt.Fprintf(&b, "#%d;", r)
 		} else {
 			b.WriteRune(r)

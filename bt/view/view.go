@@ -7,18 +7,20 @@ package view
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/internal/trait"
 )
 
 // Tree is a snapshot of a tree.
 type Tree struct {
 	Name string `json:"name"`
-	// Nodes lists parents first, in the order of [bt.Tree.Nodes].
+	// Nodes lists parents before their children, in the order of [bt.Tree.Nodes].
 	Nodes []Node `json:"nodes"`
 	// Tick is the agent's last tick, if the nodes have statuses.
 	Tick int64 `json:"tick,omitempty"`
@@ -37,12 +39,33 @@ type Node struct {
 	Twin int `json:"twin,omitempty"`
 	// Options words the options or parameters that were given, such as `radius = 30, target = "mouse"`.
 	Options string `json:"options,omitempty"`
+	// Memory and Margin are those options, for the kinds that have them. Dynamic says that a key names the node's tree.
+	Memory  bool   `json:"memory,omitempty"`
+	Margin  string `json:"margin,omitempty"`
+	Dynamic bool   `json:"dynamic,omitempty"`
+	// Transition is set for a transition of a machine.
+	Transition *Transition `json:"transition,omitempty"`
 	// Pos is where the node is used, and Code where its leaf or its score is defined.
 	Pos  bt.Pos `json:"pos,omitzero"`
 	Code bt.Pos `json:"code,omitzero"`
 	// Status is how the node's last visit ended, and Tick when that was.
 	Status Status `json:"status,omitempty"`
 	Tick   int64  `json:"tick,omitempty"`
+}
+
+// UnmarshalJSON also reads the nodes of the first traces, which have their options only in words.
+func (n *Node) UnmarshalJSON(data []byte) error {
+	type fields Node
+	err := json.Unmarshal(data, (*fields)(n))
+	if n.Leaf == "" && n.Margin == "" && !n.Memory {
+		for option := range strings.SplitSeq(n.Options, ", ") {
+			if margin, ok := strings.CutPrefix(option, "margin = "); ok {
+				n.Margin = margin
+			}
+			n.Memory = n.Memory || option == "memory"
+		}
+	}
+	return err
 }
 
 // Status is how a visit to a node ended. It is empty for a node that has had none.
@@ -90,7 +113,7 @@ func Describe(def *bt.Definition, subtrees ...*bt.Definition) *Tree {
 		defer delete(open, n)
 		index := len(t.Nodes)
 		t.Nodes = append(t.Nodes, nodeOf(n, n.Leaf, parent))
-		if name, ok := n.Options["tree"].Text(); ok && n.Kind == "subtree" {
+		if name, ok := n.Subtree(); ok {
 			add(roots[name], index)
 		}
 		for _, child := range n.Children {
@@ -108,16 +131,20 @@ func nodeOf(n *bt.Node, leaf *bt.Leaf, parent int) Node {
 			out.Kind, out.Leaf = leaf.Role.String(), leaf.Name
 		}
 	}
-	naming := map[string]string{"subtree": "tree", "case": "value"}[n.Kind]
+	traits, named := trait.Of(n.Kind), false
+	if out.Name == "" && traits.Name != nil {
+		out.Name = traits.Name(func(option string) (string, bool) { return trait.TextOf(n.Options[option]) })
+		named = out.Name != ""
+	}
+	if out.Leaf == "" {
+		_, out.Dynamic = n.Options["tree"].From()
+		out.Margin, _ = trait.TextOf(n.Options["margin"])
+		out.Memory, out.Transition = n.Options["memory"].Equal(bt.Bool(true)), transitionOf(n)
+	}
 	var options []string
 	for _, name := range slices.Sorted(maps.Keys(n.Options)) {
 		switch v := n.Options[name]; {
-		case v.IsNil() || name == "details":
-		case name == naming && n.Name == "":
-			var isText bool
-			if out.Name, isText = v.Text(); !isText {
-				out.Name = v.String()
-			}
+		case v.IsNil() || name == "details" || named && slices.Contains(traits.NamedBy, name):
 		case v.Equal(bt.Bool(true)) && name != "value":
 			options = append(options, name)
 		default:
@@ -223,7 +250,7 @@ func (t *Tree) Deciding() int {
 	for at := 0; ; {
 		next, want := -1, t.Nodes[at].Status
 		for _, child := range children[at] {
-			if n := t.Nodes[child]; fresh(n) && (next < 0 || n.Status == want || t.Nodes[next].Status != want) {
+			if n := t.Nodes[child]; fresh(n) && n.Transition == nil && (next < 0 || n.Status == want || t.Nodes[next].Status != want) {
 				next = child
 			}
 		}

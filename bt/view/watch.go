@@ -29,7 +29,10 @@ func (w *Watcher) observe(o bt.Observation) {
 	}
 	switch o.What {
 	case bt.TreeChanged:
-		w.last, w.tick = make([]visit, len(w.agent.Tree().Nodes())), 0
+		if o.Cause != bt.ByNode {
+			w.last, w.tick = nil, 0
+		}
+		w.last = append(w.last, make([]visit, len(w.agent.Tree().Nodes())-len(w.last))...)
 	case bt.NodeReturned:
 		set(o.Node, Status(o.Status.String()))
 	case bt.NodeHalted:

@@ -6,6 +6,7 @@ import (
 
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/internal/suggest"
+	"github.com/btlua/btlua/internal/trait"
 	"github.com/btlua/btlua/luabridge/check/internal/luacats"
 	"github.com/btlua/btlua/luabridge/check/internal/survey"
 	"github.com/btlua/btlua/luabridge/internal/proxy"
@@ -72,7 +73,7 @@ func (u *uses) node(n *bt.Node, kind *bt.Kind) {
 		switch {
 		case p.Type != bt.KeyType:
 			u.readFrom(value, n.Pos)
-		case slices.Contains([]string{"is.key", "switch.key", "for_each.list"}, kind.Name+"."+p.Name):
+		case slices.Contains(trait.Of(kind.Name).Reads, p.Name):
 			u.read(name, n.Pos)
 			u.Lists[name] = u.Lists[name] || p.Name == "list"
 		default:

@@ -172,6 +172,7 @@ bt.sequence = function(options) end
 
 ---@class bt.options.selector: bt.Options
 ---@field memory? boolean # Start from the running child. The default is false.
+---@field every? number|bt.From # Resume the running child, and choose again only this often, or in a tick that has an event.
 ---@field [integer] bt.Node
 ---@field [string] "no such option"
 
@@ -202,13 +203,24 @@ bt.random_selector = function(options) end
 
 ---@class bt.options.utility: bt.Options
 ---@field margin? number|bt.From # Added to the running option's score. The default is 0.
+---@field every? number|bt.From # Resume the running child, and choose again only this often, or in a tick that has an event.
 ---@field [integer] bt.Node
 ---@field [string] "no such option"
 
----Every tick, tries its options by falling score, as a selector does. Ties go to the earlier; a score of 0 or less is never tried.
+---Every tick, scores its options and tries them from the highest score down, as a selector does. A tie goes to the earlier option. One that scores 0 or less is never tried.
 ---@param options bt.options.utility
 ---@return bt.Node
 bt.utility = function(options) end
+
+---@class bt.options.option: bt.Options
+---@field score fun(actor: bt.Actor, bb: bt.Blackboard): number
+---@field [integer] bt.Node
+---@field [string] "no such option"
+
+---A child of utility, with a score function.
+---@param options bt.options.option
+---@return bt.Node
+bt.option = function(options) end
 
 ---@class bt.options.switch: bt.Options
 ---@field key string # The key whose value names the case.
@@ -223,13 +235,36 @@ bt.utility = function(options) end
 ---@return bt.Node
 bt.switch = function(options) end
 
+---@class bt.options.machine: bt.Options
+---@field initial string # The state that it starts in.
+---@field key? string # The key that gets the name of each state that it enters.
+---@field states table<string, bt.Node> The node for each state.
+---@field transitions? bt.options.transition[] Of those that hold, the first is taken.
+---@field [integer] "only named options"
+---@field [string] "no such option"
+
+---A state machine whose states are trees. Each tick, takes the first transition without `after` that holds, halting the old state, and then ticks the state. When the state ends, the first transition with that `after` that holds moves it for the next tick. With none, the machine ends with the state's result.
+---@param options bt.options.machine
+---@return bt.Node
+bt.machine = function(options) end
+
+---@class bt.options.transition
+---@field from? string|string[] # The state, or a list of the states, that it leaves. If left out, any other state.
+---@field to string # The state that it enters.
+---@field event? string # An event that this tick must have.
+---@field after? bt.Status # SUCCESS or FAILURE: it is tried only when the state has just ended that way.
+---@field when? bt.Node A condition that must succeed.
+---@field name? string A label.
+---@field [integer] "only named options"
+---@field [string] "no such option"
+
 ---@class bt.options.parallel: bt.Options
 ---@field successes? number|bt.From # How many must succeed; all, if left out.
 ---@field failures? number|bt.From # How many failures fail it. The default is 1.
 ---@field [integer] bt.Node
 ---@field [string] "no such option"
 
----Ticks its unfinished children in order and decides after each: at either count, or failure once success is out of reach. Then halts the rest.
+---Ticks its unfinished children in order. Succeeds as soon as enough have succeeded. Fails as soon as enough have failed, or too few are left to succeed. Then halts the rest.
 ---@param options bt.options.parallel
 ---@return bt.Node
 bt.parallel = function(options) end
@@ -254,6 +289,7 @@ bt.race = function(options) end
 bt.parallel_all = function(options) end
 
 ---@class bt.options.checklist: bt.Options
+---@field halt_resets? boolean # A halt sends it back to its first child, so that only a failure keeps its place. The default is false.
 ---@field [integer] bt.Node
 ---@field [string] "no such option"
 
@@ -303,10 +339,30 @@ bt.force_failure = function(options) end
 ---@field [integer] bt.Node
 ---@field [string] "no such option"
 
----Ticks its first child, a condition, every tick. While that succeeds it ticks the second, the body; else it halts the body and fails.
+---Ticks its first child, a condition, every tick. While that succeeds it ticks the second, the body. When it fails, the guard halts the body and fails.
 ---@param options bt.options.guard
 ---@return bt.Node
 bt.guard = function(options) end
+
+---@class bt.options.restart: bt.Options
+---@field key string # The key to watch.
+---@field [integer] bt.Node
+---@field [string] "no such option"
+
+---Halts its child and starts it again when the key differs from what it was after the child's last tick, so the child's own writes do not count. Tables are compared by identity.
+---@param options bt.options.restart
+---@return bt.Node
+bt.restart = function(options) end
+
+---@class bt.options.service: bt.Options
+---@field every number|bt.From # The period.
+---@field [integer] bt.Node
+---@field [string] "no such option"
+
+---Ticks its first child, the service, on the first visit and then once in each period, and ignores its result. Gives the second child's result. The timer is kept.
+---@param options bt.options.service
+---@return bt.Node
+bt.service = function(options) end
 
 ---@class bt.options.limiter: bt.Options
 ---@field times number|bt.From # How many runs may count.
@@ -332,12 +388,31 @@ bt.limiter = function(options) end
 ---@return bt.Node
 bt.cooldown = function(options) end
 
+---@class bt.options.once: bt.Options
+---@field afterwards? string # SUCCESS or FAILURE, to give in place of that result on later visits.
+---@field [integer] bt.Node
+---@field [string] "no such option"
+
+---Runs its child until it has finished once, and from then on gives that result without it. The result is kept.
+---@param options bt.options.once
+---@return bt.Node
+bt.once = function(options) end
+
+---@class bt.options.fresh: bt.Options
+---@field [integer] bt.Node
+---@field [string] "no such option"
+
+---As it starts, clears the kept state of the nodes below it, such as a limiter's count and a cooldown's timer. What a group shares stays. Gives its child's result.
+---@param options bt.options.fresh
+---@return bt.Node
+bt.fresh = function(options) end
+
 ---@class bt.options.timeout: bt.Options
 ---@field seconds number|bt.From # The time allowed.
 ---@field [integer] bt.Node
 ---@field [string] "no such option"
 
----Ticks its child; if that is still running when time is due, halts it and fails.
+---Ticks its child. If that is still running when the time is up, halts it and fails.
 ---@param options bt.options.timeout
 ---@return bt.Node
 bt.timeout = function(options) end
@@ -347,7 +422,7 @@ bt.timeout = function(options) end
 ---@field [integer] bt.Node
 ---@field [string] "no such option"
 
----Runs until time is due, then gives its child's result.
+---Runs until the time is up, then ticks its child and gives its result.
 ---@param options bt.options.delay
 ---@return bt.Node
 bt.delay = function(options) end
@@ -381,49 +456,19 @@ bt.retry = function(options) end
 ---@return bt.Node
 bt.until_failure = function(options) end
 
----@class bt.options.once: bt.Options
----@field afterwards? string # SUCCESS or FAILURE, to give in place of that result on later visits.
----@field [integer] bt.Node
----@field [string] "no such option"
-
----Runs its child until it has finished once, and from then on gives that result without it. The result is kept.
----@param options bt.options.once
----@return bt.Node
-bt.once = function(options) end
-
 ---@class bt.options.for_each: bt.Options
 ---@field list string # The key that holds the list.
 ---@field item string # The key that gets each item.
 ---@field [integer] bt.Node
 ---@field [string] "no such option"
 
----Runs its child for each item of the list as it was at the start, at most one a tick. Fails when the child fails; an empty list succeeds.
+---Runs its child for each item of the list as it was at the start, at most one item a tick. Fails when the child fails. An empty list succeeds.
 ---@param options bt.options.for_each
 ---@return bt.Node
 bt.for_each = function(options) end
 
----@class bt.options.service: bt.Options
----@field every number|bt.From # The period.
----@field [integer] bt.Node
----@field [string] "no such option"
-
----Ticks its first child, the service, on the first visit and then when the period is due, and ignores its result. Gives the second child's result. The timer is kept.
----@param options bt.options.service
----@return bt.Node
-bt.service = function(options) end
-
----@class bt.options.option: bt.Options
----@field score fun(actor: bt.Actor, bb: bt.Blackboard): number
----@field [integer] bt.Node
----@field [string] "no such option"
-
----A child of utility, with a score function.
----@param options bt.options.option
----@return bt.Node
-bt.option = function(options) end
-
 ---@class bt.options.subtree: bt.Options
----@field tree string|bt.Tree # The tree's name.
+---@field tree string|bt.Tree|bt.From # The tree's name, or `bt.from` a key that holds the name.
 ---@field keys? table # Aliases, as { inner = "outer" }, for reads and writes.
 ---@field values? table # Keys private to this use, set at each start.
 ---@field isolated? boolean # Make all other keys private too. The default is false.
@@ -442,7 +487,7 @@ bt.subtree = function(options) end
 ---@field [integer] "only named options"
 ---@field [string] "no such option"
 
----Runs until time is due, then succeeds.
+---Runs until the time is up, then succeeds.
 ---@param options bt.options.wait
 ---@return bt.Node
 bt.wait = function(options) end
@@ -453,7 +498,7 @@ bt.wait = function(options) end
 ---@field [integer] "only named options"
 ---@field [string] "no such option"
 
----Succeeds if the event is here, else fails.
+---Succeeds if this tick has the event, and fails if not.
 ---@param options bt.options.received
 ---@return bt.Node
 bt.received = function(options) end
@@ -464,7 +509,7 @@ bt.received = function(options) end
 ---@field [integer] "only named options"
 ---@field [string] "no such option"
 
----Runs until the event is here, then succeeds.
+---Runs until a tick has the event, then succeeds.
 ---@param options bt.options.await
 ---@return bt.Node
 bt.await = function(options) end

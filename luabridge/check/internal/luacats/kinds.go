@@ -2,6 +2,7 @@
 package luacats
 
 import (
+	"cmp"
 	_ "embed"
 	"fmt"
 	"regexp"
@@ -27,6 +28,8 @@ func BT() []byte {
 	for _, kind := range bt.Catalogue() {
 		if !kind.Part() {
 			w.kind(kind)
+		} else if spellings[kind.Name].fields != nil {
+			w.options(kind, "")
 		}
 	}
 	w.line("\nreturn bt")
@@ -43,30 +46,52 @@ func (w *writer) line(format string, args ...any) {
 	w.WriteString(strings.TrimRight(fmt.Sprintf(format, args...), " ") + "\n")
 }
 
-func (w *writer) kind(k *bt.Kind) {
-	options := "bt.options." + typeName(k.Name)
-	w.line("\n---@class %s: bt.Options", options)
+// spelling is how scripts write a kind, where that differs from its entry in the catalogue.
+type spelling struct {
+	// types replaces the types of options, and fields adds those that the catalogue has as children or as code.
+	types  map[string]string
+	fields []string
+	// named says that the kind's children are all among its fields.
+	named bool
+}
+
+var spellings = map[string]spelling{
+	"subtree": {types: map[string]string{"tree": "string|bt.Tree|bt.From"}},
+	"option":  {fields: []string{"score fun(actor: bt.Actor, bb: bt.Blackboard): number"}},
+	"switch": {named: true, fields: []string{
+		"cases table<any, bt.Node> The node for each value of the key.", "default? bt.Node The node for any other value.",
+	}},
+	"machine": {named: true, fields: []string{
+		"states table<string, bt.Node> The node for each state.",
+		"transitions? bt.options.transition[] Of those that hold, the first is taken.",
+	}},
+	"transition": {
+		named: true, types: map[string]string{"from": "string|string[]", "after": "bt.Status"},
+		fields: []string{"when? bt.Node A condition that must succeed.", "name? string A label."},
+	},
+}
+
+// options writes the class of a kind's table, and returns its name.
+func (w *writer) options(k *bt.Kind, base string) string {
+	class, own := "bt.options."+typeName(k.Name), spellings[k.Name]
+	w.line("\n---@class %s%s", class, base)
 	for _, p := range k.Options {
-		if k.Name == "subtree" && p.Name == "tree" {
-			w.option(p, "string|bt.Tree")
-		} else {
-			w.option(p, optionType(p.Type))
-		}
+		w.option(p, cmp.Or(own.types[p.Name], optionType(p.Type)))
 	}
-	switch k.Name {
-	case "switch":
-		w.line("---@field cases table<any, bt.Node> The node for each value of the key.")
-		w.line("---@field default? bt.Node The node for any other value.")
-	case "option":
-		w.line("---@field score fun(actor: bt.Actor, bb: bt.Blackboard): number")
+	for _, field := range own.fields {
+		w.line("---@field %s", field)
 	}
-	if k.MaxChildren > 0 && k.Name != "switch" {
+	if k.MaxChildren > 0 && !own.named {
 		w.line("---@field [integer] bt.Node")
 	} else {
 		w.line(`---@field [integer] "only named options"`)
 	}
 	w.line(noOtherOptions)
+	return class
+}
 
+func (w *writer) kind(k *bt.Kind) {
+	options := w.options(k, ": bt.Options")
 	w.line("\n---%s", oneLine(k.Doc))
 	if bare := k.MinChildren == 0 && !slices.ContainsFunc(k.Options, func(p bt.Param) bool { return p.Required }); bare {
 		w.line("---@class bt.kind.%s: bt.Node\n---@overload fun(options?: %s): bt.Node", typeName(k.Name), options)
