@@ -98,7 +98,7 @@ func (c *Crowd) RestoreAll(in io.Reader, treeNamed func(name string) (*Tree, err
 	for _, a := range agents {
 		c.enlist(a)
 	}
-	r.resume() // an exit that fails is an error of its agent's, and goes to OnError
+	_ = r.resume() // an exit that fails is an error of its agent's, and goes to OnError
 	return agents, nil
 }
 

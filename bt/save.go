@@ -172,7 +172,7 @@ func (w *saveWriter) agent(a *Agent) {
 
 // nodeState writes the nodes and groups that have any.
 func (w *saveWriter) nodeState(a *Agent, t *shapeTable) {
-	w.nodes = w.nodes[:0]
+	w.nodes = slices.Grow(w.nodes[:0], 16)
 	for i := range a.tree.shapes {
 		s := &a.tree.shapes[i]
 		if a.state[s.mark] != 0 || slices.ContainsFunc(a.state[s.at:s.at+s.size], func(cell int64) bool { return cell != 0 }) {
@@ -210,7 +210,7 @@ type savedKey struct {
 
 // blackboard includes the keys that have a default and were cleared, so that a restore can tell them from new ones.
 func (w *saveWriter) blackboard(a *Agent, t *shapeTable) {
-	w.keys = w.keys[:0]
+	w.keys = slices.Grow(w.keys[:0], len(a.slots))
 	for at, v := range a.values() {
 		w.keys = append(w.keys, savedKey{at, v})
 	}

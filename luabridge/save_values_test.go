@@ -33,7 +33,8 @@ func TestHandlesAreSavedInsideGoValues(t *testing.T) {
 	} {
 		agent := g.spawn(nil, bt.WithValue("v", row.saved))
 		require.NoError(t, agent.Emit("hit", row.saved))
-		require.Equal(t, saveOf(t, agent), saveOf(t, agent), name)
+		first := saveOf(t, agent)
+		require.Equal(t, first, saveOf(t, agent), name)
 		require.Equal(t, row.want, valueOf(handOver(agent, g), "v"), name)
 	}
 }

@@ -17,10 +17,13 @@ const Version = 2
 // Writer collects a save. Its zero value is empty.
 type Writer struct {
 	out []byte
-	// texts numbers the texts so far, and table holds them in that order.
-	texts map[string]int
-	table []byte
+	// texts holds the texts so far. Once there are more than fewTexts, numbers gives their places.
+	texts   []string
+	numbers map[string]int
 }
+
+// fewTexts is the size up to which a search costs less than a map.
+const fewTexts = 24
 
 // Number writes n.
 func (w *Writer) Number(n uint64) { w.out = binary.AppendUvarint(w.out, n) }
@@ -45,15 +48,30 @@ func (w *Writer) Uint32(n uint32) { w.out = binary.LittleEndian.AppendUint32(w.o
 
 // Text writes the number of s in the table of texts, to which it adds s the first time.
 func (w *Writer) Text(s string) {
-	number, met := w.texts[s]
+	number, met := w.numbers[s]
+	if w.numbers == nil {
+		number = slices.Index(w.texts, s)
+		met = number >= 0
+	}
 	if !met {
-		if w.texts == nil {
-			w.texts, w.table = make(map[string]int, 16), make([]byte, 0, 256)
-		}
-		number = len(w.texts)
-		w.texts[s], w.table = number, append(binary.AppendUvarint(w.table, uint64(len(s))), s...)
+		number = w.addText(s)
 	}
 	w.Int(number)
+}
+
+func (w *Writer) addText(s string) int {
+	if w.texts == nil {
+		w.texts = make([]string, 0, fewTexts)
+	}
+	if w.texts = append(w.texts, s); len(w.texts) > fewTexts {
+		if w.numbers == nil {
+			w.numbers = map[string]int{}
+		}
+		for i := len(w.numbers); i < len(w.texts); i++ {
+			w.numbers[w.texts[i]] = i
+		}
+	}
+	return len(w.texts) - 1
 }
 
 // Reserve makes room for that many more bytes.
@@ -67,9 +85,15 @@ func (w *Writer) Reserve(n int) {
 func (w *Writer) Finish(magic string, header func()) []byte {
 	body := len(w.out)
 	header()
-	save := make([]byte, 0, len(magic)+1+binary.MaxVarintLen32+len(w.table)+len(w.out)+crc32.Size)
-	save = binary.AppendUvarint(append(append(save, magic...), Version), uint64(len(w.texts)))
-	save = append(append(append(save, w.table...), w.out[body:]...), w.out[:body]...)
+	size := len(magic) + 1 + binary.MaxVarintLen32 + len(w.out) + crc32.Size
+	for _, s := range w.texts {
+		size += 1 + len(s)/128 + len(s)
+	}
+	save := binary.AppendUvarint(append(append(make([]byte, 0, size), magic...), Version), uint64(len(w.texts)))
+	for _, s := range w.texts {
+		save = append(binary.AppendUvarint(save, uint64(len(s))), s...)
+	}
+	save = append(append(save, w.out[body:]...), w.out[:body]...)
 	return binary.LittleEndian.AppendUint32(save, crc32.ChecksumIEEE(save))
 }
 
