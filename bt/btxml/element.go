@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/htmlindex"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/bt/internal/editor"
 )
 
 // element is an XML element, without namespaces.
@@ -47,7 +47,7 @@ const maxNesting = bt.MaxDepth + 2
 
 // parse returns the document's root. With a problem it returns as much as came before, which may be nil.
 func parse(file string, data []byte) (*element, *bt.Diagnostic) {
-	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // what does not decode is replaced
+	text := editor.Decode(data)
 	root, malformed := parseText(file, text)
 	if malformed != nil && malformed.Code == "xml-syntax" && (root == nil || holdsTrees(root)) {
 		if mended, still := parseText(file, mend(text)); still == nil {
@@ -122,10 +122,10 @@ func (p *parser) take(token xml.Token, pos bt.Pos) *bt.Diagnostic {
 		return p.start(t, pos)
 	case xml.EndElement:
 		if len(p.open) == 1 {
-			return problem(pos, "xml-syntax", "", "</%s> closes nothing", t.Name.Local)
+			return editor.Problem(pos, "xml-syntax", "", "</%s> closes nothing", t.Name.Local)
 		}
 		if t.Name.Local != inner.tag {
-			return problem(pos, "xml-syntax", "a node without children ends in />",
+			return editor.Problem(pos, "xml-syntax", "a node without children ends in />",
 				"</%s> comes before the <%s> of line %d is closed", t.Name.Local, inner.tag, inner.pos.Line)
 		}
 		p.open = p.open[:len(p.open)-1]
@@ -143,9 +143,9 @@ func (p *parser) start(t xml.StartElement, pos bt.Pos) *bt.Diagnostic {
 	case p.root == nil:
 		p.root = e
 	case len(p.open) == 1:
-		return problem(pos, "xml-syntax", "put all trees in one <root>", "<%s> stands after the end of <%s>", e.tag, p.root.tag)
+		return editor.Problem(pos, "xml-syntax", "put all trees in one <root>", "<%s> stands after the end of <%s>", e.tag, p.root.tag)
 	case len(p.open) > maxNesting:
-		return problem(pos, "too-large", "", "the tree is more than %d nodes deep", bt.MaxDepth)
+		return editor.Problem(pos, "too-large", "", "the tree is more than %d nodes deep", bt.MaxDepth)
 	}
 	parent := p.open[len(p.open)-1]
 	parent.children, p.open = append(parent.children, e), append(p.open, e)
@@ -156,7 +156,7 @@ func (p *parser) start(t xml.StartElement, pos bt.Pos) *bt.Diagnostic {
 			continue
 		}
 		if seen[name] {
-			return problem(pos, "xml-syntax", "", "<%s> has the attribute %s twice", e.tag, name)
+			return editor.Problem(pos, "xml-syntax", "", "<%s> has the attribute %s twice", e.tag, name)
 		}
 		seen[name], e.attrs = true, append(e.attrs, attribute{name, a.Value})
 	}
@@ -170,11 +170,11 @@ func (p *parser) end(err error, pos bt.Pos) *bt.Diagnostic {
 	}
 	switch inner := p.open[len(p.open)-1]; {
 	case err != io.EOF:
-		return problem(pos, "xml-syntax", syntaxHint(message), "this is not well-formed XML: %s", printable(message))
+		return editor.Problem(pos, "xml-syntax", syntaxHint(message), "this is not well-formed XML: %s", editor.Printable(message))
 	case p.root == nil:
-		return problem(pos, "xml-syntax", "", "the file holds no XML element")
+		return editor.Problem(pos, "xml-syntax", "", "the file holds no XML element")
 	case len(p.open) > 1:
-		return problem(inner.pos, "xml-syntax", "the file may have been cut short", "<%s> is never closed", inner.tag)
+		return editor.Problem(inner.pos, "xml-syntax", "the file may have been cut short", "<%s> is never closed", inner.tag)
 	}
 	return nil
 }
@@ -189,16 +189,6 @@ func syntaxHint(message string) string {
 		return "save the file as UTF-8"
 	}
 	return ""
-}
-
-// printable keeps a piece of the file from acting on a terminal.
-func printable(s string) string {
-	quoted := fmt.Sprintf("%q", s)
-	return strings.ReplaceAll(quoted[1:len(quoted)-1], `\"`, `"`)
-}
-
-func problem(pos bt.Pos, code, hint, format string, args ...any) *bt.Diagnostic {
-	return &bt.Diagnostic{Pos: pos, Code: code, Message: fmt.Sprintf(format, args...), Hint: hint}
 }
 
 // document returns the text of a file that has these elements in its root.
@@ -230,4 +220,11 @@ func (e *element) write(out *bytes.Buffer, indent string) {
 	default:
 		out.WriteString("/>\n")
 	}
+}
+
+// same reports whether two elements say the same, in whatever order their attributes are.
+func (e *element) same(other *element) bool {
+	differs := func(a attribute) bool { return !slices.Contains(other.attrs, a) }
+	return e == other || e.tag == other.tag && len(e.attrs) == len(other.attrs) && !slices.ContainsFunc(e.attrs, differs) &&
+		slices.EqualFunc(e.children, other.children, (*element).same)
 }

@@ -6,12 +6,17 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/bt/internal/editor"
 )
 
 // asStandard writes a node with BehaviorTree.CPP's own, or returns nil if they have nothing that means the same.
 func (x *exporter) asStandard(u *bt.Use) *element {
+	if u.Leaf() != nil {
+		return x.ownLeaf(u)
+	}
 	switch u.Kind() {
 	case "switch":
 		if only := u.Children()[0]; only.Kind() == "default" {
@@ -44,11 +49,15 @@ func (x *exporter) counterpart(u *bt.Use) *element {
 	case "sequence", "guard":
 		return byMemory("Sequence", "ReactiveSequence")
 	case "selector":
-		return byMemory("Fallback", "ReactiveFallback")
+		if u.Node().Options["every"].IsNil() {
+			return byMemory("Fallback", "ReactiveFallback")
+		}
 	case "if_else":
 		return byMemory("IfThenElse", "WhileDoElse")
 	case "checklist":
-		return tag("SequenceWithMemory")
+		if !u.Option("halt_resets").Truthy() {
+			return tag("SequenceWithMemory")
+		}
 	case "parallel":
 		return tag("Parallel").with("success_count", x.count(u, "successes")).with("failure_count", x.count(u, "failures"))
 	case "parallel_all":
@@ -67,12 +76,12 @@ func (x *exporter) counterpart(u *bt.Use) *element {
 	case "retry":
 		return tag("RetryUntilSuccessful").with("num_attempts", x.count(u, "times"))
 	case "timeout":
-		return x.inMilliseconds(u, "Timeout", "msec", timeLimit)
+		return x.inMilliseconds(u, u.Option("seconds"), "Timeout", "msec", timeLimit)
 	case "delay":
-		return x.inMilliseconds(u, "Delay", "delay_msec", milliseconds)
+		return x.inMilliseconds(u, u.Option("seconds"), "Delay", "delay_msec", milliseconds)
 	case "wait":
 		if u.Option("jitter").Equal(bt.Number(0)) {
-			return x.inMilliseconds(u, "Sleep", "msec", milliseconds)
+			return x.inMilliseconds(u, u.Option("seconds"), "Sleep", "msec", milliseconds)
 		}
 	case "once":
 		if u.Option("afterwards").IsNil() {
@@ -92,15 +101,15 @@ func (x *exporter) count(u *bt.Use, option string) string {
 	if v.IsNil() || v.Equal(bt.Number(math.Inf(1))) {
 		return "-1"
 	}
-	return x.port(u, option, v, form{of: bt.NumberType})
+	return x.port(u, option, v, form{Of: bt.NumberType})
 }
 
-// inMilliseconds returns nil unless the node's seconds are a whole number of milliseconds, or a key that holds some.
-func (x *exporter) inMilliseconds(u *bt.Use, id, port string, in unit) *element {
-	if q, ok := u.Option("seconds").Object().(quantity); ok {
+// inMilliseconds returns nil unless the seconds are a whole number of milliseconds, or a key that holds some.
+func (x *exporter) inMilliseconds(u *bt.Use, v bt.Value, id, port string, in unit) *element {
+	if q, ok := v.Object().(quantity); ok {
 		return tag(id).with(port, x.key(u, q.key))
 	}
-	seconds, constant := u.Option("seconds").Number()
+	seconds, constant := v.Number()
 	for _, msec := range []float64{math.Round(seconds * 1000), 0} {
 		if constant && msec <= math.MaxInt32 && (quantity{unit: in}).Convert(msec) == seconds {
 			return tag(id).with(port, spell(bt.Number(msec)))
@@ -150,31 +159,81 @@ func (x *exporter) caseValue(c *bt.Use) string {
 	if v.Equal(bt.String("")) {
 		return ""
 	}
+	if spell(v) == ownName {
+		x.misread(c, "value", v)
+	}
 	return x.literal(c, "value", v, form{})
 }
 
+// set writes the node with standard ones, unless it may have to clear a key that is not its own tree's, which those
+// never do.
 func (x *exporter) set(u *bt.Use) *element {
 	key, value := spell(u.Option("key")), u.Option("value")
-	x.key(u, key)
-	if _, braced := keyOf("", key); braced {
-		x.refuse(u, "rename it", "%q cannot be the name of a key", key)
+	_, copies := value.From()
+	if !copies && !value.IsNil() {
+		return x.setBlackboard(u, u.Option("key"), value)
 	}
-	if value.IsNil() {
-		return tag("UnsetBlackboard").with("key", key)
+	if strings.HasPrefix(key, "@") || slices.ContainsFunc(x.subtrees[x.current.def.Name], func(use *bt.Node) bool {
+		_, shared := outerKey(use, key)
+		return shared
+	}) {
+		return nil
 	}
-	e, to := tag("SetBlackboard").with("output_key", key), treeKey{x.current.def.Name, key}
+	unset := tag("UnsetBlackboard").with("key", x.keyPort(u, u.Option("key")))
+	if copies {
+		return tag("Fallback", x.setBlackboard(u, u.Option("key"), value), unset)
+	}
+	return unset
+}
+
+func (x *exporter) setBlackboard(u *bt.Use, target, value bt.Value) *element {
+	e := tag("SetBlackboard").with("output_key", x.keyPort(u, target))
 	if source, from := value.From(); from {
 		return e.with("value", x.key(u, source))
 	}
-	if value.Equal(bt.String("")) && x.forms.of(to) == (form{}) {
-		return e.with("value", "")
+	key, _ := target.Text()
+	return e.with("value", x.stored(u, "value", value, treeKey{x.current.def.Name, key}))
+}
+
+// keyPort writes the name of a key, or the key that holds one.
+func (x *exporter) keyPort(u *bt.Use, v bt.Value) string {
+	if holder, held := v.From(); held {
+		return x.key(u, holder)
 	}
-	return e.with("value", x.stored(u, "value", value, to))
+	key := spell(v)
+	x.key(u, key)
+	if _, braced := portKey(attribute{text: key}); braced {
+		x.refuse(u, "rename it", "%q cannot be the name of a key", key)
+	}
+	return key
+}
+
+func (x *exporter) ownLeaf(u *bt.Use) *element {
+	switch name := u.Leaf().Name; name {
+	case "SetBlackboard":
+		return x.setBlackboard(u, u.Option("output_key"), u.Option("value"))
+	case "UnsetBlackboard":
+		return tag(name).with("key", x.keyPort(u, u.Option("key")))
+	default:
+		x.refuse(u, `write <is key="{…}" value="…"/>, or a condition in Lua`, "version 4 has no such node")
+		return tag(name)
+	}
 }
 
 func (x *exporter) subtree(u *bt.Use) *element {
-	name := spell(u.Option("tree"))
-	e, inner := tag("SubTree").with("ID", name), x.tree(name, u.Children()[0])
+	name, fixed := u.Option("tree").Text()
+	if !fixed {
+		x.refuse(u, "use a switch of subtrees", "its tree comes from a key")
+		return tag("SubTree")
+	}
+	inner := x.tree(name, u.Children()[0])
+	e := tag("SubTree").with("ID", inner.id)
+	// There a subtree's defaults fill only its private keys, so the others become this tree's.
+	for _, key := range slices.Sorted(maps.Keys(inner.defaults)) {
+		if outer, shared := outerKey(u.Node(), key); shared && !u.Node().PrivateDefaults {
+			x.addDefault(x.current, outer, inner.defaults[key])
+		}
+	}
 	if prefix, _ := u.Option("private_prefix").Text(); !u.Option("isolated").Truthy() {
 		e.with("_autoremap", "true")
 		switch {
@@ -196,12 +255,12 @@ func (x *exporter) subtree(u *bt.Use) *element {
 		}
 	}
 	for _, port := range slices.Sorted(maps.Keys(ports)) {
-		if !validPort(port) || port == "interruptible" || (form{}).omits(ports[port]) {
-			x.refuse(u, "", "%s=%q cannot be a port", printable(port), ports[port])
+		if !validPort(port) || port == "interruptible" {
+			x.refuse(u, "", "%s=%q cannot be a port", editor.Printable(port), ports[port])
 		}
-		inner.ports[port] = true
 		e.with(port, ports[port])
 	}
+	inner.noteUse(ports, u.Option("isolated").Truthy())
 	return e
 }
 
@@ -217,5 +276,16 @@ func entries(v bt.Value) iter.Seq2[string, bt.Value] {
 				return
 			}
 		}
+	}
+}
+
+func (w *writtenTree) noteUse(ports map[string]string, isolated bool) {
+	count := 0
+	if isolated {
+		count = 1
+	}
+	w.uses += count
+	for port := range ports {
+		w.ports[port] += count
 	}
 }

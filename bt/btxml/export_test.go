@@ -74,7 +74,7 @@ func (g *grower) bare(depth int) *bt.Node {
 	}
 	switch kind := pick(g, "sequence", "selector", "if_else", "parallel", "parallel_all", "checklist", "race", "random_sequence",
 		"random_selector", "switch", "subtree", "guard", "service", "inverter", "force_success", "force_failure", "until_failure", "once",
-		"repeater", "retry", "limiter", "timeout", "delay", "cooldown", "for_each", "PipelineSequence", "RoundRobin", "RateController"); kind {
+		"repeater", "retry", "limiter", "timeout", "delay", "cooldown", "for_each", "fresh", "PipelineSequence", "RoundRobin", "RateController"); kind {
 	case "sequence", "selector", "if_else":
 		return of(kind, pick(g, 2, 3)).With("memory", pick(g, true, false))
 	case "parallel":
@@ -83,7 +83,9 @@ func (g *grower) bare(depth int) *bt.Node {
 		return of(kind, 2).With("failures", g.times())
 	case "random_sequence", "random_selector":
 		return of(kind, 2).With("weights", pick[any](g, nil, []float64{1, 2.5}))
-	case "checklist", "race", "PipelineSequence", "RoundRobin":
+	case "checklist":
+		return of(kind, 2).With("halt_resets", pick(g, true, false))
+	case "race", "PipelineSequence", "RoundRobin":
 		return of(kind, pick(g, 1, 3))
 	case "switch":
 		n := bt.Switch(g.key())
@@ -186,6 +188,11 @@ func TestExportRefusesByName(t *testing.T) {
 		`case "1": "value" is "1"`:            {Root: bt.Switch("x", bt.Case("1", bt.Idle()))},
 		`is a copy of a key`:                  {Root: bt.Subtree("inner").With("isolated", true).With("values", map[string]any{"p": bt.From("x")})},
 		`shares the key "_x"`:                 {Root: bt.Subtree("inner")},
+		`"a.b" cannot be the name of a port`:  {Root: bt.Ref("see").With("a.b", 1)},
+		`see: "op" is "="`:                    {Root: bt.Ref("see").With("op", "=")},
+		`no standard node has "every"`:        {Root: bt.Selector(bt.Idle()).With("every", 1)},
+		`its tree comes from a key`:           {Root: bt.New("subtree").With("tree", bt.From("x"))},
+		`: on is code`:                        {Root: bt.Idle(), On: map[string]bt.Handler{"hit": func(bt.Run, bt.Value) {}}},
 		`on_action is code`:                   {Root: bt.Idle(), OnAction: func(bt.Run, string, bt.Value) {}},
 		`"post" starts as {x = 1}`:            {Root: bt.Idle(), Blackboard: map[string]bt.Value{"post": bt.ValueOf(map[string]int{"x": 1})}},
 	} {
@@ -199,11 +206,45 @@ func TestExportRefusesByName(t *testing.T) {
 
 func TestLeavesWithAwkwardNamesAreExported(t *testing.T) {
 	library := bt.NewLibrary()
-	for _, name := range []string{"keep watch", "Action"} {
+	for _, name := range []string{"keep watch", "Action", "mob.flee", "2nd", "root", "Script", "巡逻"} {
 		library.AddLeaves(bt.Condition(name, func(bt.Run) bool { return true }))
 		exported := must(btxml.Export(must(library.Compile(&bt.Definition{Name: "m", Root: bt.Ref(name)})), library))
+		assert.NotRegexp(t, `ID="(\w*[ .]\w*|Action|root|Script)"`, string(exported))
 		assert.Equal(t, name, must(btxml.Load(folder("t.xml", string(exported)), []string{"t.xml"}, library))[0].Root.Node().Ref)
 	}
+}
+
+func exported(library *bt.Library, main *bt.Definition, others ...*bt.Definition) string {
+	for _, def := range others {
+		_ = must(0, library.AddTree(def))
+	}
+	return strings.NewReplacer("\n", "", "  ", "").Replace(string(must(btxml.Export(must(library.Compile(main)), library))))
+}
+
+func TestExportRenamesWhatBehaviorTreeCPPRefuses(t *testing.T) {
+	use := func(tree string) *bt.Node { return bt.Subtree(tree).With("isolated", true) }
+	text := exported(newStage("").library,
+		&bt.Definition{Name: "see", Root: bt.Sequence(
+			use("the den").Named("x"), use("the.den").Named("x").With("values", map[string]int{"p": 1}), use("the.den"), use("Sequence"))},
+		&bt.Definition{Name: "the den", Root: bt.Ref("a").With("timeout", 2)}, &bt.Definition{Name: "the.den", Root: bt.Ref("b")},
+		&bt.Definition{Name: "Sequence", Root: bt.Ref("c")})
+	assert.Contains(t, text, `main_tree_to_execute="see_tree"`)
+	assert.Contains(t, text,
+		`<SubTree name="x" ID="the_den"/><SubTree name="x_2" ID="the_den_tree" p="1"/><SubTree ID="the_den_tree"/><SubTree ID="Sequence_tree"/>`)
+	assert.Contains(t, text, `<Timeout msec="2000"><a/></Timeout>`)
+	assert.NotContains(t, text, `_port name="p"`, "every use would have to give it")
+}
+
+func TestAMainTreesDefaultsNeedNoModel(t *testing.T) {
+	text := exported(newStage("").library,
+		&bt.Definition{Name: "m", Root: bt.Subtree("inner"), Blackboard: map[string]bt.Value{"x": bt.Int(1), "y": bt.Int(2)}},
+		&bt.Definition{Name: "inner", Root: bt.Ref("see").With("x", bt.From("x")).With("y", bt.From("y")).With("z", bt.From("z")),
+			Blackboard: map[string]bt.Value{"y": bt.Int(8), "z": bt.Int(3)}})
+	text, _, _ = strings.Cut(text, "<TreeNodesModel>")
+	s := newStage("")
+	compiled := must(s.compile(text + "</root>"))
+	assert.Len(t, compiled.Nodes(), 2)
+	assert.Equal(t, "x=7 y=2 z=3 S", s.play(t, must(bt.NewCrowd().Spawn(compiled, nil, bt.WithValue("x", 7))), 1))
 }
 
 func TestPalette(t *testing.T) {

@@ -2,9 +2,9 @@ package btxml
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/bt/internal/editor"
 )
 
 // treeKey is a blackboard key as one tree names it.
@@ -14,23 +14,23 @@ type treeKey struct{ tree, key string }
 type keyLiteral struct {
 	site *site
 	attribute
-	to   treeKey
-	into map[string]bt.Value
+	to  treeKey
+	put func(bt.Value)
 }
 
-// store reads a port whose value goes to a key, and puts it in the map. Without a form, it is read again once all
-// trees are known.
-func (s *site) store(a attribute, f form, to treeKey, into map[string]bt.Value) {
-	if _, isKey := keyOf(a.name, a.text); isKey || f != (form{}) {
-		into[a.name] = s.value(a, f)
+// store reads a port whose value goes to a key, and puts it. Without a form, it is put again once all trees are known.
+func (s *site) store(a attribute, f form, to treeKey, put func(bt.Value)) {
+	if f != (form{}) && a.text != ownName {
+		put(s.value(a, f))
 		return
 	}
-	into[a.name], _ = f.parse(a.text)
-	s.literals = append(s.literals, keyLiteral{s, a, to, into})
+	v, _ := form{}.Parse(a.text)
+	put(v)
+	s.literals = append(s.literals, keyLiteral{s, a, to, put})
 }
 
 func (l *loader) typeLiterals() {
-	forms := newKeyForms(l.vocabulary, l.definition)
+	forms := newKeyForms(l.Vocabulary, l.definition)
 	forms.portForm = func(n *bt.Node, port string) form {
 		if f := l.byName[n.Pos.File]; f != nil {
 			return formOfModel(l.model(f, modelKey{id: n.Ref}).port(port))
@@ -43,17 +43,19 @@ func (l *loader) typeLiterals() {
 			l.failPorts(k.site.pos.File)
 			return
 		}
-		if v, ok := f.parse(k.text); ok {
-			k.into[k.name] = v
+		if v, ok := f.Parse(k.text); ok {
+			k.put(v)
+		} else if k.site.id != "SetBlackboard" && f.Omits(k.text) {
+			k.put(bt.Value{})
 		} else if !l.sketching {
-			k.site.misfit(k.attribute, f.wanted()+" for the port that reads it")
+			k.site.misfit(k.attribute, f.Wanted()+" for the port that reads it")
 		}
 	}
 }
 
 // keyForms finds the form in which a tree's nodes, and those of its subtrees, read each key.
 type keyForms struct {
-	*vocabulary
+	*editor.Vocabulary
 	definition func(name string) *bt.Definition
 	// portForm, if set, gives the form of a leaf's port that the leaf does not declare.
 	portForm func(n *bt.Node, port string) form
@@ -66,7 +68,7 @@ type keyForms struct {
 type readers map[string]form
 
 func (r readers) add(key string, f form) {
-	f.whole = false
+	f.Whole = false
 	if earlier, seen := r[key]; seen && earlier != f {
 		r[key] = form{}
 	} else {
@@ -74,8 +76,8 @@ func (r readers) add(key string, f form) {
 	}
 }
 
-func newKeyForms(v *vocabulary, definition func(string) *bt.Definition) *keyForms {
-	return &keyForms{vocabulary: v, definition: definition, byTree: map[string]readers{}}
+func newKeyForms(v *editor.Vocabulary, definition func(string) *bt.Definition) *keyForms {
+	return &keyForms{Vocabulary: v, definition: definition, byTree: map[string]readers{}}
 }
 
 func (k *keyForms) of(at treeKey) form { return k.tree(at.tree, 0)[at.key] }
@@ -103,26 +105,29 @@ func (w *keyWalk) visit(n *bt.Node, depth int) {
 		return
 	}
 	w.visited[n] = true
-	params := w.params(n.Ref)
-	if kind := w.library.Kind(n.Kind); kind != nil {
+	params := w.Params(n.Ref)
+	if kind := w.Library.Kind(n.Kind); kind != nil {
 		params = kind.Options
 	} else if n.Leaf != nil {
 		params = n.Leaf.Params
 	}
 	for name, value := range n.Options {
 		key, isKey := value.From()
-		f := cmp.Or(formOf(paramNamed(params, name)), formOf(paramNamed(commonParams(), name)))
+		f := editor.FormOf(editor.ParamNamed(params, name))
+		if name == timeLimitParam.Name && !n.TimeoutIsParam {
+			f = cmp.Or(f, editor.FormOf(timeLimitParam))
+		}
 		if f == (form{}) && isKey && w.portForm != nil {
 			f = w.portForm(n, name)
 		}
-		if isKey && f != (form{}) {
+		if isKey && f != (form{}) && (n.Leaf == nil || !isOwn(n.Leaf)) {
 			w.found.add(key, f)
 		}
 	}
 	switch n.Kind {
 	case "for_each":
 		list, _ := n.Options["list"].Text()
-		w.found.add(list, form{list: true})
+		w.found.add(list, form{List: true})
 	case "subtree":
 		w.merge(n, depth)
 	}
@@ -134,19 +139,9 @@ func (w *keyWalk) visit(n *bt.Node, depth int) {
 // merge adds what a subtree reads of this tree's keys.
 func (w *keyWalk) merge(n *bt.Node, depth int) {
 	name, _ := n.Options["tree"].Text()
-	prefix, _ := n.Options["private_prefix"].Text()
-	entry := func(option, key string) bt.Value {
-		if table, ok := n.Options[option].Table(); ok {
-			return table.Get(bt.String(key))
-		}
-		return bt.Value{}
-	}
 	for key, f := range w.tree(name, depth+1) {
-		private := n.Options["isolated"].Truthy() || prefix != "" && strings.HasPrefix(key, prefix) || !entry("values", key).IsNil()
-		if outer, aliased := entry("keys", key).Text(); aliased {
+		if outer, shared := outerKey(n, key); shared {
 			w.found.add(outer, f)
-		} else if !private {
-			w.found.add(key, f)
 		}
 		w.merged++
 	}

@@ -2,8 +2,6 @@ package btxml
 
 import (
 	"cmp"
-	"errors"
-	"io"
 	"io/fs"
 	"maps"
 	"path"
@@ -11,11 +9,12 @@ import (
 	"strings"
 
 	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/bt/internal/editor"
 	"github.com/btlua/btlua/internal/suggest"
 )
 
 // MaxFileSize limits a file of trees, in bytes.
-const MaxFileSize = 8 << 20
+const MaxFileSize = editor.MaxFileSize
 
 // maxPorts limits the work that grows with subtrees' ports times their uses.
 const maxPorts = 1_000_000
@@ -24,7 +23,10 @@ const maxPorts = 1_000_000
 const headSize = 64 << 10
 
 // Load reads the named files and what they include, each once, and describes their trees, the first file's main
-// tree first. A file of other data, or of nothing but a node model, has none.
+// tree first. A file of other data, or of nothing but a node model, has none. Of a project (.btproj) it reads only the
+// node model, for the files that the project includes.
+//
+// A tree's name is its ID. If several files have a tree of one ID, each is named as in "mobs/wolf.xml:MainTree".
 //
 // The library gives the leaves' parameters, the host's kinds and other trees, and is not changed. A leaf need not be in
 // it until the tree is compiled. The error is a [bt.Diagnostics] that lists every problem. With it come the trees that
@@ -33,21 +35,22 @@ func Load(fsys fs.FS, names []string, library *bt.Library) ([]*bt.Definition, er
 	return newLoader(fsys, library).load(names)
 }
 
-// Sketch is [Load] for drawing one file, with its main tree first. A node that Load would refuse is described as it is
-// written, with its ID as its kind and its attributes as options, so the result may not compile. The library may be nil.
+// Sketch is [Load] for drawing one file or project, with its main tree first. A node that Load would refuse is described
+// as it is written, with its ID as its kind and its attributes as options, so the result may not compile. The library may
+// be nil.
 func Sketch(fsys fs.FS, name string, library *bt.Library) ([]*bt.Definition, error) {
 	l := newLoader(fsys, library)
 	l.sketching = true
 	defs, err := l.load([]string{name})
 	if err == nil && len(defs) == 0 {
-		err = bt.Diagnostics{problem(bt.Pos{File: name}, "unknown-tree", "", "the file holds no <BehaviorTree>")}
+		err = bt.Diagnostics{editor.Problem(bt.Pos{File: name}, "unknown-tree", "", "the file holds no <BehaviorTree>")}
 	}
 	return defs, err
 }
 
 type loader struct {
 	fsys fs.FS
-	*vocabulary
+	*editor.Vocabulary
 	sketching bool
 	problems  bt.Diagnostics
 
@@ -55,33 +58,42 @@ type loader struct {
 	files     []*file
 	byName    map[string]*file
 	including []string
-	// models holds the first model of each node, for the files that have none of their own.
-	models   models
-	trees    map[string]*bt.Definition
-	literals []keyLiteral
-	// skipped names the trees that come to be skipped as a whole, and then succeed.
-	skipped map[string]bool
+	// modelFiles lists the files that have a model of each node, and treeFiles those that have a tree of each ID.
+	modelFiles map[modelKey][]*file
+	treeFiles  map[string][]*file
+	trees      map[string]*bt.Definition
+	literals   []keyLiteral
+	own        ownLeaves
 	// modelPorts counts the ports that SubTree nodes have looked up in their models.
 	modelPorts int
 }
 
 type file struct {
+	name string
 	// root is nil unless this is a readable file of trees; foreign says that it is other data.
-	root    *element
-	foreign bool
-	trees   []*element
-	models  models
+	root     *element
+	foreign  bool
+	version3 bool
+	trees    []*element
+	models   models
+	// skipped holds the IDs of its trees, and whether each comes to be skipped as a whole, and then succeeds.
+	skipped map[string]bool
+
+	includes, includedBy []*file
+	// distances is made by [file.distance].
+	distances map[*file]int
 }
 
 func newLoader(fsys fs.FS, library *bt.Library) *loader {
+	v := editor.NewVocabulary(library)
 	return &loader{
-		fsys: fsys, vocabulary: newVocabulary(library), byName: map[string]*file{}, models: models{},
-		trees: map[string]*bt.Definition{}, skipped: map[string]bool{},
+		fsys: fsys, Vocabulary: v, byName: map[string]*file{}, modelFiles: map[modelKey][]*file{}, treeFiles: map[string][]*file{},
+		trees: map[string]*bt.Definition{}, own: newOwnLeaves(v.Library),
 	}
 }
 
 func (l *loader) fail(pos bt.Pos, code, hint, format string, args ...any) {
-	l.problems = append(l.problems, problem(pos, code, hint, format, args...))
+	l.problems = append(l.problems, editor.Problem(pos, code, hint, format, args...))
 }
 
 func (l *loader) load(names []string) ([]*bt.Definition, error) {
@@ -89,6 +101,10 @@ func (l *loader) load(names []string) ([]*bt.Definition, error) {
 		l.open(path.Clean(name), bt.Pos{File: name})
 	}
 	var defs []*bt.Definition
+	for _, f := range l.files {
+		l.linkProject(f)
+		f.version3 = l.isVersion3(f)
+	}
 	for _, f := range l.files {
 		for _, e := range f.trees {
 			if def := l.define(f, e); def != nil {
@@ -99,10 +115,10 @@ func (l *loader) load(names []string) ([]*bt.Definition, error) {
 	for _, f := range l.files {
 		l.checkMain(f)
 	}
-	if len(l.files) > 0 {
-		main := l.trees[l.files[0].root.attr("main_tree_to_execute")]
-		if i := slices.Index(defs, main); i > 0 {
-			defs = slices.Insert(slices.Delete(defs, i, i+1), 0, main)
+	if i := slices.IndexFunc(l.files, func(f *file) bool { return f.main() != "" || len(f.trees) > 0 }); i >= 0 {
+		name, _ := l.resolve(l.files[i], l.files[i].main())
+		if at := slices.Index(defs, l.trees[name]); at > 0 {
+			defs = slices.Insert(slices.Delete(defs, at, at+1), 0, l.trees[name])
 		}
 	}
 	l.typeLiterals()
@@ -114,11 +130,10 @@ func (l *loader) open(name string, from bt.Pos) *file {
 	if f := l.byName[name]; f != nil {
 		return f
 	}
-	f := &file{models: models{}}
-	data, err := readHead(l.fsys, name)
-	if err != nil {
-		l.fail(from, "unreadable", "", "cannot read %q: %v", name, cmp.Or(errors.Unwrap(err), err))
-		l.problems[len(l.problems)-1].Cause = err
+	f := &file{name: name, models: models{}, skipped: map[string]bool{}}
+	data, unreadable := editor.Read(l.fsys, name, from)
+	if unreadable != nil {
+		l.problems = append(l.problems, unreadable)
 		return f
 	}
 	l.byName[name] = f
@@ -142,13 +157,13 @@ func (l *loader) open(name string, from bt.Pos) *file {
 	return f
 }
 
-func readHead(fsys fs.FS, name string) ([]byte, error) {
-	f, err := fsys.Open(name)
-	if err != nil {
-		return nil, err
+// Foreign reports whether a file is XML of another kind, such as a map or another tool's trees, which [Load] passes over.
+func Foreign(data []byte) bool {
+	if len(data) > MaxFileSize {
+		data = data[:headSize]
 	}
-	defer f.Close()
-	return io.ReadAll(io.LimitReader(f, MaxFileSize+1))
+	root, _ := parse("", data)
+	return root != nil && !holdsTrees(root)
 }
 
 // holdsTrees tells a file that was meant to hold trees, however badly spelt, from other data.
@@ -166,71 +181,58 @@ func holdsTrees(root *element) bool {
 
 func (l *loader) checkRoot(root *element) bool {
 	format := strings.TrimSpace(root.attr("BTCPP_format"))
-	onlyModel := !slices.ContainsFunc(root.children, func(e *element) bool { return e.tag != "TreeNodesModel" })
 	switch {
 	case root.tag != "root":
 		l.fail(root.pos, "xml-format", `put the trees in <root BTCPP_format="4">`, "the outermost element is <%s>, not <root>", root.tag)
-	case format == "4" || onlyModel || l.sketching:
+	case format == "" || format == "3" || format == "4" || l.sketching:
 		return true
-	case format == "":
-		l.fail(root.pos, "xml-version", convertHint, `<root> has no BTCPP_format="4", so this is a version 3 file`)
 	default:
-		l.fail(root.pos, "xml-version", convertHint, "this is a version %s file, and only version 4 is read", printable(format))
+		l.fail(root.pos, "xml-version", "", "this is a version %s file, and only versions 3 and 4 are read", editor.Printable(format))
 	}
 	return false
 }
-
-const convertHint = `write <root BTCPP_format="4">, SequenceWithMemory for SequenceStar, SubTree for SubTreePlus, ` +
-	`and a subtree's ports as inner="{outer}"`
 
 func (l *loader) readRoot(f *file) {
 	for _, e := range f.root.children {
 		switch e.tag {
 		case "BehaviorTree":
-			f.trees, l.skipped[e.attr("ID")] = append(f.trees, e), skips(e)
+			f.trees = append(f.trees, e)
 		case "include":
-			l.include(e)
+			if !f.isProject() || l.sketching {
+				l.include(f, e)
+			}
 		case "TreeNodesModel":
-			f.models.read(e)
-			l.models.read(e)
+			for _, key := range f.models.read(e) {
+				l.modelFiles[key] = append(l.modelFiles[key], f)
+			}
 		default:
 			hint := suggest.Hint(e.tag, []string{"BehaviorTree", "include", "TreeNodesModel"}, `nodes belong in a <BehaviorTree ID="…">`)
 			l.fail(e.pos, "xml-format", hint, "<%s> does not belong in <root>", e.tag)
 		}
 	}
+	for _, e := range f.trees {
+		id := f.idOf(e)
+		if _, again := f.skipped[id]; !again {
+			f.skipped[id], l.treeFiles[id] = skips(e), append(l.treeFiles[id], f)
+		}
+	}
 }
 
-func (l *loader) include(e *element) {
-	given := strings.ReplaceAll(e.attr("path"), `\`, "/")
-	name := path.Join(path.Dir(e.pos.File), given)
-	switch again := slices.Index(l.including, name); {
-	case e.attr("ros_pkg") != "":
-		if !l.sketching {
-			l.fail(e.pos, "xml-include", "copy the file among the scripts, and give its path from this one", "an include cannot use ros_pkg")
-		}
-	case given == "":
-		l.fail(e.pos, "xml-include", `write <include path="other.xml"/>`, "the include has no path")
-	case path.IsAbs(given) || strings.Contains(given, ":") || !fs.ValidPath(name):
-		l.fail(e.pos, "xml-include", "move the file among the scripts, and give its path from this one",
-			"the include %q is outside the scripts' folder", given)
-	case again >= 0:
-		l.fail(e.pos, "cycle", "remove this include: trees are found by name in any file that is loaded",
-			"includes form a cycle: %s -> %s", strings.Join(l.including[again:], " -> "), name)
-	case len(l.including) > bt.MaxDepth:
-		l.fail(e.pos, "too-large", "", "includes are nested more than %d deep", bt.MaxDepth)
-	case l.open(name, e.pos).foreign:
-		l.fail(e.pos, "xml-include", "", "the include %q is not a file of behavior trees", given)
+func (f *file) main() string { return f.root.attr("main_tree_to_execute") }
+
+// idOf gives the only tree of a file an ID, if it has none.
+func (f *file) idOf(tree *element) string {
+	if base := path.Base(f.name); len(f.trees) == 1 {
+		return cmp.Or(tree.attr("ID"), f.main(), strings.TrimSuffix(base, path.Ext(base)))
 	}
+	return tree.attr("ID")
 }
 
 func (l *loader) define(f *file, e *element) *bt.Definition {
-	def := &bt.Definition{Name: e.attr("ID"), Pos: e.pos}
-	if def.Name == "" && len(f.trees) == 1 {
-		base := path.Base(e.pos.File)
-		def.Name = cmp.Or(f.root.attr("main_tree_to_execute"), strings.TrimSuffix(base, path.Ext(base)))
-	}
+	id := f.idOf(e)
+	def := &bt.Definition{Name: editor.TreeName(f.name, id, len(l.treeFiles[id])), Pos: e.pos}
 	switch first := l.trees[def.Name]; {
-	case def.Name == "":
+	case id == "":
 		l.fail(e.pos, "xml-format", `write <BehaviorTree ID="…">`, "the tree has no ID, and is not the only one in its file")
 	case first != nil:
 		l.fail(e.pos, "duplicate-tree", "the first is at "+first.Pos.String(), "there is already a tree named %q", def.Name)
@@ -238,26 +240,28 @@ func (l *loader) define(f *file, e *element) *bt.Definition {
 		l.fail(e.pos, "child-count", "put several steps in a <Sequence>", "the tree %q takes exactly 1 child, but has %d", def.Name, len(e.children))
 	}
 	t := translator{l, f, def}
+	var steps []attribute
 	for _, child := range e.children {
+		child, steps = withoutDefaults(child)
 		def.Root = t.node(child, bt.Success)
 	}
-	if def.Root == nil || def.Name == "" || l.trees[def.Name] != nil {
+	if def.Root == nil || id == "" || l.trees[def.Name] != nil {
 		return nil
 	}
-	def.Blackboard = t.defaults()
+	def.Blackboard = t.defaults(l.treeModel(f, f, id), steps)
 	l.trees[def.Name] = def
 	return def
 }
 
 func (l *loader) checkMain(f *file) {
-	name := f.root.attr("main_tree_to_execute")
-	if name != "" && l.definition(name) == nil && !l.sketching && len(l.problems) == 0 {
-		l.fail(f.root.pos, "unknown-tree", suggest.Hint(name, slices.Collect(maps.Keys(l.trees)), ""),
-			"main_tree_to_execute is %q, but there is no such tree", name)
+	id := f.main()
+	if id != "" && l.treeFiles[id] == nil && l.definition(id) == nil && !f.isProject() && !l.sketching && len(l.problems) == 0 {
+		l.fail(f.root.pos, "unknown-tree", suggest.Hint(id, slices.Collect(maps.Keys(l.treeFiles)), ""),
+			"main_tree_to_execute is %q, but there is no such tree", id)
 	}
 }
 
 // definition finds a tree among those being loaded, or else in the library.
 func (l *loader) definition(name string) *bt.Definition {
-	return cmp.Or(l.trees[name], l.libraryTrees[name])
+	return cmp.Or(l.trees[name], l.LibraryTrees[name])
 }

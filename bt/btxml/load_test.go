@@ -31,10 +31,12 @@ func TestRefusals(t *testing.T) {
 		{file(`<Sequnce><a/></Sequnce>`), 2, `did you mean "Sequence"?`},
 		{file(`<sequence><a/></sequence>`), 2, `did you mean "Sequence"?`},
 		{file(`<Selector><a/></Selector>`), 2, "write Fallback"},
+		{file(`<ForEach in="{all}" out="{one}"><a/></ForEach>`), 2, `there is no control node or decorator named "ForEach"`},
+		{file(`<LoopInt value="{v}"><a/></LoopInt>`), 2, `needs the port "queue"`},
+		{file(`<a timeout="-1"/>`), 2, "seconds"},
 		{file(`<Sequence/>`), 2, "takes 1 or more children"},
 		{file(`<Inverter><a/><b/></Inverter>`), 2, "Inverter takes exactly 1 child, but has 2"},
 		{file(`<Switch2 variable="{x}"><a/><b/></Switch2>`), 2, "and then the default"},
-		{file(`<Switch2 variable="x"><a/><b/><c/></Switch2>`), 2, `write variable="{x}"`},
 		{file(`<a><b/></a>`), 2, "the leaf a takes no children"},
 		{file(`<a>hello</a>`), 2, `holds the text "hello"`},
 		{file(`<Action/>`), 2, "has no ID"},
@@ -56,7 +58,6 @@ func TestRefusals(t *testing.T) {
 		{file(`<typed lisst="1"/>`), 2, `did you mean "list"?`},
 		{file(`<see n="1.5"/>`, model(`<Action ID="see"><input_port name="n" type="uint16"/></Action>`)), 2, "a whole number"},
 		{file(`<see p="path"/>`, model(`<Action ID="see"><output_port name="p"/></Action>`)), 2, `write p="{path}"`},
-		{file(`<see timeout="50"/>`, model(`<Action ID="see"><input_port name="timeout" type="chrono::milliseconds"/></Action>`)), 2, "seconds"},
 		{file(`<SubTree ID="i" v="fast"/>`, tree("i", `<typed n="{v}"/>`)), 2, "must be a number for the port that reads it"},
 		{file(`<SubTree ID="i"/>`, tree("i", `<a/>`), model(`<SubTree ID="i"><input_port name="v"/></SubTree>`)), 2, `needs the port "v"`},
 		{file(`<a/><b/>`), 1, "exactly 1 child"},
@@ -72,9 +73,8 @@ func TestRefusals(t *testing.T) {
 		{`<!DOCTYPE root [<!ENTITY e "x">]>` + file(`<a name="&e;"/>`), 2, "entities from a DOCTYPE are not expanded"},
 		{"<root BTCPP_format=\"4\">\n<BehaviorTree ID=\"x\">", 2, "never closed"},
 		{"", 1, "no XML element"},
-		{`<root main_tree_to_execute="x">` + tree("x", "<a/>") + `</root>`, 1, "version 3"},
-		{`<root BTCPP_format="3">` + tree("x", "<a/>") + `</root>`, 1, "version 3"},
-		{`<root><BehaviourTree ID="x"><a/></BehaviourTree></root>`, 1, "BTCPP_format"},
+		{`<root BTCPP_format="5">` + tree("x", "<a/>") + `</root>`, 1, "version 5"},
+		{`<root><BehaviourTree ID="x"><a/></BehaviourTree></root>`, 1, `did you mean "BehaviorTree"?`},
 		{`<root BTCPP_format="4"><BehaviourTree ID="x"><a/></BehaviourTree></root>`, 1, `did you mean "BehaviorTree"?`},
 		{`<Root BTCPP_format="4"/>`, 1, "not <root>"},
 		{tree("x", "<a/>"), 1, "not <root>"},
@@ -123,6 +123,7 @@ func TestFilesWithoutTrees(t *testing.T) {
 		defs, err := btxml.Load(folder("t.xml", source), []string{"t.xml"}, bt.NewLibrary())
 		require.NoError(t, err)
 		assert.Empty(t, defs)
+		assert.Equal(t, !strings.Contains(source, "TreeNodesModel"), btxml.Foreign([]byte(source)))
 	}
 }
 
@@ -184,7 +185,7 @@ func TestSketchKeepsWhatLoadRefuses(t *testing.T) {
 	walk(defs[0].Root.Node())
 	assert.Equal(t, []string{
 		`Mystery:why map[rate:2]`, `leaf:Script map[code:"a && b"]`, `Sequence: map[_while:"go"]`,
-		`subtree: map[tree:"first" x:from "y"]`, `wait: map[seconds:1.5]`,
+		`subtree: map[isolated:true keys:{x = "y"} tree:"first"]`, `wait: map[seconds:1.5]`,
 	}, lines)
 
 	_, err = btxml.Sketch(folder("t.xml", "<items/>"), "t.xml", nil)
@@ -198,6 +199,10 @@ func FuzzLoad(f *testing.F) {
 		<RunOnce then_skip="0"><LoopInt queue="1;2" value="{v}"><SubTree ID="i" _autoremap="true" p="3"/></LoopInt></RunOnce></Parallel>`,
 		tree("i", `<TryCatch><SetBlackboard output_key="p" value="1"/><Repeat num_cycles="2"><see x="{p}"/></Repeat></TryCatch>`),
 		model(`<SubTree ID="i"><inout_port name="p" default="1" type="int"/></SubTree>`)))
+	f.Add(old(`<SequenceStar><Parallel threshold="1"><SubTree ID="i" p="x"/><SubTreePlus ID="i" __autoremap="1" p="${y}"/></Parallel>
+		<BlackboardCheckInt value_A="{x}" value_B="1" return_on_mismatch="SUCCESS"><a/></BlackboardCheckInt></SequenceStar>`, tree("i", `<a/>`)))
+	f.Add(file(`<Sequence><RunOnce then_skip="false"><Sequence><Fallback><WasEntryUpdated entry="k"/><SetBlackboard output_key="k" value="v"/>
+		</Fallback></Sequence></RunOnce><Fallback><SetBlackboard output_key="{k}" value="{b}"/><UnsetBlackboard key="{k}"/></Fallback></Sequence>`))
 	f.Fuzz(func(t *testing.T, source string) {
 		_, _ = btxml.Sketch(folder("t.xml", source), "t.xml", nil)
 		s := newStage("")

@@ -4,32 +4,34 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/bt/internal/editor"
 )
 
 // Palette writes a node model for an editor to import: the library's leaves, the host's kinds, and the built-in kinds
 // that BehaviorTree.CPP lacks. It leaves out what no file could name: a leaf whose name is shared or is a standard node's.
 func Palette(library *bt.Library) []byte {
-	v := newVocabulary(library)
+	v := editor.NewVocabulary(library)
 	nodes := map[string]*usedNode{}
-	builtin := len(bt.Catalogue())
 	lacking := []string{
 		"random_sequence", "random_selector", "race", "limiter", "cooldown", "for_each", "service", "received", "await", "is", "idle",
+		"restart", "fresh",
 	}
-	for i, k := range v.library.Kinds() {
-		if i >= builtin || slices.Contains(lacking, k.Name) {
+	for _, k := range v.Kinds {
+		if !v.Builtin(k) || slices.Contains(lacking, k.Name) {
 			nodes[k.Name] = &usedNode{kind: k}
 		}
 	}
-	for name, found := range v.leaves {
+	for name, found := range v.Leaves {
 		if delete(nodes, name); len(found) == 1 {
-			nodes[name] = &usedNode{leaf: found[0]}
+			nodes[leafID(v, name)] = &usedNode{leaf: found[0]}
 		}
 	}
 	var list []*element
 	for _, id := range slices.Sorted(maps.Keys(nodes)) {
-		if _, isStandard := standardNodes[id]; !isStandard && id != "" && legible(id) {
+		if validTag(id) && !reserved(id) {
 			list = append(list, nodes[id].entry(id))
 		}
 	}
@@ -61,13 +63,13 @@ func (n *usedNode) params() []bt.Param {
 func (n *usedNode) entry(id string) *element {
 	e := tag(n.role()).with("ID", id)
 	for _, p := range n.params() {
-		if f := formOf(p); validPort(p.Name) && n.untyped[p.Name] == nil {
+		if f := editor.FormOf(p); validPort(p.Name) && n.untyped[p.Name] == nil {
 			port := portEntry("input_port", p.Name, f)
-			if text := spell(p.Default); f.of == bt.KeyType {
+			if text := spell(p.Default); f.Of == bt.KeyType {
 				if port.tag = "inout_port"; !p.Default.IsNil() {
 					port.with("default", "{"+text+"}")
 				}
-			} else if f.readsAs(text, p.Default) && legible(text) {
+			} else if readsAs(f, text, p.Default) && legible(text) && text != ownName {
 				port.with("default", text)
 			}
 			port.text, e.children = p.Doc, append(e.children, port)
@@ -78,8 +80,8 @@ func (n *usedNode) entry(id string) *element {
 
 func portEntry(direction, name string, f form) *element {
 	port := tag(direction).with("name", name)
-	if f.modelType() != "" {
-		port.with("type", f.modelType())
+	if modelType(f) != "" {
+		port.with("type", modelType(f))
 	}
 	return port
 }
@@ -89,6 +91,9 @@ func (x *exporter) model() (list []*element) {
 	for _, id := range slices.Sorted(maps.Keys(x.used)) {
 		node := x.used[id]
 		e := node.entry(id)
+		if node.timed != nil && node.untyped[timeLimitParam.Name] != nil {
+			x.refuse(node.timed, "put it under a timeout node", `its "timeout" is a time limit, and that of another use a port`)
+		}
 		for _, name := range slices.Sorted(maps.Keys(node.untyped)) {
 			e.children = append(e.children, x.untypedPort(node, name))
 		}
@@ -105,8 +110,8 @@ func (x *exporter) model() (list []*element) {
 // untypedPort gives a port the type that all its values have, if they agree, so that the text "12" stays text.
 func (x *exporter) untypedPort(node *usedNode, name string) *element {
 	uses, direction := node.untyped[name], "input_port"
-	f := form{of: bt.TypeOf(uses[0].value)}
-	if slices.ContainsFunc(uses, func(g givenValue) bool { return bt.TypeOf(g.value) != f.of }) {
+	f := form{Of: bt.TypeOf(uses[0].value)}
+	if slices.ContainsFunc(uses, func(g givenValue) bool { return bt.TypeOf(g.value) != f.Of }) {
 		f = form{}
 	}
 	for _, g := range uses {
@@ -118,33 +123,34 @@ func (x *exporter) untypedPort(node *usedNode, name string) *element {
 	}
 	port := portEntry(direction, name, f)
 	// An editor writes an unfilled port as empty text, which a string port would take for its value.
-	if otherwise := paramNamed(node.params(), name).Default; f.readsAs(spell(otherwise), otherwise) && legible(spell(otherwise)) {
+	if otherwise := editor.ParamNamed(node.params(), name).Default; readsAs(f, spell(otherwise), otherwise) && legible(spell(otherwise)) {
 		port.with("default", spell(otherwise))
 	}
 	return port
 }
 
-// treeEntry declares a tree's starting values, and the ports that its uses give it, all of which may be left out.
+// treeEntry declares a tree's starting values, and the ports that its uses give it. It leaves out a port that some use
+// omits, since BehaviorTree.CPP requires those that have no default.
 func (x *exporter) treeEntry(w *writtenTree) *element {
-	e := tag("SubTree").with("ID", w.def.Name)
-	for _, key := range slices.Sorted(maps.Keys(w.def.Blackboard)) {
-		v := w.def.Blackboard[key]
-		if v.IsNil() {
+	e := tag("SubTree").with("ID", w.id)
+	for _, key := range slices.Sorted(maps.Keys(w.defaults)) {
+		v := w.defaults[key]
+		if strings.HasPrefix(key, "@") { // it is among the main tree's
 			continue
 		}
-		f := form{of: bt.TypeOf(v)}
-		if w.ports[key] { // a type would apply to the uses' values too
+		f := form{Of: bt.TypeOf(v)}
+		if _, given := w.ports[key]; given { // a type would apply to the uses' values too
 			f = form{}
 		}
 		reading, text := cmp.Or(f, x.forms.of(treeKey{w.def.Name, key})), spell(v)
-		if _, scripted := v.Object().(bt.Table); scripted || !validPort(key) || !legible(text) || (form{}).omits(text) || !reading.readsAs(text, v) {
+		if _, scripted := v.Object().(bt.Table); scripted || !validPort(key) || !legible(text) || (form{}).Omits(text) || !readsAs(reading, text, v) {
 			x.refuseTree(w.def, "have a leaf or the host set it", "the blackboard's %q starts as %v, which cannot be a port's default", key, v)
 		}
 		e.children = append(e.children, portEntry("inout_port", key, f).with("default", text))
 	}
 	for _, key := range slices.Sorted(maps.Keys(w.ports)) {
-		if w.def.Blackboard[key].IsNil() {
-			e.children = append(e.children, portEntry("inout_port", key, form{}).with("default", ""))
+		if w.defaults[key].IsNil() && w.ports[key] == w.uses {
+			e.children = append(e.children, portEntry("inout_port", key, form{}))
 		}
 	}
 	return e

@@ -19,7 +19,8 @@ const (
 	childCount
 )
 
-// quantity converts a port's number to that of our option. With a key, it is a [bt.Converted].
+// quantity converts a port's number to that of our option. With a key, it is a value that the engine reads
+// through Key and Convert.
 type quantity struct {
 	key      string
 	unit     unit
@@ -56,7 +57,7 @@ func (q quantity) Describe() string {
 
 // quantity reads a port that holds a number or a key. It is nil if the port is left unfilled, or has been refused.
 func (s *site) quantity(port string, q quantity, wanted string) bt.Value {
-	v := s.port(port, form{of: bt.NumberType})
+	v := s.port(port, form{Of: bt.NumberType})
 	if key, isKey := v.From(); isKey {
 		q.key = key
 		return bt.Object(q)

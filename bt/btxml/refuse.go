@@ -53,7 +53,7 @@ func editorsNote(name string) bool {
 
 // checkReserved looks at an attribute that starts with an underscore. Those that mean nothing here are an editor's.
 func (s *site) checkReserved(a attribute) {
-	if a.text == "" || editorsNote(a.name) || a.name == "_autoremap" {
+	if a.text == "" || editorsNote(a.name) || a.name == "_autoremap" || s.file.version3 && version3Attribute(a) {
 		return
 	}
 	if instead := unrunAttributes[a.name]; instead != "" {

@@ -30,7 +30,7 @@ func (s *site) refuseSkip() *bt.Node {
 func (s *site) childrenPassOver() bt.Status {
 	var status bt.Status
 	switch s.id {
-	case "Sequence", "AsyncSequence", "ReactiveSequence", "SequenceWithMemory", "ParallelAll":
+	case "Sequence", "AsyncSequence", "ReactiveSequence", "SequenceWithMemory", "SequenceStar", "ParallelAll":
 		status = bt.Success
 	case "Fallback", "AsyncFallback", "ReactiveFallback":
 		status = bt.Failure
@@ -48,7 +48,7 @@ func (s *site) childrenPassOver() bt.Status {
 // skips reports whether a node comes to be skipped as a whole: it is such a RunOnce, or all its children are skipped.
 func skips(e *element) bool {
 	if id, _ := identify(e); id == "RunOnce" {
-		thenSkip, given := form{of: bt.BoolType}.parse(e.attr("then_skip"))
+		thenSkip, given := form{Of: bt.BoolType}.Parse(e.attr("then_skip"))
 		return !given || thenSkip.Truthy()
 	}
 	return len(e.children) > 0 && !slices.ContainsFunc(e.children, func(child *element) bool { return !skips(child) })

@@ -26,7 +26,7 @@ var standardNodes = map[string]standard{
 	"Fallback":           {1, bt.Many, "", withMemory("selector")},
 	"AsyncFallback":      {1, bt.Many, "", withMemory("selector")},
 	"ReactiveFallback":   {1, bt.Many, "", as("selector")},
-	"Parallel":           {1, bt.Many, "success_count failure_count", parallel},
+	"Parallel":           {1, bt.Many, "success_count failure_count", parallel("success_count", "failure_count")},
 	"ParallelAll":        {1, bt.Many, "max_failures", parallelAll},
 	"IfThenElse":         {2, 3, "", withMemory("if_else")},
 	"WhileDoElse":        {2, 3, "", as("if_else")},
@@ -46,10 +46,10 @@ var standardNodes = map[string]standard{
 	"Timeout":                 {1, 1, "msec!", timed("timeout", "msec")},
 	"Delay":                   {1, 1, "delay_msec!", timed("delay", "delay_msec")},
 	"RunOnce":                 {1, 1, "then_skip", runOnce},
-	"LoopInt":                 loopOf(form{of: bt.NumberType, whole: true}),
-	"LoopDouble":              loopOf(form{of: bt.NumberType}),
-	"LoopBool":                loopOf(form{of: bt.BoolType}),
-	"LoopString":              loopOf(form{of: bt.StringType}),
+	"LoopInt":                 loopOf(form{Of: bt.NumberType, Whole: true}),
+	"LoopDouble":              loopOf(form{Of: bt.NumberType}),
+	"LoopBool":                loopOf(form{Of: bt.BoolType}),
+	"LoopString":              loopOf(form{Of: bt.StringType}),
 
 	"AlwaysSuccess":   {0, 0, "", as("succeed")},
 	"AlwaysFailure":   {0, 0, "", as("fail")},
@@ -72,7 +72,7 @@ func (s *site) standard(std standard) *bt.Node {
 		return nil
 	}
 	n := std.build(s)
-	if v := s.port("interruptible", form{of: bt.BoolType}); n != nil && !v.IsNil() {
+	if v := s.port("interruptible", form{Of: bt.BoolType}); n != nil && !v.IsNil() {
 		n.Options["interruptible"] = v
 	}
 	return n
@@ -116,11 +116,13 @@ func (s *site) checkPorts(declared []string) {
 	}
 }
 
-func (s *site) port(name string, f form) bt.Value { return s.value(attribute{name, s.attr(name)}, f) }
+func (s *site) port(name string, f form) bt.Value {
+	return s.value(attribute{name, s.upgraded(s.attr(name))}, f)
+}
 
 // flag reads a boolean that decides what the node becomes, and so cannot come from the blackboard.
 func (s *site) flag(name string, otherwise bool) bool {
-	v := s.port(name, form{of: bt.BoolType})
+	v := s.port(name, form{Of: bt.BoolType})
 	if yes, ok := v.Bool(); ok {
 		return yes
 	}
@@ -150,12 +152,14 @@ func (s *site) inOrder(kind string, children ...*bt.Node) *bt.Node {
 	return with(s.build(kind, children...), "memory", true)
 }
 
-func parallel(s *site) *bt.Node {
-	n := with(s.build("parallel", s.nodes...), "failures", s.threshold("failure_count"))
-	if strings.TrimSpace(s.attr("success_count")) == "-1" {
-		return n
+func parallel(successes, failures string) func(*site) *bt.Node {
+	return func(s *site) *bt.Node {
+		n := with(s.build("parallel", s.nodes...), "failures", s.threshold(failures))
+		if strings.TrimSpace(s.attr(successes)) == "-1" {
+			return n
+		}
+		return with(n, "successes", s.threshold(successes))
 	}
-	return with(n, "successes", s.threshold("success_count"))
 }
 
 func parallelAll(s *site) *bt.Node {
@@ -182,11 +186,7 @@ func switchOf(cases int) standard {
 		ports += fmt.Sprintf(" case_%d", i+1)
 	}
 	return standard{cases + 1, cases + 1, ports, func(s *site) *bt.Node {
-		key, isKey := s.port("variable", form{}).From()
-		if !isKey {
-			s.misfit(attribute{"variable", s.attr("variable")}, "a key in braces")
-		}
-		n := with(with(s.build("switch"), "key", key), "loose", true)
+		n, variable := with(s.build("switch"), "loose", true), s.port("variable", form{})
 		for i, child := range s.nodes[:cases] {
 			value := s.port(fmt.Sprintf("case_%d", i+1), form{})
 			if value.IsNil() {
@@ -195,7 +195,11 @@ func switchOf(cases int) standard {
 			n.Children = append(n.Children, with(s.build("case", child), "value", value))
 		}
 		n.Children = append(n.Children, s.build("default", s.nodes[cases]))
-		return n
+		if key, isKey := variable.From(); isKey {
+			return with(n, "key", key)
+		}
+		// Not a sequence with memory: another switch may have used the key since the last tick.
+		return s.build("sequence", s.through(variableKey, variable, with(n, "key", variableKey)).Children...)
 	}}
 }
 
@@ -224,18 +228,34 @@ func timed(kind, port string) func(*site) *bt.Node {
 	}
 }
 
-// queueKey holds a loop's literal list for the moment until for_each has copied it.
-const queueKey = "_queue"
+// Keys for what our nodes take only from a key: a loop's literal list, a switch's literal variable, and an item that a
+// loop has no port for.
+const (
+	queueKey    = "_queue"
+	variableKey = "_variable"
+	itemKey     = "_item"
+)
+
+// through puts a literal under a key, just before n reads it there.
+func (s *site) through(key string, v bt.Value, n *bt.Node) *bt.Node {
+	return s.inOrder("sequence", with(with(s.build("set"), "key", key), "value", v), n)
+}
 
 func loopOf(items form) standard {
-	items.list = true
-	return standard{1, 1, "queue! value! if_empty", func(s *site) *bt.Node {
-		n := with(s.build("for_each", s.nodes...), "item", s.port("value", form{of: bt.KeyType}))
+	items.List = true
+	return standard{1, 1, "queue value if_empty", func(s *site) *bt.Node {
+		if _, given := s.lookup("queue"); !given {
+			return s.refuse("missing-option", "", `%s needs the port "queue"`, s.id)
+		}
+		n := with(with(s.build("for_each", s.nodes...), "item", itemKey), "item", s.port("value", form{Of: bt.KeyType}))
 		queue := s.port("queue", items)
+		if queue.IsNil() {
+			queue = bt.List()
+		}
 		if key, isKey := queue.From(); isKey {
 			with(n, "list", key)
 		} else {
-			n = s.inOrder("sequence", with(with(s.build("set"), "key", queueKey), "value", queue), with(n, "list", queueKey))
+			n = s.through(queueKey, queue, with(n, "list", queueKey))
 		}
 		switch ifEmpty := strings.TrimSpace(s.attr("if_empty")); ifEmpty {
 		case "", "SUCCESS":
@@ -246,18 +266,4 @@ func loopOf(items form) standard {
 		}
 		return n
 	}}
-}
-
-func setBlackboard(s *site) *bt.Node {
-	key, _ := s.port("output_key", form{of: bt.KeyType}).Text()
-	n := with(s.build("set"), "key", key)
-	if text, given := s.lookup("value"); given {
-		s.store(attribute{"value", text}, form{}, treeKey{s.tree.Name, key}, n.Options)
-		return n
-	}
-	return s.refuse("missing-option", "to clear a key, use UnsetBlackboard", `SetBlackboard needs the port "value"`)
-}
-
-func unsetBlackboard(s *site) *bt.Node {
-	return with(s.build("set"), "key", s.port("key", form{of: bt.KeyType}))
 }

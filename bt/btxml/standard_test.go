@@ -1,6 +1,7 @@
 package btxml_test
 
 import (
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -13,7 +14,7 @@ import (
 )
 
 func TestStandardNodesKeepTheirMeaning(t *testing.T) {
-	values := map[string]any{"ms": 500, "zero": 0, "two": 2, "minus": -1, "digit": "2", "yes": true, "list": []int{4, 5}}
+	values := map[string]any{"ms": 500, "zero": 0, "two": 2, "minus": -1, "digit": "2", "yes": true, "no": false, "k": "two", "list": []int{4, 5}}
 	for _, c := range []struct{ node, scripts, want string }{
 		{`<Sequence><a/><b/></Sequence>`, "S RS", "a b R | b S"},
 		{`<AsyncSequence><a/><b/></AsyncSequence>`, "S RS", "a b R | b S"},
@@ -67,7 +68,15 @@ func TestStandardNodesKeepTheirMeaning(t *testing.T) {
 		{`<LoopDouble queue="{list}" value="{v}"><see v="{v}"/></LoopDouble>`, "", "v=4 R | v=5 S"},
 		{`<Sequence><SetBlackboard output_key="q" value="7;8"/><LoopInt queue="{q}" value="{v}"><see v="{v}"/></LoopInt></Sequence>`,
 			"", "v=7 R | v=8 S"},
-		{`<Sequence><SetBlackboard output_key="{x}" value="{two}"/><UnsetBlackboard key="two"/><see x="{=}" y="{two}"/></Sequence>`, "", "x=2 y=nil S"},
+		{`<Sequence><SetBlackboard output_key="x" value="{two}"/><UnsetBlackboard key="two"/><see x="{=}" y="{two}"/></Sequence>`, "", "x=2 y=nil S"},
+		{`<Fallback><SetBlackboard output_key="two" value="{unset}"/><see x="{two}"/></Fallback>`, "", "x=2 S"},
+		{`<Sequence><SetBlackboard output_key="two" value="{no}"/><see two="="/></Sequence>`, "", "two=false S"},
+		{`<Sequence><SetBlackboard output_key="{k}" value="="/><see k="=" two="="/><UnsetBlackboard key="{k}"/><see k="=" two="="/></Sequence>`,
+			"", `k="two" two="=" k="two" two=nil S`},
+		{`<LoopInt queue="" value="{v}"><a/></LoopInt>`, "", "S"},
+		{`<LoopInt queue="" if_empty="FAILURE"><a/></LoopInt>`, "", "F"},
+		{`<LoopInt queue="1;2"><a/></LoopInt>`, "", "a R | a S"},
+		{`<Switch2 variable="2" case_1="1" case_2="{two}"><a/><Switch2 variable="x" case_1="x"><b/><c/><c/></Switch2><c/></Switch2>`, "S R", "b R | b R"},
 		{`<Control ID="Sequence" _description="hi" _uid="3" _fullpath="x" _skipIf=""><Action ID="a"/><Condition ID="b"/></Control>`, "", "a b S"},
 		{`<Cooldown seconds="0.5"><a/></Cooldown>`, "", "a S | F | a S"},
 		{`<a timeout="0.25"/>`, "R", "a R | a -a F"},
@@ -90,6 +99,13 @@ func TestPorts(t *testing.T) {
 			<input_port name="b" type="bool"/><input_port name="c" type="std::vector&lt;int&gt;"/></Action>`)), `a="3" b=false c={1, 2}`},
 		{file(`<typed s="3"/>`, model(`<Action ID="typed"><input_port name="s" type="int"/></Action>`)), `s="3"`},
 		{file(`<see a="x < y && z &gt; 1"/>`), `a="x < y && z > 1"`},
+		{file(`<typed timeout="-1"/>`, model(`<Action ID="typed"><input_port name="timeout" type="int"/></Action>`)), `timeout=-1`},
+		{file(`<SubTree ID="inner" x="" e="=" _autoremap="true"/>`, inner(`<see x="{x}" e="{e}"/>`)), `e="=" x=""`},
+		{file(`<SubTree ID="inner" x=""/>`, inner(`<typed n="{x}"/>`)), `n=nil`},
+		{file(`<Sequence><SubTree ID="inner" p="{x}"/><SubTree ID="inner" p="5"/><SubTree ID="inner" _autoremap="true"/><see x="{x}"/></Sequence>`,
+			inner(`<Sequence><UnsetBlackboard key="p"/><UnsetBlackboard key="x"/><UnsetBlackboard key="@x"/><see p="{p}"/></Sequence>`)), `p=1 p=nil p=nil x=1`},
+		{file(`<Sequence><SubTree ID="inner" _autoremap="true"/><SubTree ID="inner" p="{q}"/><SubTree ID="inner"/><see p="{p}" q="{q}"/></Sequence>`,
+			inner(`<see p="{p}"/>`), model(`<SubTree ID="inner"><inout_port name="p" default="9"/></SubTree>`)), `p=nil p=nil p=9 p=nil q=nil`},
 		{file(`<Typed n="2"/>`), `n=2`},
 		{file(`<SubTree ID="inner" p="{x}" q="5"/>`, inner(`<see p="{=}" q="{q}" x="{x}" top="{@x}"/>`)), `p=1 q=5 top=1 x=nil`},
 		{file(`<SubTree ID="inner" _autoremap="true"/>`, inner(`<see x="{x}" y="{_y}" z="{@_y}"/>`)), `x=1 y=nil z=2`},
@@ -97,9 +113,10 @@ func TestPorts(t *testing.T) {
 			inner(`<Sequence><SetBlackboard output_key="out" value="7"/><SetBlackboard output_key="@t" value="8"/></Sequence>`)), `got=7 top=8`},
 		{file(`<SubTree ID="inner" v="12" w="1"/>`, inner(`<SubTree ID="deep" id="{v}" w="{=}"/>`), tree("deep", `<typed s="{id}" flag="{w}"/>`)),
 			`flag=true s="12"`},
-		{file(`<SubTree ID="inner" q="" r="6"/>`, inner(`<see p="{p}" q="{q}" r="{r}" s="{s}"/>`), model(`<SubTree ID="inner">
+		{file(`<SubTree ID="inner" q="" r="6" t=""/>`, inner(`<see p="{p}" q="{q}" r="{r}" s="{s}" t="{t}"/>`), model(`<SubTree ID="inner">
 			<input_port name="_autoremap" type="bool" default="false"/><input_port name="p" default="{x}"/><input_port name="q" default="4"/>
-			<input_port name="r" default="5"/><inout_port name="s" default="9" type="string"/></SubTree>`)), `p=1 q=4 r=6 s="9"`},
+			<input_port name="r" default="5"/><input_port name="t" type="int" default="3"/>
+<inout_port name="s" default="9" type="string"/></SubTree>`)), `p=1 q="" r=6 s="9" t=3`},
 		{file(`<SubTree ID="inner" _autoremap="1"/>`, inner(`<see x="{x}"/>`),
 			model(`<SubTree ID="inner"><input_port name="x" default="4"/></SubTree>`)), `x=1`},
 	} {
@@ -129,6 +146,12 @@ func TestAKeyOutOfRangeIsAnErrorAtItsLine(t *testing.T) {
 	}
 }
 
+func TestAKeyThatNamesNoKeyIsAnError(t *testing.T) {
+	_, err := newStage("").spawn(t, file(`<SetBlackboard output_key="{k}" value="1"/>`), nil).Tick(time.Second)
+	require.ErrorContains(t, err, "t.xml:2:")
+	require.ErrorContains(t, err, `write output_key="k"`)
+}
+
 func TestKeptPlacesLastThroughASaveAndAReload(t *testing.T) {
 	source := `<Sequence><RunOnce><c/></RunOnce><SetBlackboard output_key="q" value="1;2"/>
 		<LoopInt queue="{q}" value="{v}"><SequenceWithMemory><a/><b/></SequenceWithMemory></LoopInt></Sequence>`
@@ -143,4 +166,19 @@ func TestKeptPlacesLastThroughASaveAndAReload(t *testing.T) {
 	edited := must(btxml.Load(folder("t.xml", file(strings.Replace(source, "<a/>", "<c/><a/>", 1))), []string{"t.xml"}, s.library))
 	must(crowd.Apply([]*bt.Revision{must(s.library.Revise(agent.Tree(), edited[0]))}, nil))
 	assert.Equal(t, "b F", s.play(t, restored, 1))
+}
+
+func TestTheManualsExamples(t *testing.T) {
+	s := newStage("")
+	for _, def := range must(btxml.Load(os.DirFS("testdata"), []string{"rules.xml"}, s.library)) {
+		require.NoError(t, s.library.AddTree(def))
+	}
+	for name, want := range map[string]string{
+		"types": `code="007" count=3 fast=true version=1.1 s="1.10" S nil`, "timeouts": "timeout=2000 S nil",
+		"blackboard": `F "sword"`, "subtrees": `goal=1 goal="door" goal=2 S nil`,
+	} {
+		compiled := must(s.library.Compile(must(s.library.Definition(name))))
+		agent := must(bt.NewCrowd().Spawn(compiled, nil, bt.WithValue("door", 1), bt.WithValue("goal", 2)))
+		assert.Equal(t, want, s.play(t, agent, 1)+" "+agent.Blackboard().Get("hand").String())
+	}
 }

@@ -1,6 +1,8 @@
 package btxml
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/btlua/btlua/bt"
@@ -10,38 +12,74 @@ import (
 const privatePrefix = "_"
 
 func subtree(s *site) *bt.Node {
-	name := s.attr("ID")
-	if name == "" {
-		return s.refuse("missing-option", `write <SubTree ID="…"/>`, "SubTree has no ID")
-	}
-	if s.skipped[name] && s.passOver != bt.Success {
-		return s.refuseSkip()
-	}
-	n, model := with(s.build("subtree"), "tree", name), s.model(s.file, modelKey{name, true})
-	ports := s.ports
 	if s.flag("_autoremap", false) {
-		with(n, "private_prefix", privatePrefix)
-	} else {
-		with(n, "isolated", true)
-		ports = append(s.unfilledPorts(model), ports...)
+		return with(s.useTree(s.ports, nil), "private_prefix", privatePrefix)
+	}
+	return with(s.useTree(s.ports, s.unfilledPorts), "isolated", true)
+}
+
+// useTree describes a subtree node that shares the keys which are not among the ports. Defaults may add to those.
+func (s *site) useTree(ports []attribute, defaults func(*model) []attribute) *bt.Node {
+	n, id := s.build("subtree"), s.attr("ID")
+	name, homes := s.resolve(s.file, id)
+	var home *file
+	switch {
+	case id == "":
+		s.refuse("missing-option", `write <SubTree ID="…"/>`, "SubTree has no ID")
+	case len(homes) > 1 && s.LibraryTrees[id] == nil:
+		s.refuse("ambiguous-tree", fmt.Sprintf("include the file that you mean, or write ID=%q", homes[0].name+":"+id),
+			"both %s and %s have a tree %q", homes[0].name, homes[1].name, id)
+	case len(homes) == 1:
+		home, id = homes[0], strings.TrimPrefix(id, homes[0].name+":")
+		if n.PrivateDefaults = true; home.skipped[id] && s.passOver != bt.Success {
+			s.refuseSkip()
+		}
+	}
+	model := s.treeModel(s.file, home, id)
+	if defaults != nil {
+		ports = slices.Concat(ports, defaults(model))
 	}
 	keys, values := map[string]string{}, map[string]bt.Value{}
 	for _, a := range ports {
+		f := formOfModel(model.port(a.name))
 		switch _, isKey := keyOf(a.name, a.text); {
-		case a.name == "interruptible" || strings.TrimSpace(a.text) == "":
+		case a.name == "interruptible":
 		case isKey:
 			keys[a.name], _ = s.value(a, form{}).From()
+			with(n, "keys", keys)
 		default:
-			s.store(a, formOfModel(model.port(a.name)), treeKey{name, a.name}, values)
+			s.store(a, f, treeKey{name, a.name}, func(v bt.Value) {
+				switch {
+				case !v.IsNil():
+					values[a.name] = v
+				case defaults == nil: // an empty port that is not read as text must still hide the parent's key
+					values[a.name] = bt.String("")
+				default:
+					delete(values, a.name)
+				}
+				if delete(n.Options, "values"); len(values) > 0 {
+					with(n, "values", values)
+				}
+			})
 		}
 	}
-	if len(keys) > 0 {
-		with(n, "keys", keys)
+	return with(n, "tree", name)
+}
+
+// outerKey returns what a key inside a subtree is called outside it, and false if it is private to the subtree.
+func outerKey(subtree *bt.Node, key string) (string, bool) {
+	entry := func(option string) bt.Value {
+		if table, ok := subtree.Options[option].Table(); ok {
+			return table.Get(bt.String(key))
+		}
+		return bt.Value{}
 	}
-	if len(values) > 0 {
-		with(n, "values", values)
+	if outer, aliased := entry("keys").Text(); aliased {
+		return outer, true
 	}
-	return n
+	prefix, _ := subtree.Options["private_prefix"].Text()
+	private := subtree.Options["isolated"].Truthy() || prefix != "" && strings.HasPrefix(key, prefix) || !entry("values").IsNil()
+	return key, !private || strings.HasPrefix(key, "@")
 }
 
 // unfilledPorts returns the model's defaults for the ports that a SubTree leaves out.
@@ -59,6 +97,8 @@ func (s *site) unfilledPorts(m *model) (defaults []attribute) {
 		text, written := given[name]
 		switch otherwise, optional := port.lookup("default"); {
 		case strings.TrimSpace(text) != "" || isTreeDefault(port):
+		case written && !formOfModel(port).Omits(text), written && formOfModel(port) == form{}:
+		case optional && strings.TrimSpace(otherwise) == "":
 		case optional:
 			defaults = append(defaults, attribute{name, otherwise})
 		case !written:
@@ -71,23 +111,4 @@ func (s *site) unfilledPorts(m *model) (defaults []attribute) {
 
 func (l *loader) failPorts(file string) {
 	l.fail(bt.Pos{File: file}, "too-large", "", "the uses of subtrees have more than %d ports in all", maxPorts)
-}
-
-// isTreeDefault reports whether a port in a subtree's model stands for a starting value of the tree's blackboard: the
-// tree writes it as well as reads it, so it is set once and not at each start.
-func isTreeDefault(port *element) bool {
-	_, isKey := keyOf("", port.attr("default"))
-	return port.tag == "inout_port" && !isKey && strings.TrimSpace(port.attr("default")) != ""
-}
-
-// defaults returns the starting values of the tree's blackboard.
-func (t translator) defaults() map[string]bt.Value {
-	values := map[string]bt.Value{}
-	for _, port := range t.model(t.file, modelKey{t.tree.Name, true}).ports {
-		if name := port.attr("name"); isTreeDefault(port) {
-			s := &site{translator: t, element: port, id: t.tree.Name}
-			s.store(attribute{name, port.attr("default")}, formOfModel(port), treeKey{t.tree.Name, name}, values)
-		}
-	}
-	return values
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/bt/internal/editor"
 	"github.com/btlua/btlua/internal/suggest"
 )
 
@@ -51,7 +52,7 @@ func (t translator) node(e *element, passOver bt.Status) *bt.Node {
 	case refused && t.sketching:
 		n, t.problems = s.asWritten(), t.problems[:before]
 	case refused:
-		n = s.build("sequence", append([]*bt.Node{s.build("fail")}, s.nodes...)...)
+		n = editor.Refused(s.pos, s.nodes)
 	}
 	n.Name = e.attr("name")
 	return n
@@ -68,50 +69,56 @@ func (s *site) readAttributes() {
 	}
 	for _, a := range s.attrs {
 		switch {
-		case a.name == "name", a.name == "ID" && (s.role != "" || s.id == "SubTree"):
+		case a.name == "name", a.name == "ID" && (s.role != "" || s.id == "SubTree" || s.id == "SubTreePlus"):
 		case strings.HasPrefix(a.name, "_"):
 			s.checkReserved(a)
 		default:
-			s.ports = append(s.ports, a)
+			s.ports = append(s.ports, attribute{a.name, s.upgraded(a.text)})
 		}
 	}
 }
 
-func (s *site) title() string { return printable(s.id) }
+func (s *site) title() string { return editor.Printable(s.id) }
 
 func (s *site) translate() *bt.Node {
 	leafOnly := s.role == "Action" || s.role == "Condition"
 	mayBeLeaf := leafOnly || s.role == "" && len(s.nodes) == 0
-	std, isStandard := standardNodes[s.id]
-	switch kind := s.kind(s.id); {
+	std, isStandard := s.standardNode()
+	switch kind := s.Kind(s.id); {
 	case s.id == "":
 		return s.refuse("xml-format", `write <`+s.tag+` ID="…">`, "<%s> has no ID", s.tag)
-	case isStandard && mayBeLeaf && s.leaves[s.id] != nil:
-		return s.refuse("ambiguous-leaf", "rename the leaf at "+s.leaves[s.id][0].Pos.String(), "%s is both a standard node and a leaf", s.id)
+	case isStandard && mayBeLeaf && s.Leaves[s.id] != nil:
+		return s.refuse("ambiguous-leaf", "rename the leaf at "+s.Leaves[s.id][0].Pos.String(), "%s is both a standard node and a leaf", s.id)
 	case isStandard:
 		return s.standard(std)
-	case mayBeLeaf && s.leaves[s.id] != nil:
+	case mayBeLeaf && s.Leaves[s.id] != nil:
 		return s.leaf(s.id)
 	case kind != nil && (!leafOnly || kind.MaxChildren == 0):
 		return s.ofKind(kind)
-	case insteadOf(s.id) != "":
+	case insteadOf(s.id) != "" && !s.hostsOwn(s.file, s.id):
 		return s.refuse("xml-unsupported", insteadOf(s.id), "%s is not supported", s.id)
 	case mayBeLeaf:
-		return s.leaf(spelling(s.id, s.leafSpellings))
+		return s.leaf(s.LeafName(s.id))
 	}
-	if kind := s.kind(spelling(s.id, s.kindSpellings)); kind != nil {
+	var given []string
+	for _, a := range s.ports {
+		given = append(given, a.name)
+	}
+	if kind := s.KindLike(s.id, given); kind != nil {
 		return s.ofKind(kind)
 	}
-	if name := spelling(s.id, s.leafSpellings); s.leaves[name] != nil && len(s.nodes) > 0 {
+	if name := s.LeafName(s.id); s.Leaves[name] != nil && len(s.nodes) > 0 {
 		return s.leaf(name)
 	}
 	names := slices.Collect(maps.Keys(standardNodes))
-	for _, k := range s.kinds {
+	for _, k := range s.Kinds {
 		names = append(names, k.Name)
 	}
 	hint := suggest.Hint(s.id, names, "the Go host must add it, as a bt.Kind")
-	if fold(s.id) == "selector" {
+	if like := suggest.Nearest(s.id, names); editor.Fold(s.id) == "selector" {
 		hint = "write Fallback, or ReactiveFallback for one without memory"
+	} else if s.Kind(like) != nil && editor.Fold(like) == editor.Fold(s.id) {
+		hint = "the Go host must add it, as a bt.Kind; the built-in " + like + " has other ports"
 	}
 	return s.refuse("unknown-kind", hint, "there is no control node or decorator named %q", s.id)
 }
@@ -125,15 +132,16 @@ func (s *site) build(kind string, children ...*bt.Node) *bt.Node {
 func (s *site) asWritten() *bt.Node {
 	n := s.build(cmp.Or(s.id, s.tag), s.nodes...)
 	for _, a := range s.attrs {
-		if key, ok := keyOf(a.name, a.text); ok && key != "" {
+		if key, ok := keyOf(a.name, s.upgraded(a.text)); ok && key != "" {
 			n.Options[a.name] = bt.ValueOf(bt.From(key))
 		} else if a.name != "name" && a.name != "ID" && a.text != "" && !editorsNote(a.name) {
-			n.Options[a.name], _ = form{}.parse(a.text)
+			n.Options[a.name], _ = form{}.Parse(a.text)
 		}
 	}
 	switch {
 	case s.id == "SubTree" || s.id == "SubTreePlus":
-		n.Kind, n.Options["tree"] = "subtree", bt.String(s.attr("ID"))
+		name, _ := s.resolve(s.file, s.attr("ID"))
+		n.Kind, n.Options["tree"] = "subtree", bt.String(name)
 	case len(s.nodes) == 0:
 		n.Kind, n.Ref = "leaf", n.Kind
 	}
@@ -144,19 +152,19 @@ func (s *site) leaf(name string) *bt.Node {
 	if len(s.nodes) > 0 {
 		return s.refuse("child-count", "a node without children ends in />", "the leaf %s takes no children", s.title())
 	}
-	n := s.fill(s.build("leaf"), slices.Concat(s.params(name), commonParams()))
-	n.Ref = name
-	declared := s.model(s.file, modelKey{id: s.id}).port("timeout")
-	if formOfModel(declared).whole && !n.Options["timeout"].IsNil() {
-		s.refuse("bad-parameter", "rename the port, or make it a double in the node model if it is in seconds",
-			`the node model makes "timeout" of %s a %s, but a leaf's timeout is the seconds after which it is halted`,
-			s.title(), printable(declared.attr("type")))
+	n, params := s.build("leaf"), append(slices.Clip(s.Params(name)), editor.Interruptible)
+	n.Ref, n.TimeoutIsParam = name, s.model(s.file, modelKey{id: s.id}).byName[timeLimitParam.Name] != nil
+	if !n.TimeoutIsParam {
+		params = append(params, timeLimitParam)
 	}
-	return n
+	return s.fill(n, params)
 }
 
+// timeLimitParam is a leaf's "timeout", unless the leaf or its model declares a port of that name.
+var timeLimitParam = bt.Param{Name: "timeout", Type: bt.SecondsType}
+
 func (s *site) ofKind(kind *bt.Kind) *bt.Node {
-	return s.fill(s.build(kind.Name, s.nodes...), slices.Concat(kind.Options, commonParams()[:1]))
+	return s.fill(s.build(kind.Name, s.nodes...), append(slices.Clip(kind.Options), editor.Interruptible))
 }
 
 // fill gives n the ports as options. Those that it does not take are left for the validator to refuse.
@@ -164,10 +172,14 @@ func (s *site) fill(n *bt.Node, params []bt.Param) *bt.Node {
 	model := s.model(s.file, modelKey{id: s.id})
 	for _, a := range s.ports {
 		port := model.port(a.name)
-		f := cmp.Or(formOf(paramNamed(params, a.name)), formOfModel(port))
-		if _, isKey := keyOf(a.name, a.text); port.tag == "output_port" && !isKey && f.of != bt.KeyType {
+		f := cmp.Or(editor.FormOf(editor.ParamNamed(params, a.name)), formOfModel(port))
+		_, isKey := portKey(a)
+		if port.tag == "output_port" && !isKey && a.text != "" && s.file.version3 { // there the braces may be left out
+			a.text, isKey = "{"+a.text+"}", true
+		}
+		if port.tag == "output_port" && !isKey && f.Of != bt.KeyType {
 			if a.text != "" {
-				s.refuse("bad-parameter", `write `+a.name+`="{`+printable(a.text)+`}"`,
+				s.refuse("bad-parameter", `write `+a.name+`="{`+editor.Printable(a.text)+`}"`,
 					"port %q of %s is an output, so it must be a key in braces", a.name, s.title())
 			}
 		} else if v := s.value(a, f); !v.IsNil() {
@@ -179,25 +191,25 @@ func (s *site) fill(n *bt.Node, params []bt.Param) *bt.Node {
 
 // value reads a port. It is nil if the port is left unfilled, or has been refused.
 func (s *site) value(a attribute, f form) bt.Value {
-	switch key, isKey := keyOf(a.name, a.text); {
+	switch key, isKey := portKey(a); {
 	case isKey && key == "":
 		s.refuse("bad-parameter", "write the key's name between the braces", "port %q of %s names no key", a.name, s.title())
-	case isKey && f.of == bt.KeyType:
+	case isKey && f.Of == bt.KeyType:
 		return bt.String(key)
 	case isKey:
 		return bt.ValueOf(bt.From(key))
-	case !f.omits(a.text):
-		if v, ok := f.parse(a.text); ok {
+	case !f.Omits(a.text):
+		if v, ok := f.Parse(a.text); ok {
 			return v
 		}
-		s.misfit(a, f.wanted())
+		s.misfit(a, f.Wanted())
 	}
 	return bt.Value{}
 }
 
 func (s *site) misfit(a attribute, wanted string) {
 	hint := ""
-	if _, isNumber := parseNumber(strings.Replace(a.text, ",", ".", 1)); isNumber && strings.Contains(a.text, ",") {
+	if _, isNumber := editor.ParseNumber(strings.Replace(a.text, ",", ".", 1)); isNumber && strings.Contains(a.text, ",") {
 		hint = "write a number with a decimal point and no commas"
 	} else if portName.MatchString(a.text) {
 		hint = `to read the blackboard, write ` + a.name + `="{` + a.text + `}"`

@@ -27,7 +27,7 @@ comment on its line or the line above:
 		Example: `  btlua check
   btlua check ai/guard.lua
   btlua check ai --strict --json`,
-		ValidArgsFunction: completeFiles("lua", "xml"),
+		ValidArgsFunction: completeFiles("lua", "xml", "btproj", "b3"),
 		RunE: func(_ *cobra.Command, paths []string) error {
 			if len(paths) == 0 {
 				paths = []string{"."}
@@ -54,7 +54,7 @@ func (env *environment) check(paths []string, o checkOptions) error {
 		return exit(exitUsage, err)
 	}
 	if len(report.Files)+len(report.Findings) == 0 {
-		return usage("scripts are .lua and .xml files; btlua init writes some to start from", "there is no script in %s", strings.Join(paths, ", "))
+		return usage("scripts are .lua files, BehaviorTree.CPP's .xml and behavior3's .b3; btlua init writes some to start from", "there is no script in %s", strings.Join(paths, ", "))
 	}
 	counts := map[check.Severity]int{}
 	for _, f := range report.Findings {

@@ -1,15 +1,18 @@
 package cli
 
 import (
+	"io/fs"
 	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/bt/behavior3"
 	"github.com/btlua/btlua/bt/btxml"
 	"github.com/btlua/btlua/bt/nav2"
 	"github.com/btlua/btlua/bt/view"
 	"github.com/btlua/btlua/internal/suggest"
+	"github.com/btlua/btlua/luabridge/internal/script"
 )
 
 func newGraphCommand(env *environment) *cobra.Command {
@@ -18,9 +21,9 @@ func newGraphCommand(env *environment) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "graph [PATH] [TREE]",
 		Short: "Draw trees as text, DOT or Mermaid",
-		Long: `Draw the trees in a Lua file, an XML file or a folder, or the tree of that name.
+		Long: `Draw the trees in a file or a folder, or the tree of that name.
 
-An XML file draws even if its leaves are unknown. DOT and Mermaid take one tree.`,
+An editor's file (.xml, .btproj, .b3 or .json) draws whatever nodes it uses. DOT and Mermaid take one tree.`,
 		Example: `  btlua graph guard
   btlua graph ai/guard.lua
   btlua graph ai guard --format dot | dot -Tsvg > guard.svg
@@ -38,8 +41,8 @@ An XML file draws even if its leaves are unknown. DOT and Mermaid take one tree.
 				return err
 			}
 			snapshots := env.snapshotScripts
-			if isXML(t.path) {
-				snapshots = snapshotXML
+			if isEditors(t.path) {
+				snapshots = snapshotSketch
 			}
 			trees, err := snapshots(t, format != "text")
 			out := env.printer(env.stdout)
@@ -69,21 +72,42 @@ func (env *environment) snapshotScripts(t target, only bool) (snapshots []*view.
 	return snapshots, err
 }
 
-// snapshotXML reads nothing but the file and what it includes.
-func snapshotXML(t target, only bool) (snapshots []*view.Tree, err error) {
-	library := bt.NewLibrary()
-	for _, kind := range nav2.Kinds() {
-		if err := library.AddKind(kind); err != nil {
-			return nil, exit(exitUnloaded, err)
-		}
-	}
-	all, err := btxml.Sketch(os.DirFS(t.root), t.within, library)
+func snapshotSketch(t target, only bool) (snapshots []*view.Tree, err error) {
+	all, err := t.sketch()
 	if err != nil {
 		return nil, exit(exitUnloaded, under(t.root, err))
+	}
+	if script.IsGrootProject(t.path) {
+		t.within = "."
 	}
 	chosen, err := t.choose(all, only)
 	for _, def := range chosen {
 		snapshots = append(snapshots, view.Describe(def, all...))
 	}
 	return snapshots, err
+}
+
+// sketch reads nothing but an editor's file and what it includes. The main tree comes first.
+func (t target) sketch() ([]*bt.Definition, error) {
+	library := bt.NewLibrary()
+	for _, kind := range nav2.Kinds() {
+		if err := library.AddKind(kind); err != nil {
+			return nil, err
+		}
+	}
+	if script.IsXML(t.path) {
+		return btxml.Sketch(unconfined(t.root), t.within, library)
+	}
+	return behavior3.Sketch(unconfined(t.root), t.within, library)
+}
+
+// unconfined is a folder whose paths may begin with "..", as a project's includes often do.
+type unconfined string
+
+func (root unconfined) Open(name string) (fs.File, error) {
+	return os.Open(fromRoot(string(root), name))
+}
+
+func (root unconfined) Stat(name string) (fs.FileInfo, error) {
+	return os.Stat(fromRoot(string(root), name))
 }

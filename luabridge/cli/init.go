@@ -12,11 +12,10 @@ import (
 
 	"github.com/btlua/btlua/bt/view"
 	"github.com/btlua/btlua/luabridge/check"
+	"github.com/btlua/btlua/luabridge/internal/script"
 	"github.com/btlua/btlua/luabridge/scenario"
 	"github.com/btlua/btlua/scripts"
 )
-
-const editorSettings = ".luarc.json"
 
 func newInitCommand(env *environment) *cobra.Command {
 	var definitions bool
@@ -77,8 +76,8 @@ func (env *environment) refreshDefinitions(folder string) error {
 	if err == nil {
 		err = check.WriteDefinitions(root, check.Host{})
 	}
-	if err == nil && !exists(fromRoot(root, editorSettings)) {
-		err = createAll(root, map[string][]byte{editorSettings: scripts.Starter()[editorSettings]})
+	if err == nil && !exists(fromRoot(root, script.Marker)) {
+		err = createAll(root, map[string][]byte{script.Marker: scripts.Starter()[script.Marker]})
 	}
 	if err != nil {
 		return exit(exitUsage, err)

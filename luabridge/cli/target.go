@@ -10,6 +10,7 @@ import (
 
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/internal/suggest"
+	"github.com/btlua/btlua/luabridge/internal/script"
 	"github.com/btlua/btlua/luabridge/scenario"
 )
 
@@ -25,13 +26,23 @@ func exists(path string) bool {
 	return err == nil
 }
 
-func isXML(path string) bool { return strings.EqualFold(filepath.Ext(path), ".xml") }
+// isEditors reports whether the path is that of a file which an editor of trees saves or exports.
+func isEditors(path string) bool {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return false
+	}
+	return isXML(path) || strings.EqualFold(filepath.Ext(path), ".json")
+}
+
+// isXML reports whether the path is that of a file of trees that a load reads.
+func isXML(path string) bool { return script.IsXML(path) || script.IsBehavior3(path) }
 
 // parseTarget reads a path and a tree's name, in either order. Each may be left out.
 func parseTarget(args []string) (target, error) {
 	t := target{path: "."}
 	isPath := func(arg string) bool {
-		return exists(arg) || isXML(arg) || strings.EqualFold(filepath.Ext(arg), ".lua") || filepath.Base(arg) != arg
+		file, _, qualified := strings.Cut(arg, ":")
+		return exists(arg) || (!qualified || !isEditors(file)) && (isEditors(arg) || script.IsLua(arg) || filepath.Base(arg) != arg)
 	}
 	switch {
 	case len(args) == 2 && isPath(args[1]) && !isPath(args[0]):
@@ -76,18 +87,21 @@ func (t target) load(env *environment) (*scenario.Suite, error) {
 
 // choose returns the definitions that the target means: at least one, and exactly one if only is set.
 func (t target) choose(all []*bt.Definition, only bool) ([]*bt.Definition, error) {
+	inPath := func(def *bt.Definition) bool {
+		return t.within == "." || strings.HasPrefix(def.Pos.File+"/", t.within+"/")
+	}
 	chosen := slices.DeleteFunc(slices.Clone(all), func(def *bt.Definition) bool {
 		if t.tree != "" {
-			return def.Name != t.tree
+			return def.Name != t.tree && (def.Name != def.Pos.File+":"+t.tree || !inPath(def))
 		}
-		return t.within != "." && !strings.HasPrefix(def.Pos.File+"/", t.within+"/")
+		return !inPath(def)
 	})
 	switch {
 	case len(chosen) == 0 && t.tree != "":
 		return nil, usage(suggest.Hint(t.tree, namesOf(all), "give the folder of its scripts too"), "there is no tree named %q", t.tree)
 	case len(chosen) == 0:
 		return nil, usage("", "there is no tree in %s", t.path)
-	case len(chosen) > 1 && only && isXML(t.path):
+	case len(chosen) > 1 && only && t.tree == "" && isEditors(t.path):
 		return chosen[:1], nil
 	case len(chosen) > 1 && only:
 		return nil, usage("name one: "+strings.Join(namesOf(chosen), ", "), "there are %d trees in %s", len(chosen), t.path)
@@ -97,6 +111,11 @@ func (t target) choose(all []*bt.Definition, only bool) ([]*bt.Definition, error
 
 // compiled returns the trees of the scripts that the target means.
 func (t target) compiled(suite *scenario.Suite, only bool) ([]*bt.Tree, error) {
+	if only && t.tree == "" && isEditors(t.path) {
+		if own, err := t.sketch(); err == nil {
+			t.tree = strings.TrimPrefix(own[0].Name, own[0].Pos.File+":")
+		}
+	}
 	chosen, err := t.choose(suite.Library().Definitions(), only)
 	return slices.DeleteFunc(suite.Trees(), func(tree *bt.Tree) bool { return !slices.Contains(chosen, tree.Definition()) }), err
 }
@@ -111,7 +130,7 @@ func namesOf(definitions []*bt.Definition) (names []string) {
 // completeTarget completes a path, and then the name of a tree in it.
 func (env *environment) completeTarget(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
 	if len(args) == 0 {
-		return []string{"lua", "xml"}, cobra.ShellCompDirectiveFilterFileExt
+		return []string{"lua", "xml", "btproj", "b3", "json"}, cobra.ShellCompDirectiveFilterFileExt
 	}
 	if t, err := parseTarget(args[:1]); err == nil && len(args) == 1 {
 		if suite, err := t.load(env); err == nil {

@@ -5,6 +5,7 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
+	"path/filepath"
 	"strings"
 
 	"github.com/btlua/btlua/bt"
@@ -101,6 +102,11 @@ func problemOf(first *bt.Diagnostic, whole error) *junitProblem {
 	return &junitProblem{Message: view.Safe(headline), Type: first.Code, Text: whole.Error()}
 }
 
+// className is a file's path without its ending or any other dot, since Jenkins takes what is before one for a package.
+func className(file string) string {
+	return strings.ReplaceAll(filepath.ToSlash(strings.TrimSuffix(file, filepath.Ext(file))), ".", "_")
+}
+
 // WriteJUnit writes the report as JUnit XML, with a test suite for each file. A load error is a test case with an error.
 func (r *Report) WriteJUnit(w io.Writer) error {
 	var all struct {
@@ -108,21 +114,30 @@ func (r *Report) WriteJUnit(w io.Writer) error {
 		junitCounts
 		Suites []*junitSuite `xml:"testsuite"`
 	}
+	seen := map[[2]string]int{}
 	add := func(test junitCase) {
-		if len(all.Suites) == 0 || all.Suites[len(all.Suites)-1].Name != test.Class {
-			all.Suites = append(all.Suites, &junitSuite{Name: test.Class})
+		if len(all.Suites) == 0 || all.Suites[len(all.Suites)-1].Name != test.File {
+			all.Suites = append(all.Suites, &junitSuite{Name: test.File})
 		}
+		// GitLab keeps only the first case of a class and name.
+		test.Class = className(test.File)
+		id := [2]string{test.Class, test.Name}
+		for seen[[2]string{test.Class, test.Name}] > 0 {
+			seen[id]++
+			test.Name = fmt.Sprintf("%s (%d)", id[1], seen[id])
+		}
+		seen[[2]string{test.Class, test.Name}] = 1
 		suite := all.Suites[len(all.Suites)-1]
 		suite.Cases = append(suite.Cases, test)
 		suite.count(test)
 		all.count(test)
 	}
 	for _, d := range r.Errors {
-		add(junitCase{Name: fmt.Sprint("loading ", d.Pos), Class: d.File, File: d.File, Line: d.Line, Error: problemOf(d, d)})
+		add(junitCase{Name: fmt.Sprint("loading ", d.Pos), File: d.File, Line: d.Line, Error: problemOf(d, d)})
 	}
 	for _, result := range r.Results {
 		test := junitCase{
-			Name: result.Name, Class: result.File, File: result.File, Line: result.Line,
+			Name: result.Name, File: result.File, Line: result.Line,
 			Time: junitTime(result.Elapsed.Seconds()), Output: result.Output,
 		}
 		if !result.Passed() {

@@ -1,9 +1,9 @@
 // Package watch reloads scripts as they are saved. A game calls [Reload] once, right after [luabridge.Load]; a tool
 // that wants to do something else on every save calls [Folder].
 //
-// Only the files that a load reads count: those that end in .lua or .xml, and that neither begin with a dot nor lie in
-// a folder that does. So editors' temporary, lock and backup files set nothing off. Links are followed. On a mount that
-// sends no notifications, a save is noticed within three seconds.
+// Only the files that a load reads count: those that end in .lua, .xml, .btproj or .b3, and that neither begin with a
+// dot nor lie in a folder that does. So editors' temporary, lock and backup files set nothing off. Links are followed.
+// On a mount that sends no notifications, a save is noticed within three seconds.
 package watch
 
 import (

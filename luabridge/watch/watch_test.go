@@ -370,6 +370,26 @@ func TestReload(t *testing.T) {
 	assert.EqualValues(t, g.last.Ticks(), g.get("count"))
 }
 
+func TestAnEditedBehavior3WaitGoesOn(t *testing.T) {
+	project := func(milliseconds int) string {
+		return fmt.Sprintf(`{"data": {"trees": [{"title": "nap", "root": "1", "nodes": {
+			"1": {"name": "Wait", "title": "Wait <milliseconds>ms", "properties": {"milliseconds": %d}}}}]}}`, milliseconds)
+	}
+	d := newDesk(t)
+	d.write("ai/mobs.b3", project(9000))
+	rt, err := luabridge.Load(os.DirFS(d.path("ai")))
+	require.NoError(t, err)
+	agent, err := rt.Spawn("nap", nil)
+	require.NoError(t, err)
+	require.NoError(t, rt.Tick(time.Second))
+	d.watch("ai")
+	d.write("ai/mobs.b3", project(1000))
+	d.expect("mobs.b3")
+	require.NoError(t, rt.Stage())
+	require.NoError(t, rt.Tick(time.Second))
+	assert.Equal(t, bt.Success, agent.Status())
+}
+
 // BenchmarkSaveReachesGame times from the write of a file to the end of the first tick under it, with 10,000 agents.
 func BenchmarkSaveReachesGame(b *testing.B) {
 	g := newGame(b, 10_000)

@@ -33,10 +33,7 @@ var errCycle = errors.New("links form a cycle")
 func Hidden(name string) bool { return strings.HasPrefix(name, ".") && name != "." }
 
 // IsLua reports whether the path is that of a Lua file.
-func IsLua(name string) bool { return strings.EqualFold(path.Ext(name), ".lua") }
-
-// IsXML reports whether the path is that of an XML file.
-func IsXML(name string) bool { return strings.EqualFold(path.Ext(name), ".xml") }
+func IsLua(name string) bool { return hasEnding(name, ".lua") }
 
 // IsScenario reports whether the path is that of a scenario file.
 func IsScenario(name string) bool { return strings.HasSuffix(strings.ToLower(name), "_scenario.lua") }
@@ -52,7 +49,7 @@ func IsListed(name string) bool {
 	case IsVendored(name):
 		return IsLua(name) && !IsScenario(name)
 	}
-	return IsLua(name) || IsXML(name)
+	return IsLua(name) || IsXML(name) || IsBehavior3(name)
 }
 
 // List returns the Lua files, scenarios and files of trees under the root, in order. It follows links. Of the vendored
