@@ -54,6 +54,36 @@ func BenchmarkResting(b *testing.B) {
 	perAgent(b, define("sleeper", bt.Selector(bt.Received("alarm"), bt.Race(bt.Await("dawn"), bt.Wait(1e6*sec)))), ticking)
 }
 
+func BenchmarkMachine(b *testing.B) {
+	work := bt.Action("work", func(bt.Run) bt.Status { return bt.Running })
+	perAgent(b, define("sentry", bt.Machine("patrol",
+		bt.State("patrol", work), bt.State("fight", work), bt.State("stunned", bt.Wait(sec)),
+		bt.Transition{To: "stunned", Event: "stun"}, bt.Transition{From: from("patrol"), To: "fight", When: bt.Is("enemy", nil)},
+	)), ticking)
+}
+
+// BenchmarkGrowth gives each agent a job that no agent has had, so that the tree grows by 27 nodes for each.
+func BenchmarkGrowth(b *testing.B) {
+	for _, size := range []int{100, 1000} {
+		var defs []*bt.Definition
+		for i := range size {
+			defs = append(defs, define(fmt.Sprint("job", i), villager(false).Root))
+		}
+		b.Run(fmt.Sprint(size), func(b *testing.B) {
+			for b.Loop() {
+				crowd, tree := bt.NewCrowd(), compile(b, bt.SubtreeFrom("job"), defs...)
+				for _, def := range defs {
+					_, _ = crowd.Spawn(tree, nil, bt.WithValue("job", def.Name))
+				}
+				if err := crowd.Tick(sec); err != nil {
+					b.Fatal(err)
+				}
+			}
+			b.ReportMetric(float64(b.Elapsed().Microseconds())/float64(b.N*size), "µs/job")
+		})
+	}
+}
+
 func saveAll(agents []*bt.Agent, saves [][]byte) (err error) {
 	for i := 0; i < len(agents) && err == nil; i++ {
 		saves[i], err = agents[i].Save()

@@ -122,10 +122,13 @@ func (c *compiler) bindAll(bind func()) error {
 	c.tree.compiler = c
 	defer func() { c.tree.compiler = nil }()
 	bind()
+	if len(c.problems) > 0 {
+		return c.problems.Err()
+	}
 	c.tree.keys.settle()
 	c.tree.outline()
 	c.tree.sortListeners()
-	return c.problems.Err()
+	return nil
 }
 
 func (c *compiler) fail(pos Pos, code, message, hint string) {
@@ -266,6 +269,7 @@ func (c *compiler) bind(u *Use) {
 	}
 	c.tree.neverRests = c.tree.neverRests && !k.sleeps
 	c.layOut(u)
+	u.manyCells = u.size > 1 || k.marked || k.HoldsChildren
 }
 
 func (c *compiler) bindCode(u *Use, leaf *Leaf) {

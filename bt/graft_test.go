@@ -18,7 +18,7 @@ func TestAKeyNamesASubtree(t *testing.T) {
 	n := spawn(t, bt.SubtreeFrom("job"), jobs()...).expect("F")
 	assert.Nil(t, n.get("ore"))
 	n.set("job", "miner").expect("+dig dig R").set("job", "cook").expect("dig S | +stir stir R")
-	assert.Equal(t, 1.0, n.get("ore"))
+	assert.EqualValues(t, 1, n.get("ore"))
 	assert.Equal(t, `tree > subtree > subtree "cook" > stir`, n.Running()[0].Path())
 	require.NoError(t, n.Halt())
 	assert.Equal(t, "-stir", n.flush())
@@ -83,10 +83,10 @@ func TestAReloadMovesAgentsOnEveryCopyOfATree(t *testing.T) {
 	require.NoError(t, err)
 	for _, n := range []*npc{unemployed, early, late} {
 		assert.Same(t, revision.New, n.Tree())
-		assert.Equal(t, 2.0, n.get("new"))
+		assert.EqualValues(t, 2, n.get("new"))
 	}
 	early.expect("a R")
-	assert.Equal(t, 1.0, late.get("b"))
+	assert.EqualValues(t, 1, late.get("b"))
 }
 
 func TestWorkersGrowOneTreeTogether(t *testing.T) {

@@ -36,7 +36,7 @@ func (a *Agent) finish(n *Use, s Status) Status {
 	switch {
 	case s == Running:
 		a.state[n.at] = max(a.state[n.at], 1)
-	case n.size > 1 || n.kind.marked || n.kind.HoldsChildren:
+	case n.manyCells:
 		a.clear(n)
 	default:
 		a.state[n.at] = 0
@@ -186,7 +186,7 @@ func (a *Agent) blame(panicked any) *Diagnostic {
 		}
 	}
 	if panicked == nil {
-		err = errors.New("the leaf ended its goroutine (runtime.Goexit)")
+		err = errGoexit
 	} else if err == nil {
 		err = fmt.Errorf("panic: %v", panicked)
 	}

@@ -102,14 +102,21 @@ const (
 	groupShape = -2
 )
 
+// outline gives shapes to the nodes that have none yet. A tree that has grown shares the others with its shorter copies.
 func (t *Tree) outline() {
-	t.shapes = each(t.nodes, func(u *Use) shape {
+	known := len(t.shapes)
+	for known > 0 && t.shapes[known-1].parent == groupShape {
+		known--
+		t.shapes = t.shapes[:known:known]
+	}
+	t.shapes = slices.Grow(t.shapes, len(t.nodes)-known+len(t.groups))
+	for _, u := range t.nodes[known:] {
 		s := shape{u.identity, rootShape, u.position, u.at, u.size, u.mark}
 		if u.parent != nil {
 			s.parent = u.parent.index
 		}
-		return s
-	})
+		t.shapes = append(t.shapes, s)
+	}
 	for _, name := range slices.Sorted(maps.Keys(t.groups)) {
 		t.shapes = append(t.shapes, shape{identity: identity{family: name}, parent: groupShape, at: t.groups[name], size: 1})
 	}

@@ -49,6 +49,8 @@ type Kind struct {
 	placed, marked bool
 	// instant kinds never run unless a child does. Those that sleep are sure to run, and can rest with no child running.
 	instant, sleeps bool
+	// iterates says that the node's state is an itemList, and its cell the index of the current item.
+	iterates bool
 	// rivals says that a leaf which commits displaces the node's running child.
 	rivals bool
 	// socket says that the node's children are grafted on as they are needed; see graft.go.

@@ -73,7 +73,7 @@ func forEachKind() *Kind {
 		},
 		Doc: "Runs its child for each item of the list as it was at the start, at most one item a tick. " +
 			"Fails when the child fails. An empty list succeeds.",
-		run: tickForEach, rest: restWithChild,
+		run: tickForEach, iterates: true, rest: restWithChild,
 		traits: trait.Traits{
 			Reads:   []string{"list"},
 			Outlook: func(f trait.Flow) trait.Outlook { return lingering(true, f.Children[0].Fails) },

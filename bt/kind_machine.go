@@ -67,15 +67,16 @@ func (n *Node) Transition() (t Transition, ok bool) {
 	return t, true
 }
 
-// Leaves reports whether the transition may be taken from that state.
-func (t Transition) Leaves(state string) bool {
-	return len(t.From) == 0 && state != t.To || slices.Contains(t.From, state)
-}
+// maxFrom limits the states that one transition lists, so that a machine takes no more memory than its nodes do.
+const maxFrom = 100
 
+// oneOrMany returns a list's items, up to one past maxFrom, or else the value itself.
 func oneOrMany(v Value) (values []Value) {
 	if list, ok := v.Table(); ok {
 		for _, item := range list.All() {
-			values = append(values, item)
+			if values = append(values, item); len(values) > maxFrom {
+				break
+			}
 		}
 	}
 	if len(values) == 0 && !v.IsNil() {
@@ -132,7 +133,7 @@ func transitionKind() *Kind {
 			{Name: "after", Type: StringType, Doc: "SUCCESS or FAILURE: it is tried only when the state has just ended that way."},
 		},
 		Doc:   "A transition of a machine. It succeeds if it holds. Its child, if it has one, is a condition.",
-		check: func(c *checker) { c.checkResult("after") }, run: tickTransition, instant: true, parent: "machine", part: true,
+		check: checkTransition, run: tickTransition, instant: true, parent: "machine", part: true,
 		tune: func(u *Use) {
 			u.needsEvent = !u.settings[eventOption].value.IsNil() || len(u.children) > 0 && u.children[0].needsEvent
 		},
@@ -146,6 +147,12 @@ func transitionKind() *Kind {
 			// What matters of a transition is whether it can be taken. One with no trigger never fails.
 			Outlook: trait.Always(trait.Outlook{Succeeds: true}),
 		},
+	}
+}
+
+func checkTransition(c *checker) {
+	if c.checkResult("after"); len(oneOrMany(c.options["from"])) > maxFrom {
+		c.fail("too-large", "leave it out, for any other state", `a transition's "from" lists more than %d states`, maxFrom)
 	}
 }
 
@@ -164,9 +171,12 @@ func checkMachine(c *checker) {
 			names, known[child.Name] = append(names, child.Name), true
 		}
 	}
+	const maxUnknownStates = 20
+	unknown := 0
 	need := func(n *Node, option string) {
 		for _, v := range oneOrMany(n.Options[option]) {
-			if name, _ := v.Text(); !known[name] {
+			if name, _ := v.Text(); !known[name] && unknown < maxUnknownStates {
+				unknown++
 				*c.problems = append(*c.problems, &Diagnostic{
 					Pos: cmp.Or(n.Pos, c.node.Pos), Code: "unknown-state", Message: "the machine has no state " + v.String(),
 					Hint: suggest.Hint(name, names, "add it to the machine's states"),
@@ -183,18 +193,18 @@ func checkMachine(c *checker) {
 	}
 }
 
-// chart is a machine's transitions, sorted for its tick.
+// chart is a machine's transitions, sorted for its tick. It knows states and transitions by their positions.
 type chart struct {
 	initial int
-	// exits holds, for each child that is a state, the transitions that leave it, by the result that they come after.
-	exits [][Failure + 1][]arrow
+	// own holds the transitions that name each state as their "from", and shared those that name none. to holds the
+	// state that each transition enters.
+	own    []exits
+	shared exits
+	to     []int
 }
 
-// arrow is a transition, and the position of the state that it enters.
-type arrow struct {
-	*Use
-	to int
-}
+// exits lists transitions by the result that they come after, or under 0 if by none.
+type exits [Failure + 1][]int32
 
 func drawChart(u *Use) {
 	states := map[string]int{}
@@ -204,18 +214,37 @@ func drawChart(u *Use) {
 		}
 	}
 	initial, _ := u.options["initial"].Text()
-	u.chart = &chart{states[initial], make([][Failure + 1][]arrow, len(u.children))}
+	c := &chart{initial: states[initial], own: make([]exits, len(u.children)), to: make([]int, len(u.children))}
 	for _, child := range u.children {
 		t, ok := child.node.Transition()
 		if !ok {
 			continue
 		}
-		for name, i := range states {
-			if t.Leaves(name) {
-				u.chart.exits[i][t.After] = append(u.chart.exits[i][t.After], arrow{child, states[t.To]})
-			}
+		if c.to[child.position] = states[t.To]; len(t.From) == 0 {
+			c.shared[t.After] = append(c.shared[t.After], child.position)
+		}
+		for _, name := range slices.Compact(slices.Sorted(slices.Values(t.From))) {
+			list := &c.own[states[name]][t.After]
+			*list = append(*list, child.position)
 		}
 	}
+	u.chart = c
+}
+
+// find returns the first transition out of a state, after that result, for which test is true, or else -1.
+func (c *chart) find(state int, after Status, test func(transition int32) bool) int32 {
+	for own, shared := c.own[state][after], c.shared[after]; len(own)+len(shared) > 0; {
+		var t int32
+		if len(shared) == 0 || len(own) > 0 && own[0] < shared[0] {
+			t, own = own[0], own[1:]
+		} else if t, shared = shared[0], shared[1:]; c.to[t] == state {
+			continue
+		}
+		if test(t) {
+			return t
+		}
+	}
+	return -1
 }
 
 func tickMachine(a *Agent, n *Use) Status {
@@ -236,14 +265,12 @@ func tickMachine(a *Agent, n *Use) Status {
 // takeTransition takes the first transition that holds of those that come after that result, or for 0, after none.
 func takeTransition(a *Agent, n *Use, after Status) bool {
 	state := a.place(n)
-	for _, t := range n.chart.exits[state][after] {
-		if a.visit(t.Use) == Success {
-			a.halt(n.children[state], cause{ByNode, t.Use})
-			enterState(a, n, t.to)
-			return true
-		}
+	t := n.chart.find(state, after, func(t int32) bool { return a.visit(n.children[t]) == Success })
+	if t >= 0 {
+		a.halt(n.children[state], cause{ByNode, n.children[t]})
+		enterState(a, n, n.chart.to[t])
 	}
-	return false
+	return t >= 0
 }
 
 func enterState(a *Agent, n *Use, state int) {
@@ -264,7 +291,7 @@ func tickTransition(a *Agent, n *Use) Status {
 }
 
 func restMachine(a *Agent, n *Use) Time {
-	if i := a.place(n); i < 0 || slices.ContainsFunc(n.chart.exits[i][0], func(t arrow) bool { return !t.needsEvent }) {
+	if i := a.place(n); i < 0 || n.chart.find(i, 0, func(t int32) bool { return !n.children[t].needsEvent }) >= 0 {
 		return 0
 	}
 	return restInPlace(a, n)

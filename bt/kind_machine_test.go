@@ -1,6 +1,7 @@
 package bt_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -57,6 +58,10 @@ func TestMachines(t *testing.T) {
 			bt.Machine("a", ends("S"), b, bt.Transition{To: "b", After: bt.Success, When: cond("c", "FS")}), "a c S | a c R | +b b R",
 		},
 		"after another result": {bt.Machine("a", ends("F"), b, bt.Transition{To: "b", After: bt.Success}), "a F"},
+		"the first that holds, whether or not it names the state": {
+			bt.Machine("a", a, b, bt.Transition{From: from("a"), To: "b", When: cond("x", "F")}, bt.Transition{To: "b", When: cond("y", "F")},
+				bt.Transition{From: from("a", "a"), To: "b", When: cond("z", "F")}), "x y z +a a R",
+		},
 		"from several": {
 			bt.Machine("a", a, b, bt.Transition{From: from("a", "b"), To: "b", When: cond("c", "SSF")}), "c +b b R | c -b +b b R",
 		},
@@ -97,6 +102,7 @@ func TestAMachineThatMakesNoSenseDoesNotLoad(t *testing.T) {
 		`no state "x"`:                      bt.Machine("patrol", a, bt.Transition{To: "x"}),
 		`no state "y"`:                      bt.Machine("patrol", a, bt.Transition{From: from("patrol", "y"), To: "patrol"}),
 		`no state 3`:                        bt.Machine("patrol", a, bt.Transition{To: "patrol"}.Node().With("from", 3)),
+		"more than 100 states":              bt.Machine("patrol", a, bt.Transition{From: slices.Repeat(from("patrol"), 101), To: "patrol"}),
 		"two states":                        bt.Machine("patrol", a, a),
 		"neither a named state":             bt.Machine("patrol", a, bt.Idle()),
 		`must be "success" or "failure"`:    bt.Machine("patrol", a, bt.Transition{To: "patrol", After: bt.Running}),

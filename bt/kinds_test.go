@@ -80,7 +80,7 @@ func TestHandlersSeeEveryEvent(t *testing.T) {
 	n := spawnIn(t, bt.NewCrowd(), revise(t, nil, defs...).New)
 	n.emit("hit", 1).emit("say", 2).emit("hit", 3).expect("outer:hit1 outer:hit3 a R | a b R")
 	n.emit("hit", 4).emit("say", 5).expect("outer:hit4 inner:hit4 inner:say5 b R")
-	assert.Equal(t, 4.0, n.get("last"), "the subtree wrote a key of its own")
+	assert.EqualValues(t, 4, n.get("last"), "the subtree wrote a key of its own")
 
 	require.NoError(t, n.Interrupt("say", 6))
 	n.expect("inner:say6 -b a b R")
@@ -108,7 +108,7 @@ func TestRenamingKeysDoesNotGrowAgents(t *testing.T) {
 		n.expect("nil S")
 	}
 	assert.Len(t, slots, 2)
-	assert.Equal(t, 7.0, n.get("key7"))
+	assert.EqualValues(t, 7, n.get("key7"))
 	def, _ = version(3)
 	n.reload(def)
 	n.expect("3 S")

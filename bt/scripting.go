@@ -115,7 +115,7 @@ func (a *Agent) Visit(visit func(Site, Value) Value) {
 }
 
 // holdsItems reports whether the node's state is its own copy of a list, with its place in that in its second cell.
-func (u *Use) holdsItems() bool { return u.kind.Name == "for_each" }
+func (u *Use) holdsItems() bool { return u.kind.iterates }
 
 // goneItem stands for an entity that is gone, until it has been taken out of its list.
 type goneItem struct{}

@@ -81,6 +81,8 @@ type Use struct {
 	memory, onlySuccess, uninterruptible, lockable, commits bool
 	// needsEvent nodes fail, and do nothing else, in a tick with no events.
 	needsEvent bool
+	// manyCells says that there is more to clear than the first cell when the node ends.
+	manyCells bool
 	// periodic nodes have the option "every"; keeps says that something at or below the node may have kept state.
 	periodic, keeps bool
 	// socket is the kind's, and socketIndex the node's place in [Tree.grafts].

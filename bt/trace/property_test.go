@@ -35,7 +35,9 @@ func anyNode(t *rapid.T, depth int) *bt.Node {
 		bt.RandomSequence(a, b), bt.Parallel(a, b), bt.Race(a, b), bt.Guard(coin, a), bt.Service(2*time.Second, coin, a),
 		bt.Utility(bt.Option(score, a), bt.Option(score, b)), bt.Switch("k0", bt.Case(1, a), bt.Case(2, b)), bt.Inverter(a),
 		bt.Cooldown(2*time.Second, a), bt.Limiter(2, a), bt.Timeout(time.Second, a), bt.Delay(time.Second, a), bt.Retry(a),
-		bt.UntilFailure(a), bt.ForceFailure(a),
+		bt.UntilFailure(a), bt.ForceFailure(a), bt.Selector(a, b).With("every", 2), bt.RestartOn("k1", a), bt.Fresh(a),
+		bt.Utility(bt.Option(score, a), bt.Option(score, b)).With("every", 2),
+		bt.Machine("a", bt.State("a", a), bt.State("b", b), bt.Transition{To: "a", After: bt.Failure}, bt.Transition{To: "b", When: coin}),
 	}).Draw(t, "kind")
 }
 

@@ -63,7 +63,7 @@ func (m *Moment) Why() (string, error) {
 		var reasons []reason
 		said := map[string]bool{}
 		for _, node := range actions[:min(len(actions), shownReasons)] {
-			for _, r := range t.chosen(0, node) {
+			for _, r := range append(t.chosen(0, node), t.moved(node)...) {
 				if key := fmt.Sprint(r.text, r.nodes); !said[key] {
 					said[key], reasons = true, append(reasons, r)
 				}
@@ -118,8 +118,6 @@ func (t *teller) happenings() []string {
 			added = append(added, notes[s.Do])
 		case s.Do == DoEvent:
 			added = append(added, strings.TrimSuffix(fmt.Sprintf("the event %q came with %s", s.Name, s.Value), " with "+nothing))
-		case s.Do == DoVisit && s.Value == string(view.Success) && t.movesAfter(s.Node):
-			added = append(added, t.located(s.Node)+" was taken, for the next tick")
 		case s.Do == DoHalt && len(t.children[s.Node]) == 0:
 			added = append(added, t.doing(s.Node)+" was halted, because "+t.halted(s)[0].text)
 		case s.Do == DoError && t.returned(s.Node) != view.Error && !t.isOption(s.Node):

@@ -31,6 +31,16 @@ func (t *teller) taken(transition int, when string) []reason {
 	return reasons
 }
 
+// moved says why a machine runs though its state has ended. For any other node it says nothing.
+func (t *teller) moved(machine int) []reason {
+	for _, child := range t.children[machine] {
+		if states := t.visited(machine); t.movesAfter(child) && t.returned(child) == view.Success && len(states) > 0 {
+			return append(t.result(states[0]), t.taken(child, "")...)
+		}
+	}
+	return nil
+}
+
 // inState says how a machine came to the state that it has ticked.
 func (t *teller) inState(state int) []reason {
 	machine, name := t.parent(state), t.Tree.Nodes[state].Name
@@ -90,7 +100,8 @@ func (t *teller) notInState(node, current int) []reason {
 		return reasons
 	}
 	for _, other := range t.children[t.parent(node)] {
-		if other < node && t.Tree.Nodes[other].Transition != nil && t.returned(other) == view.Success {
+		if rival := t.Tree.Nodes[other].Transition; other < node && rival != nil && rival.After == transition.After &&
+			t.returned(other) == view.Success {
 			return append(reasons, t.taken(other, "")...)
 		}
 	}

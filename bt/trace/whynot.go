@@ -57,7 +57,9 @@ func (m *Moment) WhyNot(name string) (string, error) {
 func (m *Moment) Explain(node int) (string, error) {
 	t := m.teller()
 	name := t.branch(node)
-	if len(t.children[node]) == 0 {
+	if t.Tree.Nodes[node].Transition != nil {
+		name = t.located(node)
+	} else if len(t.children[node]) == 0 {
 		name = t.doing(node)
 	}
 	statement := name + " " + verb(t.StatusOf(node))

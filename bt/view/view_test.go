@@ -52,6 +52,59 @@ func ExampleWatch() {
 	//       └─ ▶ wait (seconds = 60): running  ◀ decided
 }
 
+func ExampleTree_Edges() {
+	tree, _ := bt.Compile(bt.Machine("on_watch",
+		bt.State("on_watch", bt.Idle()), bt.State("stunned", bt.Wait(time.Second)),
+		bt.Transition{To: "stunned", Event: "hit"}, bt.Transition{From: []string{"stunned"}, To: "on_watch", After: bt.Success},
+	))
+	snapshot := view.Of(tree)
+	for _, e := range snapshot.Edges() {
+		fmt.Println(snapshot.Nodes[e.From].Title(), "to", snapshot.Nodes[e.To].Name, snapshot.Nodes[e.Node].Transition.Label)
+	}
+	fmt.Print(snapshot.Mermaid())
+	// Output:
+	// machine to stunned on "hit"
+	// state "stunned" to on_watch after success
+	// flowchart TD
+	//   n0["machine<br>initial = #34;on#95;watch#34;"]
+	//   n0 --> n1["state #34;on#95;watch#34;"]
+	//   n1 --> n2("idle")
+	//   n0 --> n3["state #34;stunned#34;"]
+	//   n3 --> n4("wait<br>seconds = 1")
+	//   n5{{"transition #34;any -#62; stunned#34;<br>event = #34;hit#34;"}}
+	//   n6{{"transition #34;stunned -#62; on#95;watch#34;<br>after = #34;success#34;"}}
+	//   n0 -.-> n5
+	//   n5 -.-> n3
+	//   n3 -.-> n6
+	//   n6 -.-> n1
+}
+
+func TestTheFirstTracesHaveTheirOptionsOnlyInWords(t *testing.T) {
+	var nodes []view.Node
+	require.NoError(t, json.Unmarshal([]byte(`[{"kind":"sequence","options":"memory"},{"kind":"utility","options":"margin = 2"}]`), &nodes))
+	assert.True(t, nodes[0].Memory)
+	assert.Equal(t, "2", nodes[1].Margin)
+}
+
+func TestAWatcherFollowsATreeAsItGrows(t *testing.T) {
+	library := bt.NewLibrary()
+	require.NoError(t, library.AddTree(&bt.Definition{Name: "nap", Root: bt.Idle()}))
+	tree, err := library.Compile(&bt.Definition{Root: bt.Parallel(bt.Succeed(), bt.SubtreeFrom("job"), bt.Idle())})
+	require.NoError(t, err)
+	agent, err := bt.NewCrowd().Spawn(tree, nil, bt.WithValue("job", "nap"))
+	require.NoError(t, err)
+	watcher := view.Watch(agent)
+	_, _ = agent.Tick(time.Second)
+	assert.Equal(t, `tree
+└─ ▶ parallel: running
+   ├─ ✓ succeed: success
+   ├─ ▶ subtree (tree = from "job"): running
+   │  └─ ▶ subtree "nap": running
+   │     └─ ▶ idle: running
+   └─ ▶ idle: running  ◀ decided
+`, watcher.Snapshot().Text())
+}
+
 func ExampleDescribe() {
 	def := &bt.Definition{Name: "door", Root: bt.New("ReactiveFallback", bt.Ref("Open").With("force", 2))}
 	fmt.Print(view.Describe(def).Mermaid())

@@ -89,23 +89,35 @@ func (f flow) leaf(u *bt.Use) trait.Outlook {
 // checkStates reports the states of a machine that no chain of transitions leads to.
 func (f flow) checkStates(machine *bt.Use) {
 	var states []*bt.Use
-	var transitions []bt.Transition
+	ends, leaving := map[string]trait.Outlook{}, map[string][]bt.Transition{}
+	var fromAny []bt.Transition
 	for _, child := range machine.Children() {
-		if t, ok := child.Node().Transition(); !ok {
-			states = append(states, child)
-		} else if t.When == nil || f.of(child.Children()[0]).Succeeds {
-			transitions = append(transitions, t)
+		switch t, ok := child.Node().Transition(); {
+		case !ok:
+			states, ends[child.Name()] = append(states, child), f.of(child)
+		case t.When != nil && !f.of(child.Children()[0]).Succeeds:
+		case len(t.From) == 0:
+			fromAny = append(fromAny, t)
+		default:
+			for _, name := range t.From {
+				leaving[name] = append(leaving[name], t)
+			}
 		}
 	}
 	initial, _ := machine.Option("initial").Text()
 	reached := map[string]bool{initial: true}
 	for queue := []string{initial}; len(queue) > 0; queue = queue[1:] {
-		ends := f.of(states[slices.IndexFunc(states, func(s *bt.Use) bool { return s.Name() == queue[0] })])
-		for _, t := range transitions {
-			if !reached[t.To] && t.Leaves(queue[0]) && (t.After != bt.Success || ends.Succeeds) && (t.After != bt.Failure || ends.Fails) {
+		end := ends[queue[0]]
+		follow := func(t bt.Transition) bool {
+			if !reached[t.To] && (t.After != bt.Success || end.Succeeds) && (t.After != bt.Failure || end.Fails) {
 				reached[t.To], queue = true, append(queue, t.To)
 			}
+			return reached[t.To]
 		}
+		for _, t := range leaving[queue[0]] {
+			follow(t)
+		}
+		fromAny = slices.DeleteFunc(fromAny, follow)
 	}
 	for _, state := range states {
 		if !reached[state.Name()] {
