@@ -201,7 +201,7 @@ func (l *loader) readRoot(f *file) {
 			if !f.isProject() || l.sketching {
 				l.include(f, e)
 			}
-		case "TreeNodesModel":
+		case "TreeNodesModel", "TreeNodeModel": // the second is from version 3's manual
 			for _, key := range f.models.read(e) {
 				l.modelFiles[key] = append(l.modelFiles[key], f)
 			}

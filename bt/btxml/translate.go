@@ -95,7 +95,7 @@ func (s *site) translate() *bt.Node {
 		return s.leaf(s.id)
 	case kind != nil && (!leafOnly || kind.MaxChildren == 0):
 		return s.ofKind(kind)
-	case insteadOf(s.id) != "" && !s.hostsOwn(s.file, s.id):
+	case insteadOf(s.id) != "" && !s.hostsOwn():
 		return s.refuse("xml-unsupported", insteadOf(s.id), "%s is not supported", s.id)
 	case mayBeLeaf:
 		return s.leaf(s.LeafName(s.id))

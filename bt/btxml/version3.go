@@ -36,18 +36,24 @@ func (s *site) standardNode() (standard, bool) {
 		return std, true
 	}
 	std, found := standardNodes[s.id]
-	return std, found && !s.hostsOwn(s.file, s.id)
+	return std, found && !s.hostsOwn()
 }
 
-// hostsOwn reports whether a file that is not of version 4 means a node of the host's by a name that version 4 took.
-func (l *loader) hostsOwn(f *file, id string) bool { return f.version3 && l.mayBeHosts(f, id) }
+// hostsOwn reports whether a node in a file of version 3 is the host's, though version 4 took its name.
+func (s *site) hostsOwn() bool { return s.file.version3 && s.mayBeHosts(s.file, s.element) }
 
-func (l *loader) mayBeHosts(f *file, id string) bool {
-	return slices.Contains(newInVersion4, id) && (l.Leaves[l.LeafName(id)] != nil || l.Kind(id) != nil || l.declares(f, id))
-}
-
-func (l *loader) declares(f *file, id string) bool {
-	return slices.Contains(l.modelFiles[modelKey{id: id}], f)
+func (l *loader) mayBeHosts(f *file, e *element) bool {
+	id, _ := identify(e)
+	if !slices.Contains(newInVersion4, id) {
+		return false
+	}
+	if l.Leaves[id] != nil || l.Kind(id) != nil || slices.Contains(l.modelFiles[modelKey{id: id}], f) {
+		return true
+	}
+	if _, timed := e.lookup("msec"); id == "Sleep" {
+		return !timed
+	}
+	return l.Leaves[l.LeafName(id)] != nil
 }
 
 func version3Attribute(a attribute) bool {
@@ -66,9 +72,8 @@ func (l *loader) isVersion3(f *file) bool {
 		id, _ := identify(e)
 		_, in3 := version3Nodes[id]
 		_, in4 := standardNodes[id]
-		_, inMilliseconds := e.lookup("msec")
 		only3 = only3 || in3 && !in4
-		only4 = only4 || slices.Contains(newInVersion4, id) && (!l.mayBeHosts(f, id) || inMilliseconds && l.Leaves[id] == nil && !l.declares(f, id))
+		only4 = only4 || slices.Contains(newInVersion4, id) && !l.mayBeHosts(f, e)
 		for _, a := range e.attrs {
 			_, braced := keyOf(a.name, a.text)
 			only3 = only3 || version3Attribute(a) || id == "Parallel" && strings.HasSuffix(a.name, "threshold")

@@ -13,13 +13,15 @@ import (
 const gameFile = "game.d.lua"
 
 // Definitions returns the LuaCATS files that describe the library and the game to lua-language-server, by their paths
-// from the root of the scripts: game.d.lua, and the bt and scenario modules in .btlua.
+// from the root of the scripts: game.d.lua, and in .btlua the bt and scenario modules and the sandbox's library.
 func Definitions(game Host) (map[string][]byte, error) {
 	source, err := luacats.Host(game.config(), game.Actors)
 	if err != nil {
 		return nil, err
 	}
-	return map[string][]byte{gameFile: source, ".btlua/bt.lua": luacats.BT(), ".btlua/scenario.lua": luacats.Scenario()}, nil
+	return map[string][]byte{
+		gameFile: source, ".btlua/bt.lua": luacats.BT(), ".btlua/scenario.lua": luacats.Scenario(), ".btlua/sandbox.lua": luacats.Sandbox(),
+	}, nil
 }
 
 // WriteDefinitions writes the [Definitions] under the root of the scripts, over older ones. A partial Host leaves a

@@ -73,7 +73,9 @@ func project(t *testing.T, host check.Host, files map[string][]byte) string {
 func TestTheEditorAccepts(t *testing.T) {
 	definitions, err := check.Definitions(check.Host{})
 	require.NoError(t, err)
-	opened := project(t, check.Host{}, map[string][]byte{"bt.lua": definitions[".btlua/bt.lua"], "scenario.lua": definitions[".btlua/scenario.lua"]})
+	opened := project(t, check.Host{}, map[string][]byte{
+		"bt.lua": definitions[".btlua/bt.lua"], "scenario.lua": definitions[".btlua/scenario.lua"], "sandbox.lua": definitions[".btlua/sandbox.lua"],
+	})
 	require.NoError(t, os.RemoveAll(filepath.Join(opened, ".btlua")))
 	for name, folder := range map[string]string{
 		"the examples":               "../../scripts",
@@ -107,6 +109,13 @@ func TestTheEditorRejects(t *testing.T) {
 		{`bt.action("a", function(actor) return actor:mvoe_to() end)`, "mvoe_to"},
 		{`bt.action("a", function() return world.sise end)`, "sise"},
 		{`bt.action("a", function() return os.time() end)`, "os"},
+	}
+	for _, lacking := range strings.Fields(`setfenv getfenv load loadstring loadfile dofile module package collectgarbage newproxy arg
+		rawlen warn coroutine debug io string.dump`) {
+		mistakes = append(mistakes, [2]string{lacking, "Undefined"})
+	}
+	for _, later := range []string{"table.unpack", "table.pack", "table.foreach", "math.tointeger"} {
+		mistakes = append(mistakes, [2]string{later, "Deprecated"})
 	}
 	source := `local bt = require "bt"`
 	for _, mistake := range mistakes {

@@ -9,6 +9,7 @@ import (
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/luabridge/check/internal/luacats"
 	"github.com/btlua/btlua/luabridge/check/internal/survey"
+	"github.com/btlua/btlua/luabridge/internal/script"
 )
 
 // Severity says how sure and how grave a finding is.
@@ -32,7 +33,7 @@ type Finding struct {
 
 // Report is what [Scripts] found.
 type Report struct {
-	// Files lists the Lua and XML files that were read.
+	// Files lists the scripts and files of trees that were checked. XML of another kind is not among them.
 	Files []string
 	// Findings is in the order of the source.
 	Findings []Finding
@@ -48,8 +49,10 @@ func (r Report) Err() error {
 }
 
 func (c *checker) report(s *survey.Survey) (r Report) {
-	for name := range c.files {
-		r.Files = append(r.Files, name)
+	for name, file := range c.files {
+		if !script.IsForeign(name, file.Source) {
+			r.Files = append(r.Files, name)
+		}
 	}
 	slices.Sort(r.Files)
 	severities := map[*bt.Diagnostic]Severity{}
