@@ -50,6 +50,7 @@ type Crowd struct {
 
 	counters counters
 	jobs     jobQueue
+	touches  touchLog
 	bulletin bulletin
 
 	// mu guards what follows, which workers and other goroutines reach.
@@ -150,6 +151,7 @@ func (c *Crowd) Spawn(tree *Tree, actor any, options ...SpawnOption) (*Agent, er
 
 func (c *Crowd) enlist(a *Agent) {
 	a.followCrowdHistory()
+	c.touch(a, false)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.agents = append(c.agents, a)
@@ -308,6 +310,7 @@ func (c *Crowd) runStops() (problems Diagnostics) {
 	busy := c.busy
 	c.busy = true
 	for _, s := range stops {
+		c.touch(s.agent, true)
 		if problem := s.do(); problem != nil {
 			problems = append(problems, problem)
 		}

@@ -67,6 +67,7 @@ func (a *Agent) deliver(l *letter) error {
 			return inboxFull()
 		}
 		if a.inbox.CompareAndSwap(l.next, l) {
+			a.crowd.touch(a, false)
 			return nil
 		}
 	}

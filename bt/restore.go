@@ -68,6 +68,7 @@ func (c *Crowd) RestoreSquad(save []byte) (*Squad, error) {
 		return nil, err
 	}
 	s := c.Squad(r.squads[0].name)
+	c.touch(s, false)
 	s.update(func() { s.values = r.squads[0].values })
 	return s, nil
 }
@@ -191,6 +192,7 @@ func (r *saveReader) haltTheRest() (problems Diagnostics) {
 // apply runs no code but the engine's, and cannot fail.
 func (r *saveReader) apply() {
 	c := r.crowd
+	c.touches.loseTrack()
 	squads := make([]*Squad, len(r.squads))
 	for i, image := range r.squads {
 		c.mu.Lock()

@@ -97,6 +97,7 @@ func (c *Crowd) Apply(revisions []*Revision, swap func()) (halted int, err error
 	if c.busy {
 		return 0, ErrInTick
 	}
+	c.touches.loseTrack()
 	planOf := planner(revisions)
 	var problems Diagnostics
 	c.busy = true

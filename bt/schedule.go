@@ -66,6 +66,7 @@ func (c *Crowd) tickRound(agents []*Agent, until *deadline) error {
 	c.ticks++
 	c.round++
 	c.rested, c.deadline = 0, until
+	c.touches.loseTrack()
 	defer c.nextRound()
 	c.tickEach(agents)
 	var problems Diagnostics

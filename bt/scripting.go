@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"sync"
+	"sync/atomic"
 )
 
 // This file and heap.go hold what a scripting layer, such as package luabridge, needs of the engine. Games do not.
@@ -35,6 +37,60 @@ func (a *Agent) Attachment() any {
 
 // Attach stores the scripting layer's own record of the agent. It is not saved, and nothing but Attach changes it.
 func (a *Agent) Attach(record any) { a.more().attachment = record }
+
+// Holder is an [Agent] or a [Squad].
+type Holder interface {
+	Visit(visit func(Site, Value) Value)
+}
+
+// Touch says that a holder may have new values.
+type Touch struct {
+	Holder Holder
+	// Ran says that its exits ran, which may have changed whatever it could reach.
+	Ran bool
+}
+
+// Touches returns what has been touched since the last call. That spares a layer which looks for something in all
+// agents, many times between two ticks, most of the work. If it is not known, as after a tick or a reload, anything may
+// have changed. It may be called only between ticks.
+func (c *Crowd) Touches() (touches []Touch, known bool) {
+	l, ticked := &c.touches, c.counters.ticked.Load()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	touches, known = l.list, l.on.Swap(true) && l.ticked == ticked
+	l.list, l.ticked = nil, ticked
+	return touches, known
+}
+
+// touchLog is on from a call of Touches until it loses track.
+type touchLog struct {
+	on atomic.Bool
+
+	mu   sync.Mutex
+	list []Touch
+	// ticked is the crowd's count of agents' ticks at that call.
+	ticked int64
+}
+
+// maxTouches bounds the log of a host that has stopped asking for it.
+const maxTouches = 4096
+
+func (c *Crowd) touch(h Holder, ran bool) {
+	if c.touches.on.Load() {
+		c.touches.add(Touch{h, ran})
+	}
+}
+
+func (l *touchLog) add(t Touch) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.list = append(l.list, t); len(l.list) > maxTouches {
+		l.list = nil
+		l.on.Store(false)
+	}
+}
+
+func (l *touchLog) loseTrack() { l.on.Store(false) }
 
 // Site is where an agent or a squad holds a value.
 type Site struct {

@@ -89,3 +89,27 @@ func TestALoopGoesOnOverTheItemsThatAreLeft(t *testing.T) {
 	n.Visit(dropping(5))
 	n.expect("6 R | S")
 }
+
+func TestTouchesAreKnownUntilATick(t *testing.T) {
+	c := bt.NewCrowd()
+	all := populate(t, c, 3, plain("a", "R"))
+	_, known := c.Touches()
+	assert.False(t, known)
+	all[0].set("k", 1)
+	require.NoError(t, all[1].Emit("e", 1))
+	require.NoError(t, all[2].Halt())
+	require.NoError(t, c.Squad("s").Set("k", 1))
+	late := spawnIn(t, c, all[0].Tree())
+	touches, known := c.Touches()
+	assert.True(t, known)
+	assert.Equal(t, []bt.Touch{
+		{Holder: all[0].Agent}, {Holder: all[1].Agent}, {Holder: all[2].Agent, Ran: true}, {Holder: c.Squad("s")}, {Holder: late.Agent},
+	}, touches)
+	for _, change := range []func(){
+		func() { tickCrowd(t, c, 1) }, func() { late.play(1) }, func() { _ = late.Restore(late.save()) }, func() { _, _ = c.Apply(nil, nil) },
+	} {
+		change()
+		_, known = c.Touches()
+		assert.False(t, known)
+	}
+}

@@ -1,0 +1,33 @@
+package luabridge
+
+import (
+	"errors"
+	"io"
+
+	"github.com/btlua/btlua/bt"
+)
+
+// SaveAll writes those agents, or with none all of them, and all that lies between them: shared tables, squads and
+// claims, and events on their way. Their actors go through the [Codec]. If a value cannot be saved, nothing is written.
+func (rt *Runtime) SaveAll(w io.Writer, agents ...*bt.Agent) error {
+	return rt.host.Crowd.SaveAll(w, agents...)
+}
+
+// RestoreAll spawns the agents that [Runtime.SaveAll] wrote, in that order, with the actors that the [Codec] gives.
+// It is all or nothing. A saved squad that has members here already keeps the values that it has, and gains the others.
+func (rt *Runtime) RestoreAll(r io.Reader) ([]*bt.Agent, error) {
+	return rt.host.Crowd.RestoreAll(r, rt.host.Current().Tree)
+}
+
+// SetTree halts an agent and gives it the tree of that name. It keeps its blackboard, clock, id and squad, and gains the
+// new tree's defaults. From inside a tick, it takes effect as the tick ends.
+func (rt *Runtime) SetTree(agent *bt.Agent, name string) error {
+	if agent == nil || agent.Crowd() != rt.host.Crowd {
+		return errors.New("cannot set the tree of an agent that is nil, or of another runtime")
+	}
+	tree, err := rt.host.Current().Tree(name)
+	if err != nil {
+		return err
+	}
+	return agent.SetTree(tree)
+}
