@@ -134,18 +134,6 @@ func adopt(a *Agent, tree *Tree, moved []int) {
 	}
 }
 
-// dropOrphans clears the keys that are private to the subtrees of those numbers.
-func dropOrphans(a *Agent, owners map[int32]bool) {
-	for i, v := range a.slots {
-		if !v.IsNil() && owners[a.tree.keys.addresses[i].owner] {
-			a.slots[i] = Value{}
-		}
-	}
-	if a.extra != nil {
-		maps.DeleteFunc(a.extra.overflow, func(at address, _ Value) bool { return owners[at.owner] })
-	}
-}
-
 // values yields the slots in order and then the overflow by name.
 func (a *Agent) values() iter.Seq2[address, Value] {
 	return func(yield func(address, Value) bool) {

@@ -69,24 +69,25 @@ func TestAGraftGoesOnAcrossVersions(t *testing.T) {
 
 func TestAReloadMovesAgentsOnEveryCopyOfATree(t *testing.T) {
 	writer := func(name string) *bt.Definition {
-		return define(name, bt.Sequence(bt.Set(name, 1), entering(name, "R")).Memory())
+		return define(name, bt.Sequence(bt.Set(name, 1), entering(name, "RS"), say(name)).Memory())
 	}
-	root := bt.SubtreeFrom("job")
+	root := bt.SubtreeFrom("job").With("isolated", true)
 	unemployed := spawn(t, root, writer("a"), writer("b"))
 	tree := unemployed.Tree()
 	early := spawnIn(t, unemployed.crowd, tree).set("job", "a").expect("+a a R")
 	revision := revise(t, tree, define("tree", root, "new", 2), writer("a"), writer("b"))
+	spawnIn(t, unemployed.crowd, tree).set("job", "tree").expect("F")
 	late := spawnIn(t, unemployed.crowd, tree).set("job", "b").expect("+b b R")
 	assert.Same(t, tree, late.Tree().Origin())
 
 	_, err := late.crowd.Apply([]*bt.Revision{revision}, nil)
 	require.NoError(t, err)
 	for _, n := range []*npc{unemployed, early, late} {
-		assert.Same(t, revision.New, n.Tree())
+		assert.Same(t, revision.New, n.Tree().Origin())
 		assert.EqualValues(t, 2, n.get("new"))
 	}
-	early.expect("a R")
-	assert.EqualValues(t, 1, late.get("b"))
+	early.expect("a 1 S")
+	late.expect("b 1 S")
 }
 
 func TestWorkersGrowOneTreeTogether(t *testing.T) {

@@ -1,6 +1,10 @@
 package bt
 
-import "slices"
+import (
+	"cmp"
+	"maps"
+	"slices"
+)
 
 // Revision is a new version of a tree, with the plan for moving agents to it. [Library.Revise] makes one.
 type Revision struct {
@@ -16,17 +20,20 @@ type Revision struct {
 // plan is how to move the agents of one copy of the old tree.
 type plan struct {
 	*Revision
-	from     *Tree
+	// to is the new tree, grown by any subtrees that from has gained since the revision was made.
+	from, to *Tree
 	transfer transfer
 	// inPlace says that every cell stays where it is.
 	inPlace bool
 	moved   []int
-	// orphans holds the numbers of the subtrees that are gone, and their private keys with them.
-	orphans  map[int32]bool
+	// owners holds the subtrees whose private keys now go by another number, or by gone.
+	owners   map[int32]int32
 	defaults []keyDefault
 	// gains holds what subtrees set as they start and did not before, which one that is running would go without.
 	gains []gain
 }
+
+const gone = -1
 
 type gain struct {
 	subtree  *Use
@@ -45,15 +52,14 @@ func newRevision(old, from, tree *Tree, targets []*Use) *Revision {
 			r.Kept++
 		}
 	}
-	r.plan, r.Added, r.Removed = r.planFor(from, targets), len(tree.nodes)-r.Kept, len(from.nodes)-r.Kept
+	r.plan, r.Added, r.Removed = r.planFor(from, tree, targets), len(tree.nodes)-r.Kept, len(from.nodes)-r.Kept
 	return r
 }
 
-func (r *Revision) planFor(old *Tree, targets []*Use) *plan {
-	tree := r.New
+func (r *Revision) planFor(old, tree *Tree, targets []*Use) *plan {
 	p := &plan{
-		Revision: r, from: old, transfer: newTransfer(tree, old.shapes, targets), inPlace: len(old.shapes) == len(tree.shapes),
-		moved: movedSlots(old, tree), orphans: map[int32]bool{},
+		Revision: r, from: old, to: tree, transfer: newTransfer(tree, old.shapes, targets),
+		inPlace: len(old.shapes) == len(tree.shapes), moved: movedSlots(old, tree), owners: map[int32]int32{},
 	}
 	for i := 0; i < len(old.shapes) && p.inPlace; i++ {
 		was, now := old.shapes[i], tree.shapes[i]
@@ -61,8 +67,13 @@ func (r *Revision) planFor(old *Tree, targets []*Use) *plan {
 			(was.parent == groupShape || targets[i] != nil && targets[i].Index() == i)
 	}
 	for owner, s := range old.scopes {
-		if now := tree.scopes[owner]; s.use != nil && (now == nil || now.use != targets[s.use.index]) {
-			p.orphans[owner] = true
+		if s.use == nil {
+			continue
+		}
+		if now := targets[s.use.index]; now == nil || now.subtree == nil {
+			p.owners[owner] = gone
+		} else if next := now.children[0].scope.owner; next != owner {
+			p.owners[owner] = next
 		}
 	}
 	defaultKey, entryKey := func(d keyDefault) Key { return d.key }, func(e entry) Key { return e.key }
@@ -83,9 +94,10 @@ func gained[T any](p *plan, was, now []T, key func(T) Key) []T {
 	had := map[address]bool{}
 	for _, item := range was {
 		at := p.from.keys.addresses[key(item).slot]
-		had[at] = !p.orphans[at.owner]
+		at.owner = cmp.Or(p.owners[at.owner], at.owner)
+		had[at] = true
 	}
-	return slices.DeleteFunc(slices.Clone(now), func(item T) bool { return had[p.New.keys.addresses[key(item).slot]] })
+	return slices.DeleteFunc(slices.Clone(now), func(item T) bool { return had[p.to.keys.addresses[key(item).slot]] })
 }
 
 // Apply moves every agent on a revision's old tree to its new one, between ticks. First the running nodes that are
@@ -136,7 +148,8 @@ func planner(revisions []*Revision) func(*Tree) *plan {
 		}
 		if last = plans[t]; last == nil && byLineage[t.lineage] != nil {
 			r := byLineage[t.lineage]
-			last = r.planFor(t, r.New.match(t.shapes))
+			to := r.New.grownFor(t.shapes)
+			last = r.planFor(t, to, to.match(t.shapes))
 			plans[t] = last
 		}
 		return last
@@ -162,11 +175,12 @@ func (p *plan) move(a *Agent) {
 			p.transfer.states(a, a.extra.states)
 		}
 	}
-	if len(p.orphans) > 0 {
-		dropOrphans(a, p.orphans)
-	}
-	adopt(a, p.New, p.moved)
+	private := p.takePrivate(a)
+	adopt(a, p.to, p.moved)
 	a.tell(Observation{What: TreeChanged, Cause: ByReload})
+	for _, k := range private {
+		a.store(k.address, k.value)
+	}
 	a.fillDefaults(p.defaults)
 	for _, g := range p.gains {
 		if a.running(g.subtree) {
@@ -176,4 +190,27 @@ func (p *plan) move(a *Agent) {
 			a.fillDefaults(g.defaults)
 		}
 	}
+}
+
+// takePrivate clears the keys of the subtrees in p.owners, and returns those that stay, under their new addresses.
+func (p *plan) takePrivate(a *Agent) (keys []savedKey) {
+	if len(p.owners) == 0 {
+		return nil
+	}
+	take := func(at address, v Value) bool {
+		owner, changed := p.owners[at.owner]
+		if changed && owner != gone {
+			keys = append(keys, savedKey{address{owner, at.name}, v})
+		}
+		return changed
+	}
+	for i, v := range a.slots {
+		if !v.IsNil() && take(a.tree.keys.addresses[i], v) {
+			a.slots[i] = Value{}
+		}
+	}
+	if a.extra != nil {
+		maps.DeleteFunc(a.extra.overflow, take)
+	}
+	return keys
 }
