@@ -79,10 +79,12 @@ func namer(u *bt.Use, param string) func(bt.Run) string {
 	read := reader(u, param)
 	if name, fixed := u.Option(param).Text(); fixed {
 		u.Key(name) // gives it a slot
+		return func(bt.Run) string { return name }
 	}
+	holder, _ := u.Option(param).From()
 	return func(r bt.Run) string {
 		name, _ := read(r).Text()
-		if holder, _ := u.Option(param).From(); name == "" {
+		if name == "" {
 			r.Abort(&bt.Diagnostic{
 				Pos: u.Node().Pos, Code: "bad-key", Hint: fmt.Sprintf("if you mean that key itself, write %s=%q", param, holder),
 				Message: fmt.Sprintf("%s takes the name of a key from bb.%s, which is %v", u.Title(), holder, read(r)),

@@ -2,7 +2,6 @@ package btxml
 
 import (
 	"io/fs"
-	"math"
 	"path"
 	"slices"
 	"strings"
@@ -60,70 +59,66 @@ func (l *loader) linkProject(f *file) {
 	}
 }
 
-// unrelated is the distance between files that would never be loaded together.
-const unrelated = math.MaxInt
-
-// distance is 0 for f itself, 1 for what it includes, 2 for the files that include it and all that those include, and
-// so on upward.
-func (f *file) distance(to *file) int {
-	if to == f {
-		return 0
-	}
-	if f.distances == nil {
-		f.distances = map[*file]int{}
-		above := map[*file]bool{f: true}
-		for level, distance := []*file{f}, 1; len(level) > 0; distance++ {
-			var next []*file
-			for _, at := range level {
-				at.reach(f.distances, distance)
-				for _, includer := range at.includedBy {
-					if !above[includer] {
-						above[includer], next = true, append(next, includer)
-					}
-				}
-			}
-			level = next
-		}
-	}
-	if distance, related := f.distances[to]; related {
-		return distance
-	}
-	return unrelated
-}
-
-func (f *file) reach(distances map[*file]int, distance int) {
-	if _, seen := distances[f]; !seen {
-		distances[f] = distance
-		for _, included := range f.includes {
-			included.reach(distances, distance)
-		}
-	}
-}
-
-// nearest returns those of the files that are the least far from f.
+// nearest returns one of the files, or more if they are equally near to f. Nearest are those that f includes, then the
+// files that include f and all that those include, and so on upward. The caller has looked at f itself.
 func (f *file) nearest(files []*file) (found []*file) {
 	if len(files) < 2 {
 		return files
 	}
-	least := unrelated
-	for _, other := range files {
-		if distance := f.distance(other); distance < least {
-			least, found = distance, []*file{other}
-		} else if distance == least {
-			found = append(found, other)
+	seen := map[*file]bool{f: true}
+	for level := []*file{f}; len(level) > 0 && found == nil; {
+		var next []*file
+		for _, at := range level {
+			if len(at.includes) > 0 {
+				found = append(found, at.among(files)...)
+			}
+			for _, includer := range at.includedBy {
+				if !seen[includer] {
+					seen[includer], next = true, append(next, includer)
+				}
+			}
+		}
+		level = next
+	}
+	if found == nil {
+		return files
+	}
+	return slices.Compact(found)
+}
+
+// among returns those of the files that f includes, however indirectly, or is. For a project, each of its files asks.
+func (f *file) among(files []*file) []*file {
+	if f.reached == nil {
+		f.reached, f.answers = map[*file]bool{}, map[**file][]*file{}
+		f.reach(f.reached)
+	}
+	found, known := f.answers[&files[0]]
+	for i := 0; !known && i < len(files) && len(found) < 2; i++ {
+		if f.reached[files[i]] {
+			found = append(found, files[i])
 		}
 	}
+	f.answers[&files[0]] = found
 	return found
+}
+
+func (f *file) reach(reached map[*file]bool) {
+	if !reached[f] {
+		reached[f] = true
+		for _, included := range f.includes {
+			included.reach(reached)
+		}
+	}
 }
 
 // resolve returns the name of the tree that an ID means in f, and the files that it may be in. If there are none or
 // several, the name is the ID.
 func (l *loader) resolve(f *file, id string) (name string, homes []*file) {
-	if _, own := f.skipped[id]; own {
+	if f.has(id) {
 		homes = []*file{f}
 	} else if homes = f.nearest(l.treeFiles[id]); len(homes) != 1 {
 		at, bare, _ := strings.Cut(id, ":")
-		if homes != nil || !slices.Contains(l.treeFiles[bare], l.byName[at]) {
+		if homes != nil || l.byName[at] == nil || !l.byName[at].has(bare) {
 			return id, homes
 		}
 		id, homes = bare, []*file{l.byName[at]}

@@ -61,6 +61,8 @@ type loader struct {
 	// modelFiles lists the files that have a model of each node, and treeFiles those that have a tree of each ID.
 	modelFiles map[modelKey][]*file
 	treeFiles  map[string][]*file
+	// treeModels lists the files that have a model of each tree, by the tree's name.
+	treeModels map[string][]*file
 	trees      map[string]*bt.Definition
 	literals   []keyLiteral
 	own        ownLeaves
@@ -80,8 +82,9 @@ type file struct {
 	skipped map[string]bool
 
 	includes, includedBy []*file
-	// distances is made by [file.distance].
-	distances map[*file]int
+	// reached and answers are kept by [file.among]. A list of files is known by the address of its first.
+	reached map[*file]bool
+	answers map[**file][]*file
 }
 
 func newLoader(fsys fs.FS, library *bt.Library) *loader {
@@ -105,6 +108,7 @@ func (l *loader) load(names []string) ([]*bt.Definition, error) {
 		l.linkProject(f)
 		f.version3 = l.isVersion3(f)
 	}
+	l.indexTreeModels()
 	for _, f := range l.files {
 		for _, e := range f.trees {
 			if def := l.define(f, e); def != nil {
@@ -212,10 +216,15 @@ func (l *loader) readRoot(f *file) {
 	}
 	for _, e := range f.trees {
 		id := f.idOf(e)
-		if _, again := f.skipped[id]; !again {
+		if !f.has(id) {
 			f.skipped[id], l.treeFiles[id] = skips(e), append(l.treeFiles[id], f)
 		}
 	}
+}
+
+func (f *file) has(id string) bool {
+	_, found := f.skipped[id]
+	return found
 }
 
 func (f *file) main() string { return f.root.attr("main_tree_to_execute") }
@@ -248,7 +257,7 @@ func (l *loader) define(f *file, e *element) *bt.Definition {
 	if def.Root == nil || id == "" || l.trees[def.Name] != nil {
 		return nil
 	}
-	def.Blackboard = t.defaults(l.treeModel(f, f, id), steps)
+	def.Blackboard = t.defaults(l.treeModel(f, def.Name, id), steps)
 	l.trees[def.Name] = def
 	return def
 }

@@ -1,9 +1,6 @@
 package btxml
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 // models holds the entries of TreeNodesModel elements.
 type models map[modelKey]*model
@@ -55,19 +52,27 @@ func (l *loader) model(f *file, key modelKey) *model {
 	return f.models[key]
 }
 
-// treeModel returns the model that a file has for a tree in home, which is nil for a tree of the library. Where trees
-// share an ID, a model counts only if its own file means that one by it.
-func (l *loader) treeModel(f, home *file, id string) *model {
+// indexTreeModels gives each model of a subtree to the tree that its own file means by that ID.
+func (l *loader) indexTreeModels() {
+	l.treeModels = map[string][]*file{}
+	for _, f := range l.files {
+		for key := range f.models {
+			if key.subtree {
+				name, _ := l.resolve(f, key.id)
+				l.treeModels[name] = append(l.treeModels[name], f)
+			}
+		}
+	}
+}
+
+// treeModel is [loader.model] for the tree that has this name in the library and this ID in its file.
+func (l *loader) treeModel(f *file, name, id string) *model {
 	key := modelKey{id, true}
-	if len(l.treeFiles[id]) < 2 || home == nil || f == home && f.models[key] != nil {
-		return l.model(f, key)
+	if meant, _ := l.resolve(f, id); meant == name && f.models[key] != nil {
+		return f.models[key]
 	}
-	found := f.nearest(slices.DeleteFunc(slices.Clone(l.modelFiles[key]), func(other *file) bool {
-		_, homes := l.resolve(other, id)
-		return len(homes) != 1 || homes[0] != home
-	}))
-	if len(found) == 0 {
-		return &model{}
+	if found := f.nearest(l.treeModels[name]); len(found) > 0 && found[0].models[key] != nil {
+		return found[0].models[key]
 	}
-	return found[0].models[key]
+	return &model{}
 }

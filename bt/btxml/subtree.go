@@ -22,7 +22,6 @@ func subtree(s *site) *bt.Node {
 func (s *site) useTree(ports []attribute, defaults func(*model) []attribute) *bt.Node {
 	n, id := s.build("subtree"), s.attr("ID")
 	name, homes := s.resolve(s.file, id)
-	var home *file
 	switch {
 	case id == "":
 		s.refuse("missing-option", `write <SubTree ID="…"/>`, "SubTree has no ID")
@@ -30,12 +29,12 @@ func (s *site) useTree(ports []attribute, defaults func(*model) []attribute) *bt
 		s.refuse("ambiguous-tree", fmt.Sprintf("include the file that you mean, or write ID=%q", homes[0].name+":"+id),
 			"both %s and %s have a tree %q", homes[0].name, homes[1].name, id)
 	case len(homes) == 1:
-		home, id = homes[0], strings.TrimPrefix(id, homes[0].name+":")
-		if n.PrivateDefaults = true; home.skipped[id] && s.passOver != bt.Success {
+		id = strings.TrimPrefix(id, homes[0].name+":")
+		if n.PrivateDefaults = true; homes[0].skipped[id] && s.passOver != bt.Success {
 			s.refuseSkip()
 		}
 	}
-	model := s.treeModel(s.file, home, id)
+	model := s.treeModel(s.file, name, id)
 	if defaults != nil {
 		ports = slices.Concat(ports, defaults(model))
 	}
