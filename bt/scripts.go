@@ -40,6 +40,10 @@ type bulletin struct {
 	listeners []*Listener
 }
 
+// Parallel reports whether the crowd is one of [NewParallelCrowd], even with a single worker. An observer of such a
+// crowd must not look into objects that other agents may be changing.
+func (c *Crowd) Parallel() bool { return c.parallel }
+
 // Scripts returns the version that agents run, or nil if no loader has set one. Any goroutine may call it.
 func (c *Crowd) Scripts() *Scripts { return c.bulletin.scripts.Load() }
 

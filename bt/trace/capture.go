@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"sync"
@@ -15,9 +16,9 @@ const maxReads = 1000
 // capture turns one agent's observations into frames.
 type capture struct {
 	agent *bt.Agent
-	trees *perTree[*view.Tree]
-	emit  func(*view.Tree, *Frame)
-	tree  *view.Tree
+	*shared
+	emit func(entry)
+	version
 
 	steps []Step
 	// open holds the steps of the visits that have not returned.
@@ -25,7 +26,9 @@ type capture struct {
 	// node is the one whose code is running, and since the step at which it began to.
 	node, since int
 	inExit      bool
-	reads       int
+	// handling is the event whose handler is running.
+	handling string
+	reads    int
 	// held is the blackboard as the trace has it, to notice tables that change in place.
 	held map[string]*held
 	// touched lists the keys of the tables that the running code has read.
@@ -33,25 +36,37 @@ type capture struct {
 	unwatch func()
 }
 
+// shared is what the captures of one recorder or ring have in common.
+type shared struct {
+	trees  perTree[*view.Tree]
+	squads squads
+}
+
 type held struct {
 	value bt.Value
-	text  string
+	// text is the value as it was last written, and shown as it was last written or found changed.
+	text, shown string
 	// step is where the last write stands in its frame.
 	step int
 }
 
 // newCapture returns a capture that is not yet watching, and the agent's blackboard.
-func newCapture(agent *bt.Agent, trees *perTree[*view.Tree]) (*capture, []Entry) {
-	c := &capture{agent: agent, trees: trees, tree: trees.get(agent.Tree(), view.Of), node: Host, held: map[string]*held{}}
+func newCapture(agent *bt.Agent, with *shared) (*capture, []Entry) {
+	c := &capture{agent: agent, shared: with, node: Host, held: map[string]*held{}}
+	c.readVersion()
 	start := map[string]Entry{}
 	for key, value := range agent.Blackboard().Everything() {
-		c.held[key] = &held{value: value, text: value.String()}
-		start[key] = Entry{Key: key, Value: c.held[key].text}
+		text := value.String()
+		c.held[key], start[key] = &held{value: value, text: text, shown: text}, Entry{Key: key, Value: text}
 	}
 	return c, sorted(start)
 }
 
-func (c *capture) watch(emit func(*view.Tree, *Frame)) {
+func (c *capture) readVersion() {
+	c.version = version{c.trees.get(c.agent.Tree(), view.Of), c.agent.Crowd().Scripts()}
+}
+
+func (c *capture) watch(emit func(entry)) {
 	c.emit, c.unwatch = emit, c.agent.Explain(c.observe)
 	c.mark(DoBegin)
 }
@@ -95,6 +110,9 @@ func (c *capture) observe(o bt.Observation) {
 		}
 		problem := &bt.Diagnostic{Pos: o.Err.Pos, Code: o.Err.Code, Message: o.Err.Message, Hint: o.Err.Hint}
 		c.steps = append(c.steps, Step{Do: DoError, Node: o.Node.Index(), Error: problem})
+	case bt.Handling:
+		c.turnTo(Host)
+		c.handling = o.Name
 	case bt.TickBegan:
 		c.turnTo(Host)
 	case bt.TickEnded:
@@ -122,7 +140,7 @@ func (c *capture) turnTo(node int) {
 			}
 		}
 	}
-	c.node, c.since, c.touched = node, len(c.steps), c.touched[:0]
+	c.node, c.since, c.touched, c.handling = node, len(c.steps), c.touched[:0], ""
 }
 
 // credit gives an option the steps of its score, which runs while the utility is being visited.
@@ -174,11 +192,11 @@ func (c *capture) describe(key string, value bt.Value) string {
 	if h == nil || !h.value.Identical(value) {
 		return value.String()
 	}
-	if _, isTable := value.Table(); !isTable {
+	if value.Object() == nil {
 		return h.text
 	}
 	text := value.String()
-	if !slices.Contains(c.touched, key) {
+	if _, isTable := value.Table(); isTable && !slices.Contains(c.touched, key) {
 		if c.touched = append(c.touched, key); text != h.text {
 			c.write(Host, key, value, text)
 		}
@@ -188,12 +206,12 @@ func (c *capture) describe(key string, value bt.Value) string {
 
 // write keeps only the last of the values that one turn gives a key, so that a loop or a long pause adds one step.
 func (c *capture) write(node int, key string, value bt.Value, text string) {
-	step, h := Step{Do: DoWrite, Node: node, Key: key, Value: text}, c.held[key]
+	step, h := Step{Do: DoWrite, Node: node, Key: key, Name: c.handling, Value: text}, c.held[key]
 	if h == nil {
 		h = &held{}
 		c.held[key] = h
 	}
-	h.value, h.text = value, text
+	h.value, h.text, h.shown = value, text, text
 	if h.step >= c.since && h.step < len(c.steps) {
 		if earlier := &c.steps[h.step]; earlier.Do == DoWrite && earlier.Key == key && earlier.Node == node {
 			*earlier = step
@@ -204,20 +222,43 @@ func (c *capture) write(node int, key string, value bt.Value, text string) {
 }
 
 func (c *capture) changeTree(cause bt.Cause) {
-	if cause == bt.ByNode {
-		c.tree = c.trees.get(c.agent.Tree(), view.Of)
+	if cause == bt.ByNode { // it has grown in mid-tick, and its nodes keep their places
+		c.readVersion()
 		return
 	}
-	c.flush("")
-	c.tree = c.trees.get(c.agent.Tree(), view.Of)
 	if cause != bt.ByRestore {
+		c.flush("")
+	}
+	if c.readVersion(); cause == bt.ByReload {
 		c.mark(DoReload)
 		return
 	}
-	c.mark(DoRestore)
+	c.turnTo(Host)
 	for _, key := range slices.Sorted(maps.Keys(c.held)) {
 		c.write(Host, key, bt.Value{}, nothing)
 	}
+	for key, value := range c.agent.Blackboard().Everything() {
+		c.write(Host, key, value, value.String())
+	}
+	if cause == bt.ByRestore {
+		c.mark(DoRestore)
+	} else {
+		c.mark(DoSwitch)
+	}
+}
+
+// findChanges looks for tables and objects that have changed inside, other than by a leaf that read their key.
+// In a parallel crowd it leaves the host's objects alone, since other workers may be changing them.
+func (c *capture) findChanges() {
+	first, alone := len(c.steps), !c.agent.Crowd().Parallel()
+	for key, h := range c.held {
+		if _, own := h.value.Object().(bt.Table); own || alone && h.value.Object() != nil {
+			if text := h.value.String(); text != h.shown {
+				h.shown, c.steps = text, append(c.steps, Step{Do: DoChange, Node: Host, Key: key, Value: text})
+			}
+		}
+	}
+	slices.SortFunc(c.steps[first:], func(a, b Step) int { return cmp.Compare(a.Key, b.Key) })
 }
 
 // nothing is the value of a key that has none.
@@ -225,14 +266,20 @@ const nothing = "nil"
 
 // mark emits a frame that is no tick.
 func (c *capture) mark(verb Verb) {
+	c.turnTo(Host)
+	c.findChanges()
 	c.steps = append(c.steps, Step{Do: verb, Node: Host})
-	c.flush("")
+	c.endFrame("")
 }
 
 func (c *capture) flush(status view.Status) {
-	if c.turnTo(Host); len(c.steps) == 0 {
-		return
+	c.turnTo(Host)
+	if c.findChanges(); len(c.steps) > 0 {
+		c.endFrame(status)
 	}
+}
+
+func (c *capture) endFrame(status view.Status) {
 	for _, s := range c.steps {
 		if h := c.held[s.Key]; s.Do == DoWrite && h != nil && h.value.IsNil() {
 			delete(c.held, s.Key)
@@ -240,7 +287,7 @@ func (c *capture) flush(status view.Status) {
 	}
 	frame := &Frame{Tick: c.agent.Ticks(), Time: c.agent.Now().Seconds(), Status: status, Steps: slices.Clone(c.steps)}
 	c.steps, c.open, c.since, c.reads = c.steps[:0], c.open[:0], 0, 0
-	c.emit(c.tree, frame)
+	c.emit(entry{tick: frame.Tick, ticked: status != "", version: c.version, squad: c.squads.of(c.agent), frame: frame})
 }
 
 // perTree shares something that is made from a tree among the tree's agents. It remembers one tree of each name, so

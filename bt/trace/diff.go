@@ -19,7 +19,11 @@ func Diff(golden, run *Trace) error {
 	}
 	var first *difference
 	for i, want := range golden.Agents {
-		d, err := compare(want, run.Agents[i], true)
+		got, depth := run.Agents[i], everything
+		if golden.formatVersion() == 1 { // which has the writes of a restore in the tick after it
+			want, got, depth = want.ticksAlone(), got.ticksAlone(), nodesValues
+		}
+		d, err := compare(want, got, depth)
 		if err != nil {
 			return err
 		}
@@ -31,6 +35,21 @@ func Diff(golden, run *Trace) error {
 		return nil
 	}
 	return first.report()
+}
+
+// depth is how much of a frame is compared.
+type depth int
+
+const (
+	nodesResults depth = iota
+	nodesValues
+	everything
+)
+
+func (h *History) ticksAlone() *History {
+	ticks := *h
+	ticks.entries = slices.DeleteFunc(slices.Clone(h.entries), func(e entry) bool { return !e.ticked })
+	return &ticks
 }
 
 func differs(message string) *bt.Diagnostic {
@@ -45,8 +64,8 @@ type difference struct {
 	lines     [2]string
 }
 
-// compare returns nil if the histories agree, in all or else in what their nodes decided.
-func compare(want, got *History, all bool) (*difference, error) {
+// compare returns nil if the histories agree to that depth.
+func compare(want, got *History, to depth) (*difference, error) {
 	d := &difference{histories: [2]*History{want, got}}
 	for ; d.index < max(want.Len(), got.Len()); d.index++ {
 		var sides [2][]string
@@ -56,7 +75,7 @@ func compare(want, got *History, all bool) (*difference, error) {
 				if err != nil {
 					return nil, err
 				}
-				d.frame, sides[side] = m.Frame, m.comparable(all)
+				d.frame, sides[side] = m.Frame, m.comparable(to)
 			}
 		}
 		// Each side's last line is unlike any other, so neither side is a prefix of the other.
@@ -73,9 +92,9 @@ func compare(want, got *History, all bool) (*difference, error) {
 var lineNumber = regexp.MustCompile(`(\.\w+):\d+`)
 
 // comparable words a frame without indices or positions. Inner nodes come before the outer ones whose results they cause.
-func (m *Moment) comparable(all bool) []string {
+func (m *Moment) comparable(to depth) []string {
 	lines := []string{fmt.Sprintf("%s, at %.9g s", m.when(), m.Time)}
-	if m.index == 0 && all {
+	if m.index == 0 && to > nodesResults {
 		for _, e := range m.history.start {
 			lines = append(lines, fmt.Sprintf("starts with bb.%s = %s", e.Key, e.Value))
 		}
@@ -93,7 +112,7 @@ func (m *Moment) comparable(all bool) []string {
 			lines = append(lines, fmt.Sprintf("%s is halted (%s)", who, s.Name))
 		case s.Do == DoError:
 			lines = append(lines, who+" raises: "+lineNumber.ReplaceAllString(s.Error.Message, "$1"))
-		case !all:
+		case to == nodesResults, s.Do == DoChange, to == nodesValues && s.Do == DoWrite && s.Node == Host:
 		case s.Do == DoRead:
 			lines = append(lines, fmt.Sprintf("%s reads %s = %s", who, s.Name, s.Value))
 		case s.Do == DoWrite:
@@ -128,7 +147,7 @@ func (d *difference) report() error {
 			}
 		}
 	}
-	if later, err := compare(d.histories[0], d.histories[1], false); err == nil && later == nil {
+	if later, err := compare(d.histories[0], d.histories[1], nodesResults); err == nil && later == nil {
 		lines = append(lines, "only values differ: every node gives the same results")
 	} else if err == nil && later.index > d.index {
 		lines = append(lines, "the nodes' results first differ at "+later.frame.when())

@@ -10,15 +10,12 @@
 package trace
 
 import (
-	"bytes"
-	"encoding/json"
-
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/bt/view"
 )
 
 // Version is that of the files that this package writes, and the newest that it reads.
-const Version = 1
+const Version = 2
 
 // Frame is one tick of one agent, after what the host did since the one before. A frame with no status is no tick:
 // it holds something that came after that tick, such as a reload.
@@ -55,7 +52,8 @@ const (
 	DoVisit     Verb = "visit"     // Node; Value, its status. It comes before the steps of the visit
 	DoHalt      Verb = "halt"      // Node, By; Name, the cause
 	DoRead      Verb = "read"      // Node, Name, Value; Key, for a blackboard key
-	DoWrite     Verb = "write"     // Node, Key, Value
+	DoWrite     Verb = "write"     // Node, Key, Value; Name, the event, if its handler wrote it
+	DoChange    Verb = "change"    // Key, Value: the table or object under the key was found to have changed inside
 	DoScore     Verb = "score"     // Node, Value
 	DoEvent     Verb = "event"     // Name, Value
 	DoError     Verb = "error"     // Node, Error
@@ -64,6 +62,7 @@ const (
 	DoBegin     Verb = "begin"     // recording began
 	DoReload    Verb = "reload"    // the frame's tree is the new version
 	DoRestore   Verb = "restore"   // a save was restored, so tick numbers may jump
+	DoSwitch    Verb = "switch"    // the agent was given another tree
 	DoClose     Verb = "close"     // the agent was closed
 )
 
@@ -73,55 +72,6 @@ type Entry struct {
 	Value string `json:"value"`
 	// Written says when and by whom, as in "at tick 212 by load_mouse". It is empty if that was before the trace.
 	Written string `json:"written,omitempty"`
-}
-
-// record is any line of a file: the header, a tree, an agent or a frame.
-type record struct {
-	Format     string     `json:"format,omitempty"`
-	Version    int        `json:"version,omitempty"`
-	Agent      int        `json:"agent,omitempty"`
-	Label      *string    `json:"label,omitempty"`
-	Blackboard []Entry    `json:"blackboard,omitempty"`
-	Tree       int        `json:"tree,omitempty"`
-	Snapshot   *view.Tree `json:"snapshot,omitempty"`
-	*Frame
-}
-
-const formatName = "btlua-trace"
-
-// encoder collects the lines of a file.
-type encoder struct {
-	bytes.Buffer
-	trees map[*view.Tree]int
-}
-
-func newEncoder() *encoder {
-	e := &encoder{trees: map[*view.Tree]int{}}
-	e.line(record{Format: formatName, Version: Version})
-	return e
-}
-
-func (e *encoder) line(v any) {
-	out := json.NewEncoder(e)
-	out.SetEscapeHTML(false)
-	_ = out.Encode(v) // records hold nothing that JSON cannot, and a buffer takes it all
-}
-
-func (e *encoder) agent(h *History) {
-	e.line(record{Agent: h.ID, Label: &h.Label, Blackboard: h.start})
-}
-
-func (e *encoder) frame(agent int, tree *view.Tree, f *Frame) {
-	if e.trees[tree] == 0 {
-		e.trees[tree] = len(e.trees) + 1
-		e.line(record{Tree: e.trees[tree], Snapshot: tree})
-	}
-	e.line(record{Agent: agent, Tree: e.trees[tree], Frame: f})
-}
-
-// encoded returns v as it stands in a file.
-func encoded(v any) []byte {
-	var e encoder
-	e.line(v)
-	return bytes.TrimSpace(e.Bytes())
+	// Changed says that the table or object has changed inside since that write.
+	Changed bool `json:"changed,omitempty"`
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"strconv"
@@ -30,19 +31,38 @@ type History struct {
 type entry struct {
 	tick   int64
 	ticked bool
-	tree   *view.Tree
-	frame  *Frame
-	raw    []byte
-	line   int
+	version
+	squad *Squad
+	frame *Frame
+	raw   []byte
+	line  int
 }
 
 // Len returns the number of frames.
 func (h *History) Len() int { return len(h.entries) }
 
+// Number returns a frame's tick number, and whether the frame is that tick rather than something that came after it.
+// Unlike [History.At], it decodes nothing.
+func (h *History) Number(index int) (tick int64, ticked bool) {
+	return h.entries[index].tick, h.entries[index].ticked
+}
+
+// Errors yields the index of each frame that has an error, in order.
+func (h *History) Errors() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i, e := range h.entries {
+			failed := e.frame != nil && slices.ContainsFunc(e.frame.Steps, func(s Step) bool { return s.Do == DoError })
+			if (failed || bytes.Contains(e.raw, []byte(`{"do":"error",`))) && !yield(i) {
+				return
+			}
+		}
+	}
+}
+
 // At returns a frame by its index, which must be below [History.Len].
 func (h *History) At(index int) (*Moment, error) {
 	e := h.entries[index]
-	m := &Moment{Frame: e.frame, Tree: e.tree, history: h, index: index}
+	m := &Moment{Frame: e.frame, Tree: e.tree, Scripts: e.scripts, Squad: e.squad, history: h, index: index}
 	if m.Frame == nil {
 		m.Frame = &Frame{}
 		if err := cmp.Or(json.Unmarshal(e.raw, m.Frame), m.check()); err != nil {
@@ -83,6 +103,9 @@ type Moment struct {
 	*Frame
 	// Tree is the version that the steps' nodes belong to.
 	Tree *view.Tree
+	// Scripts is the source that the frame ran, and Squad the agent's squad. Either may be nil.
+	Scripts *bt.Scripts
+	Squad   *Squad
 
 	history *History
 	index   int
@@ -96,7 +119,7 @@ func (m *Moment) check() error {
 		switch s.Do {
 		case DoVisit, DoHalt, DoScore, DoError:
 			least = 0
-		case DoRead, DoWrite, DoEvent, DoSkip, DoInterrupt, DoBegin, DoReload, DoRestore, DoClose:
+		case DoRead, DoWrite, DoChange, DoEvent, DoSkip, DoInterrupt, DoBegin, DoReload, DoRestore, DoSwitch, DoClose:
 		default:
 			return fmt.Errorf("there is no step %q", s.Do)
 		}
@@ -126,11 +149,11 @@ func (m *Moment) StatusOf(node int) view.Status {
 
 // Blackboard returns the keys that have values at the end of the frame, by name.
 func (m *Moment) Blackboard() ([]Entry, error) {
-	board, seen := map[string]Entry{}, map[string]bool{}
+	board, written, changed := map[string]Entry{}, map[string]bool{}, map[string]bool{}
 	for i := m.index; i >= 0; i-- {
 		if e := m.history.entries[i]; e.frame != nil {
 			e.frame.fill(board, e.tree)
-		} else if writesUnseen(e.raw, seen) {
+		} else if writes := hasUnseen(e.raw, writeStart, written); hasUnseen(e.raw, changeStart, changed) || writes {
 			earlier, err := m.history.At(i)
 			if err != nil {
 				return nil, err
@@ -139,18 +162,18 @@ func (m *Moment) Blackboard() ([]Entry, error) {
 		}
 	}
 	for _, e := range m.history.start {
-		board[e.Key] = cmp.Or(board[e.Key], e)
+		board[e.Key] = board[e.Key].after(e)
 	}
 	maps.DeleteFunc(board, func(_ string, e Entry) bool { return e.Value == nothing })
 	return sorted(board), nil
 }
 
-const writeStart = `{"do":"write",`
+const writeStart, changeStart = `{"do":"write",`, `{"do":"change",`
 
-// writesUnseen reports whether a line writes a key that is not in seen, and adds its keys.
-func writesUnseen(line []byte, seen map[string]bool) (unseen bool) {
+// hasUnseen reports whether a line has a step with that start whose key is not in seen, and adds the keys of such steps.
+func hasUnseen(line []byte, start string, seen map[string]bool) (unseen bool) {
 	for {
-		_, rest, found := bytes.Cut(line, []byte(writeStart))
+		_, rest, found := bytes.Cut(line, []byte(start))
 		if !found {
 			return unseen
 		}
@@ -161,26 +184,40 @@ func writesUnseen(line []byte, seen map[string]bool) (unseen bool) {
 	}
 }
 
-// fill adds the frame's last write of each key that the board lacks.
+// fill adds what the board, which is made of later frames, lacks.
 func (f *Frame) fill(board map[string]Entry, tree *view.Tree) {
 	for _, s := range slices.Backward(f.Steps) {
-		if s.Do == DoWrite && board[s.Key] == (Entry{}) {
-			board[s.Key] = f.entry(s, tree)
+		if (s.Do == DoWrite || s.Do == DoChange) && board[s.Key].Written == "" {
+			board[s.Key] = board[s.Key].after(f.entry(s, tree))
 		}
 	}
 }
 
+// after completes an entry, which may be zero, with an earlier one of the same key.
+func (e Entry) after(earlier Entry) Entry {
+	e = cmp.Or(e, earlier)
+	e.Written = cmp.Or(e.Written, earlier.Written)
+	return e
+}
+
+// entry describes a write or a change.
 func (f *Frame) entry(write Step, tree *view.Tree) Entry {
+	if write.Do == DoChange {
+		return Entry{Key: write.Key, Value: write.Value, Changed: true}
+	}
 	when, who := "at", "the host"
 	if write.Node != Host {
 		who = tree.Nodes[write.Node].Title()
 	}
-	if f.Status == "" {
+	switch {
+	case f.Status == "":
 		when = "after"
-	} else if write.Node == Host {
+	case write.Name != "":
+		who = "the handler of " + strconv.Quote(write.Name)
+	case write.Node == Host:
 		when = "before"
 	}
-	return Entry{write.Key, write.Value, when + " tick " + strconv.FormatInt(f.Tick, 10) + " by " + who}
+	return Entry{Key: write.Key, Value: write.Value, Written: when + " tick " + strconv.FormatInt(f.Tick, 10) + " by " + who}
 }
 
 func sorted(board map[string]Entry) []Entry {

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -21,7 +22,12 @@ type Trace struct {
 	Agents []*History
 	// Cut says that the file ends in the middle of a line, which is left out.
 	Cut bool
+
+	// version is that of the file, or 0 for a trace that was not read from one.
+	version int
 }
+
+func (t *Trace) formatVersion() int { return cmp.Or(t.version, Version) }
 
 // Open reads a trace file. Frames are decoded when they are needed, so one that is damaged is reported only then.
 func Open(path string) (*Trace, error) {
@@ -47,13 +53,21 @@ func badTrace(at bt.Pos, err error) error {
 
 type parser struct {
 	Trace
-	at     bt.Pos
-	trees  map[int]*view.Tree
-	agents map[int]*History
+	at      bt.Pos
+	trees   map[int]version
+	agents  map[int]*History
+	texts   map[int][]byte
+	scripts map[int]*bt.Scripts
+	// squads holds each squad as the lines so far have left it, and joined the name of each member's.
+	squads map[string]*Squad
+	joined map[int]string
 }
 
 func parse(name string, data []byte) (*Trace, error) {
-	p := &parser{at: bt.Pos{File: name, Line: 1}, trees: map[int]*view.Tree{}, agents: map[int]*History{}}
+	p := &parser{
+		at: bt.Pos{File: name, Line: 1}, trees: map[int]version{}, agents: map[int]*History{},
+		texts: map[int][]byte{}, scripts: map[int]*bt.Scripts{}, squads: map[string]*Squad{}, joined: map[int]string{},
+	}
 	header, rest, _ := bytes.Cut(bytes.TrimRight(bytes.TrimPrefix(data, []byte("\uFEFF")), " \t\r\n\x00"), []byte("\n"))
 	if err := p.header(header); err != nil {
 		return nil, err
@@ -92,6 +106,7 @@ func (p *parser) header(line []byte) error {
 			Message: fmt.Sprintf("the trace has version %d, and the newest that this btlua reads is %d", header.Version, Version),
 		}
 	}
+	p.version = header.Version
 	return nil
 }
 
@@ -105,16 +120,38 @@ func (p *parser) line(line []byte) error {
 	}
 	switch {
 	case r.Snapshot != nil:
-		p.trees[r.Tree] = r.Snapshot
+		p.trees[r.Tree] = version{r.Snapshot, p.scripts[r.Scripts]}
 		return checkTree(r.Snapshot)
 	case r.Label != nil:
 		p.agents[r.Agent] = &History{ID: r.Agent, Label: *r.Label, start: r.Blackboard, file: p.at.File}
 		p.Agents = append(p.Agents, p.agents[r.Agent])
-		return nil
+	case r.Text != nil:
+		p.texts[r.File] = []byte(*r.Text)
+	case r.Files != nil:
+		return p.source(r)
+	case r.Squad != nil:
+		p.squads[r.Squad.Name] = r.Squad
+	case r.Joins != nil:
+		p.joined[r.Agent] = *r.Joins
+	case r.Leaves:
+		delete(p.joined, r.Agent)
 	case r.Frame != nil: // another tool has laid it out in its own way
 		return p.frame(r.Agent, r.Tree, entry{tick: r.Tick, ticked: r.Status != "", raw: encoded(r)})
+	default:
+		return errors.New("the line is no tree, agent or frame")
 	}
-	return errors.New("the line is no tree, agent or frame")
+	return nil
+}
+
+func (p *parser) source(r record) error {
+	scripts := &bt.Scripts{Digest: r.Digest, Files: map[string][]byte{}}
+	for name, file := range r.Files {
+		if scripts.Files[name] = p.texts[file]; p.texts[file] == nil {
+			return fmt.Errorf("no line above has the text of file %d", file)
+		}
+	}
+	p.scripts[r.Scripts] = scripts
+	return nil
 }
 
 // peek reads the start of a frame that is laid out as this package writes it.
@@ -137,8 +174,11 @@ func peek(line []byte) (agent, tree int, e entry, ok bool) {
 
 func (p *parser) frame(agent, tree int, e entry) error {
 	h := p.agents[agent]
-	if e.tree, e.line = p.trees[tree], p.at.Line; h == nil || e.tree == nil {
+	if e.version, e.line = p.trees[tree], p.at.Line; h == nil || e.tree == nil {
 		return fmt.Errorf("the frame is of agent %d and tree %d, and no line above has introduced both", agent, tree)
+	}
+	if name, isMember := p.joined[agent]; isMember {
+		e.squad = p.squads[name]
 	}
 	h.entries = append(h.entries, e)
 	return nil
@@ -157,22 +197,6 @@ func checkTree(t *view.Tree) error {
 		depths[i] = depths[parent] + 1
 	}
 	return nil
-}
-
-// WriteTo writes the trace as a file, one agent after another.
-func (t *Trace) WriteTo(w io.Writer) (int64, error) {
-	lines := newEncoder()
-	for _, h := range t.Agents {
-		lines.agent(h)
-		for i := range h.entries {
-			m, err := h.At(i)
-			if err != nil {
-				return 0, err
-			}
-			lines.frame(h.ID, m.Tree, m.Frame)
-		}
-	}
-	return lines.WriteTo(w)
 }
 
 // Agent finds an agent by its label, its number in the trace, or a part of its label that no other has.

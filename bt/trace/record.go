@@ -7,13 +7,15 @@ import (
 	"sync"
 
 	"github.com/btlua/btlua/bt"
-	"github.com/btlua/btlua/bt/view"
 )
 
 // Recorder writes a trace. It needs no buffer in front of its writer: it writes once for each round of ticks, with
 // the agents in the order in which they were added, whichever finished first. So the same run gives the same bytes.
 type Recorder struct {
-	trees perTree[*view.Tree]
+	// OmitSource leaves out the scripts' text, which a golden trace has no use for. Set it before the first Add.
+	OmitSource bool
+
+	shared shared
 
 	mu       sync.Mutex
 	out      io.Writer
@@ -27,7 +29,7 @@ type Recorder struct {
 
 // NewRecorder returns a recorder that has no agents yet.
 func NewRecorder(out io.Writer) *Recorder {
-	return &Recorder{out: out, lines: newEncoder(), captures: map[int]*capture{}, round: map[int]entry{}}
+	return &Recorder{out: out, lines: newEncoder(Version), captures: map[int]*capture{}, round: map[int]entry{}}
 }
 
 // Add records an agent under its own label, until stop or [Recorder.Close] is called.
@@ -35,14 +37,14 @@ func (r *Recorder) Add(agent *bt.Agent) (stop func()) { return r.AddAs(agent, ag
 
 // AddAs is [Recorder.Add] with another label, which tells apart the agents of several crowds.
 func (r *Recorder) AddAs(agent *bt.Agent, label string) (stop func()) {
-	c, start := newCapture(agent, &r.trees)
+	c, start := newCapture(agent, &r.shared)
 	r.mu.Lock()
 	r.added++
 	id := r.added
 	r.captures[id] = c
 	r.lines.agent(&History{ID: id, Label: label, start: start})
 	r.mu.Unlock()
-	c.watch(func(tree *view.Tree, f *Frame) { r.take(agent.Crowd(), id, entry{tree: tree, frame: f}) })
+	c.watch(func(e entry) { r.take(agent.Crowd(), id, e) })
 	return func() {
 		c.stop()
 		r.mu.Lock()
@@ -54,6 +56,9 @@ func (r *Recorder) AddAs(agent *bt.Agent, label string) (stop func()) {
 func (r *Recorder) take(crowd *bt.Crowd, id int, e entry) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if r.OmitSource {
+		e.scripts = nil
+	}
 	if _, again := r.round[id]; again {
 		r.flush()
 	}
@@ -75,7 +80,7 @@ func (r *Recorder) endRound() {
 
 func (r *Recorder) flush() {
 	for _, id := range slices.Sorted(maps.Keys(r.round)) {
-		r.lines.frame(id, r.round[id].tree, r.round[id].frame)
+		r.lines.frame(id, r.round[id])
 		delete(r.round, id)
 	}
 	if r.err == nil && r.lines.Len() > 0 {
@@ -102,15 +107,17 @@ func (r *Recorder) Close() error {
 
 // Ring keeps the last frames of each of its agents in memory.
 type Ring struct {
-	trees perTree[*view.Tree]
-	size  int
+	shared shared
 
 	mu     sync.Mutex
+	size   int
 	agents []*ringAgent
 }
 
 type ringAgent struct {
 	History
+	// capture is nil once the agent is no longer recorded.
+	capture *capture
 	// before is the blackboard as it was before the oldest frame.
 	before map[string]Entry
 }
@@ -120,8 +127,8 @@ func NewRing(frames int) *Ring { return &Ring{size: max(frames, 1)} }
 
 // Add records an agent until stop is called. Its frames stay in the ring after that.
 func (r *Ring) Add(agent *bt.Agent) (stop func()) {
-	c, start := newCapture(agent, &r.trees)
-	a := &ringAgent{History: History{Label: agent.Label()}, before: map[string]Entry{}}
+	c, start := newCapture(agent, &r.shared)
+	a := &ringAgent{History: History{Label: agent.Label()}, capture: c, before: map[string]Entry{}}
 	for _, e := range start {
 		a.before[e.Key] = e
 	}
@@ -129,15 +136,40 @@ func (r *Ring) Add(agent *bt.Agent) (stop func()) {
 	r.agents = append(r.agents, a)
 	a.ID = len(r.agents)
 	r.mu.Unlock()
-	c.watch(func(tree *view.Tree, f *Frame) {
+	c.watch(func(e entry) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		// Entries never change once they are appended, so traces can share them.
-		if a.entries = append(a.entries, entry{tick: f.Tick, ticked: f.Status != "", tree: tree, frame: f}); len(a.entries) > r.size {
+		for a.entries = append(a.entries, e); len(a.entries) > r.size; {
 			a.drop()
 		}
 	})
-	return c.stop
+	return func() {
+		c.stop()
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		a.capture = nil
+	}
+}
+
+// Resize changes how many frames the ring keeps of each agent from now on. Any goroutine may call it.
+func (r *Ring) Resize(frames int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.size = max(frames, 1)
+}
+
+// Flush gives a frame of its own to what the host has done to an agent since its last tick, which would otherwise
+// show with the next. It belongs to the goroutine that ticks, between ticks.
+func (r *Ring) Flush() {
+	r.mu.Lock()
+	agents := r.agents
+	r.mu.Unlock()
+	for _, a := range agents {
+		if a.capture != nil {
+			a.capture.flush("")
+		}
+	}
 }
 
 func (a *ringAgent) drop() {
@@ -145,8 +177,8 @@ func (a *ringAgent) drop() {
 	for _, s := range oldest.frame.Steps {
 		if s.Do == DoWrite && s.Value == nothing {
 			delete(a.before, s.Key)
-		} else if s.Do == DoWrite {
-			a.before[s.Key] = oldest.frame.entry(s, oldest.tree)
+		} else if s.Do == DoWrite || s.Do == DoChange {
+			a.before[s.Key] = oldest.frame.entry(s, oldest.tree).after(a.before[s.Key])
 		}
 	}
 	a.entries = a.entries[1:]

@@ -52,19 +52,71 @@ func blackboard(t *testing.T, h *trace.History) []trace.Entry {
 
 func TestTheFormatIsStable(t *testing.T) {
 	var file bytes.Buffer
-	agent, recorder := spawn(bt.Guard(bt.Is("hp", nil), bt.Set("seen", true)), bt.WithValue("hp", 3)), trace.NewRecorder(&file)
+	agent := spawn(bt.Guard(bt.Is("hp", nil), bt.Set("seen", true)), bt.WithValue("hp", 3))
+	bag, recorder := []int{1}, trace.NewRecorder(&file)
+	scripts := &bt.Scripts{Digest: "abc", Files: map[string][]byte{"a.lua": []byte("return 1\n"), "empty.lua": {}}}
+	agent.Crowd().SetScripts(scripts)
+	agent.Join(agent.Crowd().Squad("pack"))
+	require.NoError(t, errors.Join(agent.Blackboard().Set("bag", bag), agent.Crowd().Squad("pack").Set("kills", 2)))
 	recorder.Add(agent)
+	bag[0]++
 	play(agent, 1)
 	require.NoError(t, agent.Close())
 	require.NoError(t, recorder.Close())
-	want, err := os.ReadFile("testdata/version1.jsonl")
-	require.NoError(t, err)
-	assert.Equal(t, strings.ReplaceAll(string(want), "\r\n", "\n"), file.String())
+	want := readFile(t, "testdata/version2.jsonl")
+	assert.Equal(t, want, file.String())
 
-	var again bytes.Buffer
-	_, err = read(t, want).WriteTo(&again)
+	got := last(t, read(t, []byte(want)).Agents[0])
+	assert.Equal(t, scripts, got.Scripts)
+	assert.Equal(t, &trace.Squad{
+		Name: "pack", Size: 1, Values: []trace.Entry{{Key: "kills", Value: "2"}}, Members: []trace.Member{{ID: 1, Label: "tree#1"}},
+	}, got.Squad)
+}
+
+func readFile(t *testing.T, name string) string {
+	data, err := os.ReadFile(name)
 	require.NoError(t, err)
-	assert.Equal(t, file.String(), again.String())
+	return strings.ReplaceAll(string(data), "\r\n", "\n")
+}
+
+func TestEachVersionOpensWhole(t *testing.T) {
+	for _, name := range []string{"testdata/version1.jsonl", "testdata/version1_restore.jsonl", "testdata/version2.jsonl"} {
+		var again bytes.Buffer
+		_, err := read(t, []byte(readFile(t, name))).WriteTo(&again)
+		require.NoError(t, err)
+		assert.Equal(t, readFile(t, name), again.String())
+	}
+}
+
+func TestAGoldenTraceOfVersion1StillAgrees(t *testing.T) {
+	run := func(hp int) *trace.Trace {
+		agent := spawn(bt.Guard(bt.Is("hp", nil), bt.Idle()), bt.WithValue("hp", 3))
+		return &trace.Trace{Agents: recorded(t, agent, func() {
+			save, err := agent.Save()
+			require.NoError(t, errors.Join(err, agent.Blackboard().Set("hp", hp)))
+			play(agent, 2)
+			require.NoError(t, agent.Restore(save))
+			play(agent, 1)
+		})[:1]}
+	}
+	golden := read(t, []byte(readFile(t, "testdata/version1_restore.jsonl")))
+	require.NoError(t, trace.Diff(golden, run(4)))
+	require.ErrorContains(t, trace.Diff(golden, run(5)), "reads bb.hp = 5")
+}
+
+func TestATableThatChangesInsideShowsAtThatTick(t *testing.T) {
+	bag := []int{0}
+	agent := spawn(bt.Idle())
+	for _, h := range recorded(t, agent, func() {
+		require.NoError(t, agent.Blackboard().Set("bag", bag))
+		for range 3 {
+			play(agent, 1)
+			bag[0]++
+		}
+		bag[0]--
+	}) {
+		assert.Equal(t, []trace.Entry{{Key: "bag", Value: "{2}", Written: "before tick 1 by the host", Changed: true}}, blackboard(t, h))
+	}
 }
 
 func TestFilesAsUsersSaveThem(t *testing.T) {
@@ -108,7 +160,7 @@ func TestBadFiles(t *testing.T) {
 	for want, text := range map[string]string{
 		"cat.jsonl:1: this is not a trace":         "",
 		"a trace is UTF-8 text":                    "\xff\xfe{\x00",
-		"cat.jsonl:1: the trace has version 2":     strings.Replace(file, `"version":1`, `"version":2`, 1),
+		"cat.jsonl:1: the trace has version 3":     strings.Replace(file, `"version":2`, `"version":3`, 1),
 		"cat.jsonl:2: the trace is damaged":        strings.Replace(file, `"label"`, `label`, 1),
 		`there is no step "see"`:                   strings.Replace(file, `"read"`, `"see"`, 1),
 		"cannot have the parent 5":                 strings.Replace(file, `"parent":0`, `"parent":5`, 1),
@@ -126,6 +178,9 @@ func TestBadFiles(t *testing.T) {
 
 func FuzzRead(f *testing.F) {
 	f.Add(catFile(400, 4))
+	whole, err := os.ReadFile("testdata/version2.jsonl")
+	require.NoError(f, err)
+	f.Add(whole)
 	var file bytes.Buffer
 	agent, recorder := spawn(bt.Parallel(
 		bt.Utility(option("eat", 2, 0), option("nap", 1)), bt.Sequence(until("young", 1), bt.Timeout(time.Second, bt.Idle())).Memory(),
@@ -371,4 +426,35 @@ func TestAnExitsWritesAreItsOwnAndWhatFollowsIsNot(t *testing.T) {
 	}
 	assert.Equal(t, "at tick 2 by walk", authors["stopped"])
 	assert.Equal(t, "at tick 2 by flee", authors["fleeing"])
+}
+
+func TestAHandlersWritesAreItsOwn(t *testing.T) {
+	tree, err := bt.NewLibrary().Compile(&bt.Definition{Name: "cat", Root: bt.Idle(), On: map[string]bt.Handler{
+		"hit": func(r bt.Run, by bt.Value) { check(r.Blackboard().SetValue("foe", by)) },
+	}})
+	require.NoError(t, err)
+	agent, err := bt.NewCrowd().Spawn(tree, nil)
+	require.NoError(t, err)
+	for _, h := range recorded(t, agent, func() {
+		require.NoError(t, errors.Join(agent.Emit("hit", "dog"), agent.Blackboard().Set("hour", 1)))
+		play(agent, 1)
+	}) {
+		assert.Equal(t, []trace.Entry{
+			{Key: "foe", Value: `"dog"`, Written: `at tick 1 by the handler of "hit"`},
+			{Key: "hour", Value: "1", Written: "before tick 1 by the host"},
+		}, blackboard(t, h))
+	}
+}
+
+func TestAnAgentThatIsGivenAnotherTree(t *testing.T) {
+	agent := spawn(bt.Sequence(bt.Set("mood", "sad"), bt.Idle()))
+	for _, h := range recorded(t, agent, func() {
+		play(agent, 1)
+		require.NoError(t, agent.SetTree(compile(bt.Wait(time.Hour))))
+		play(agent, 1)
+	}) {
+		assert.Equal(t, "wait", last(t, h).Action())
+		assert.NotContains(t, ask(t, h, ""), "reloaded")
+		assert.Equal(t, agent.Blackboard().Get("mood").IsNil(), len(blackboard(t, h)) == 0)
+	}
 }
