@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"time"
 
 	"github.com/btlua/btlua/bt"
@@ -23,7 +22,7 @@ func agentsOf(handler http.Handler, path string) {
 func ExampleLive() {
 	crowd := bt.NewCrowd()
 
-	inspector := inspect.Live(crowd, inspect.Options{Title: "village", Source: os.DirFS("ai")})
+	inspector := inspect.Live(crowd, inspect.Options{Title: "village"})
 	mux := http.NewServeMux()
 	mux.Handle("/debug/ai/", inspect.LocalOnly(inspector))
 
@@ -39,7 +38,7 @@ func ExampleRecording() {
 	_, _ = agent.Tick(time.Second)
 
 	agentsOf(inspect.Recording(ring.Trace(), inspect.Options{}), "/")
-	// Output: {"total":1,"matches":1,"agents":[{"id":1,"label":"cat","tree":"tree","status":"running","action":"idle (doze)","paused":false}]}
+	// Output: {"total":1,"matches":1,"agents":[{"id":1,"label":"cat","tree":"tree","status":"running","action":"idle \"doze\"","paused":false}]}
 }
 
 // nap is one scenario, written in Go.

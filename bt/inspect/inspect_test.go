@@ -158,24 +158,30 @@ func TestOnlyTheChosenAgentIsTracedAndOnlyWhileWatched(t *testing.T) {
 			return <-found
 		}
 		game(t, func() { assert.NoError(t, crowd.Tick(frame)) })
+		time.Sleep(frame * 3 / 2)
 
 		all := get[roster](t, in, "api=agents&skip=9950")
 		assert.Equal(t, []int{10_000, 10_000, 50}, []int{all.Total, all.Matches, len(all.Agents)})
-		assert.Equal(t, []row{{ID: 7777, Label: "walker#7777", Tree: "walker", Status: "running", Action: "walk"}},
+		assert.Equal(t, []listing{{ID: 7777, Label: "walker#7777", Tree: "walker", Status: "running", Action: "walk"}},
 			get[roster](t, in, "api=agents&q=7777+WALK").Agents)
 		assert.Empty(t, traced())
 
 		require.NotNil(t, get[shown](t, in, "api=state&agent=7777").Agent)
 		time.Sleep(time.Second)
-		held := get[shown](t, in, "api=state&agent=7777&at=1").Agent
+		stopped := fmt.Sprint("api=state&agent=7777&tick=", get[shown](t, in, "api=state&agent=7777").Agent.Tick)
+		held := get[shown](t, in, stopped).Agent
 		time.Sleep(3 * time.Second)
-		assert.Equal(t, held.Tick, get[shown](t, in, "api=state&agent=7777&at=1").Agent.Tick, "a frame stays while it is looked at")
-		assert.Len(t, get[shown](t, in, "api=state&agent=7777").Agent.Timeline.Ticks, 20)
+		assert.Equal(t, held, get[shown](t, in, stopped).Agent, "a frame stays while it is looked at")
+		timeline := get[shown](t, in, "api=state&agent=7777").Agent.Timeline
+		assert.Len(t, timeline.Ticks, timeline.Untraced+20)
 		assert.Equal(t, []uint64{7777}, traced())
 
 		time.Sleep(2 * lease)
 		assert.Empty(t, traced())
-		assert.Nil(t, get[shown](t, in, "api=state&agent=99999").Agent)
+		assert.Equal(t, held, get[shown](t, in, stopped).Agent, "and after the page has looked away")
+		nobody := get[shown](t, in, "api=state&agent=99999")
+		assert.Nil(t, nobody.Agent)
+		assert.True(t, nobody.Closed)
 	})
 }
 
@@ -190,7 +196,7 @@ func TestAPausedGame(t *testing.T) {
 		time.Sleep(2 * frame)
 		assert.Equal(t, "walker", get[shown](t, in, "api=state&agent=1").Agent.Tree.Name)
 		time.Sleep(2 * time.Second)
-		require.NotNil(t, get[shown](t, in, "api=state&agent=1").Agent)
+		assert.True(t, get[shown](t, in, "api=state&agent=1").Stalled, "a poll is no tick")
 	})
 }
 
@@ -229,7 +235,7 @@ func TestOrders(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		crowd, _ := village(t, 1)
 		game(t, func() { assert.NoError(t, crowd.Tick(frame)) })
-		set := `{"do":"set","agent":1,"name":"mood","value":"sad"}`
+		set := `{"do":"set","agent":1,"name":"mood","value":"'sad'"}`
 		assert.Equal(t, http.StatusForbidden, post(Live(crowd, Options{}), set))
 
 		in := Live(crowd, Options{Writable: true})
@@ -242,12 +248,13 @@ func TestOrders(t *testing.T) {
 		assert.Equal(t, http.StatusOK, post(in, set))
 		assert.Equal(t, http.StatusOK, post(in, `{"do":"interrupt","agent":1}`))
 		assert.Equal(t, http.StatusOK, post(in, `{"do":"hold","agent":1}`))
+		assert.Equal(t, http.StatusBadRequest, post(in, `{"do":"set","agent":1,"name":"mood","value":"glad"}`))
 		held := get[shown](t, in, "api=state&agent=1").Agent
 		assert.Equal(t, `"sad"`, held.Blackboard[0].Value)
-		assert.Contains(t, held.Why, "the agent was interrupted")
+		assert.Contains(t, held.Why.Text, "the agent was interrupted")
 		assert.True(t, get[roster](t, in, "api=agents").Agents[0].Paused)
 		still := get[shown](t, in, "api=state&agent=1")
-		assert.Equal(t, []any{true, held.Tick}, []any{still.Held, still.Agent.Tick})
+		assert.Equal(t, []any{true, held.Tick}, []any{still.Paused, still.Agent.Tick})
 		assert.Equal(t, http.StatusOK, post(in, `{"do":"release","agent":1}`))
 		time.Sleep(time.Second)
 		assert.Greater(t, get[shown](t, in, "api=state&agent=1").Agent.Tick, held.Tick)
@@ -266,14 +273,14 @@ func recorded(t *testing.T, ticks int) *Inspector {
 
 func TestARecording(t *testing.T) {
 	in := recorded(t, 2000)
-	third := get[shown](t, in, "api=state&agent=1&at=3&node="+url.QueryEscape(freshPath)).Agent
-	assert.Equal(t, "tick 3: is_fresh (leaves.lua:2) succeeded\n  actor.age = 3\n", third.Reasons)
+	third := get[shown](t, in, "api=state&agent=1&tick=3&node="+url.QueryEscape(freshPath)).Agent
+	assert.Equal(t, "tick 3: is_fresh (leaves.lua:2) succeeded\n  actor.age = 3\n", third.Reasons.Text)
 	assert.Equal(t, map[int]view.Status{0: view.Running, 1: view.Running, 2: view.Success, 3: view.Running}, third.Statuses)
 	assert.Equal(t, []value{{trace.Entry{Key: "steps", Value: "3", Written: "at tick 3 by walk"}, "2"}}, third.Blackboard)
 	assert.Equal(t, []span{{0, 1, "", ""}, {1, 5, "walk (stroll)", view.Running}, {6, 594, "rest", view.Running}}, third.Timeline.Spans)
 
 	end := get[shown](t, in, "api=state&agent=1&at=999999&tree="+third.TreeKey).Agent
-	assert.Equal(t, []int{2000, 1401}, []int{end.At, end.Timeline.From})
+	assert.Equal(t, []int{2000, 1401}, []int{end.Timeline.At, end.Timeline.From})
 	assert.Nil(t, end.Tree)
 	assert.Empty(t, end.Blackboard[0].Was)
 	assert.Equal(t, http.StatusForbidden, post(in, `{"do":"hold","agent":1}`))
@@ -282,7 +289,7 @@ func TestARecording(t *testing.T) {
 func TestOnlyFilesThatNodesNameAreServed(t *testing.T) {
 	in := recorded(t, 1)
 	get[shown](t, in, "api=state&agent=1")
-	assert.Equal(t, "-- <b>leaves</b>\r\nlocal is_fresh\r\n", get[string](t, in, "api=source&file=leaves.lua"))
+	assert.Equal(t, "-- <b>leaves</b>\r\nlocal is_fresh\r\n", get[sourceFile](t, in, "api=source&file=leaves.lua").Text)
 	for _, query := range []string{"api=source&file=secret.txt", "api=source&file=./leaves.lua", "api=source", "asset=../serve.go", "api=nothing"} {
 		assert.Equal(t, http.StatusNotFound, request(in, http.MethodGet, "/?"+query, "").Code, query)
 	}
@@ -305,8 +312,14 @@ func TestLocalOnly(t *testing.T) {
 		{"localhost:8080", []string{"Origin", "http://localhost:9090"}, false},
 		{"localhost:8080", []string{"Origin", "null"}, false},
 		{"localhost:8080", []string{"Sec-Fetch-Site", "cross-site", "Sec-Fetch-Mode", "no-cors"}, false},
+		{"localhost:8080", []string{"X-Forwarded-For", "203.0.113.7"}, false},
+		{"localhost:8080", []string{"Forwarded", "for=203.0.113.7"}, false},
+		{"localhost:8080", []string{"X-Real-IP", "203.0.113.7"}, false},
+		{"localhost:8080", []string{"Via", "1.1 proxy"}, false},
+		{"localhost:8080", []string{"Referer", "https://game.example/debug/ai/"}, false},
+		{"localhost:8080", []string{"Referer", "http://localhost:8080/"}, true},
 	} {
-		assert.Equal(t, c.allowed, request(guarded, http.MethodGet, "http://"+c.host+"/", "", c.headers...).Code == http.StatusOK, c)
+		assert.Equal(t, c.allowed, request(guarded, http.MethodGet, "http://"+c.host+"/?api=agents", "", c.headers...).Code == http.StatusOK, c)
 	}
 }
 
@@ -327,26 +340,26 @@ func TestPlayer(t *testing.T) {
 		assert.EqualValues(t, 2, after(time.Minute, `{"do":"pause"}`).Agent.Tick)
 		stepped := after(time.Minute, `{"do":"step"}`)
 		assert.Equal(t, []dot{{ID: 1, Label: "walker#1", X: 3}, {ID: 2, Label: "walker#2", X: 3, Y: 1}}, stepped.Scene.Dots)
-		assert.Equal(t, [][2]float64{{1, 0}, {0, 0}}, get[shown](t, p, "api=state&agent=1&at=1").Scene.Trail)
+		assert.Equal(t, [][2]float64{{1, 0}, {0, 0}}, get[shown](t, p, "api=state&agent=1&tick=1").Scene.Trail)
 
 		hit := after(time.Minute, fmt.Sprintf(`{"do":"break","agent":1,"name":%q}`, freshPath), `{"do":"play"}`)
 		assert.EqualValues(t, 6, hit.Agent.Tick)
-		assert.Equal(t, &breakpoint{1, freshPath}, hit.Player.Hit)
+		assert.Equal(t, &stop{Agent: 1, Node: freshPath, Breakpoint: true}, hit.Player.Stop)
 
 		p.Reload(func() (string, error) { return "", errors.New("walker.lua:3: bad") })
-		assert.Equal(t, notice{1, "walker.lua:3: bad", true}, after(frame).Notice)
+		assert.Equal(t, notice{logLine{prose: prose{Text: "walker.lua:3: bad"}, Failed: true}, 1}, after(frame).Notice)
 		p.Reload(s.edit)
 		edited := after(frame)
-		assert.Equal(t, notice{2, "Reloaded walker.lua", false}, edited.Notice)
+		assert.Equal(t, notice{logLine{prose: prose{Text: "Reloaded walker.lua"}}, 2}, edited.Notice)
 		assert.Equal(t, "<img src=x>", edited.Agent.Tree.Nodes[4].Leaf, "a reload shows while paused")
 
 		over := after(frame*15/4, `{"do":"speed","speed":4}`, `{"do":"play"}`)
-		assert.Equal(t, []any{"passed", int64(20), view.Running}, []any{over.Player.Result, over.Agent.Tick, over.Agent.Status})
+		assert.Equal(t, []any{"passed", int64(20), view.Running}, []any{over.Player.Result, over.Agent.Tick, over.Agent.Statuses[0]})
 		assert.Len(t, get[roster](t, p, "api=agents").Agents, 2, "a closed agent stays")
 		assert.EqualValues(t, 0, after(time.Minute, `{"do":"restart"}`).Agent.Tick)
 
 		failed := after(time.Minute, `{"do":"choose","name":"short"}`, `{"do":"play"}`).Player
-		assert.Equal(t, []string{"failed", "short_scenario.lua:3: too soon"}, []string{failed.Result, failed.Error})
+		assert.Equal(t, []string{"failed", "short_scenario.lua:3: too soon"}, []string{failed.Result, failed.Error.Text})
 		p.Reload(s.edit)
 		assert.Equal(t, failed.Take+1, after(time.Minute).Player.Take, "a reload replays a scenario that is over")
 		assert.Equal(t, http.StatusBadRequest, post(p, `{"do":"choose","name":"other"}`))
@@ -355,19 +368,17 @@ func TestPlayer(t *testing.T) {
 
 func TestPositions(t *testing.T) {
 	for _, actor := range []any{&point{1, 2}, walker{point{1, 2}}, map[string]int{"x": 1, "y": 2}, map[string]any{"position": point{1, 2}}} {
-		x, y, ok := position(bt.ValueOf(actor))
-		assert.Equal(t, []any{1.0, 2.0, true}, []any{x, y, ok})
+		assert.Equal(t, place{1, 2, true}, placeOf(bt.ValueOf(actor)))
 	}
 	for _, actor := range []any{nil, "x", []int{1, 2}, struct{ X, Y int }{}, map[string]string{"x": "1", "y": "2"}} {
-		_, _, ok := position(bt.ValueOf(actor))
-		assert.False(t, ok, actor)
+		assert.Zero(t, placeOf(bt.ValueOf(actor)), actor)
 	}
 }
 
-// BenchmarkRelist10000 is what an open page costs the ticking goroutine, once a second.
+// BenchmarkRelist10000 is what an open page costs the ticking goroutine, twice a second.
 func BenchmarkRelist10000(b *testing.B) {
 	crowd, _ := village(b, 10_000)
-	f := Live(crowd, Options{}).feed
+	f := Live(crowd, Options{}).live
 	for b.Loop() {
 		f.relist()
 	}

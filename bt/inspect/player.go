@@ -3,7 +3,6 @@ package inspect
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -15,8 +14,8 @@ import (
 type Scenarios interface {
 	// Names lists them. It is called before each run, and after each reload.
 	Names() ([]string, error)
-	// Run plays one from its start, and returns why it failed, or nil. Before each tick it calls gate, and if that
-	// returns an error, it gives up.
+	// Run plays one from its start, and returns why it failed, or nil. If that is a [bt.Diagnostic], the page goes to
+	// its agent and its line. Before each tick Run calls gate, and if that returns an error, it gives up.
 	Run(ctx context.Context, name string, gate Gate) error
 }
 
@@ -24,53 +23,40 @@ type Scenarios interface {
 // the story in real time. It returns an error once the player wants the run to end.
 type Gate func(crowd *bt.Crowd, dt time.Duration) error
 
+// ErrRestart is what the error of a [Player.Reload] wraps if the edit is sound, but cannot reach the run in progress.
+var ErrRestart = errors.New("restart the scenario to use your edit")
+
 // Player is an inspector whose page plays, pauses and steps scenarios, breaks on nodes and plots the actors.
 type Player struct {
 	*Inspector
 	scenarios Scenarios
 	// nudges wakes the goroutine of Run.
-	nudges chan struct{}
-	plot   plot
-	// checked holds the last tick that each breakpoint has been checked against. It belongs to Run.
-	checked map[breakpoint]int64
+	nudges  chan struct{}
+	journal journal
+	// take belongs to the goroutine of Run.
+	take take
 
 	mu    sync.Mutex
 	now   transport
 	steps int
+	// goal, if set, is the moment to run to at full speed.
+	goal *cursor
+	// favourites are the agents of this scenario that a page has looked at, and crowd is that of the run.
+	favourites map[uint64]bool
+	crowd      *bt.Crowd
 	// end cancels the run in progress, or the wait after it.
 	end     context.CancelFunc
 	reloads []func() (string, error)
 }
 
-// transport is what the page shows of a player.
-type transport struct {
-	Names   []string `json:"names"`
-	Current string   `json:"current"`
-	// Take counts the runs, and Result is empty until this one has "passed" or "failed".
-	Take    int          `json:"take"`
-	Result  string       `json:"result"`
-	Error   string       `json:"error"`
-	Playing bool         `json:"playing"`
-	Speed   float64      `json:"speed"`
-	Breaks  []breakpoint `json:"breaks"`
-	// Hit is the breakpoint that paused the player, if one did.
-	Hit *breakpoint `json:"hit"`
-}
-
-type breakpoint struct {
-	Agent uint64 `json:"agent"`
-	Path  string `json:"path"`
-}
-
-// recordedFromStart is how many of a scenario's agents are traced whether or not a page has chosen them.
-const recordedFromStart = 32
-
 // NewPlayer returns a player that will begin with the first scenario, playing.
 func NewPlayer(scenarios Scenarios, options Options) *Player {
-	f := newFeed(options)
-	p := &Player{Inspector: newInspector(f, options), scenarios: scenarios, nudges: make(chan struct{}, 1), end: func() {}}
-	p.feed, p.player, p.now.Playing, p.now.Speed = f, p, true, 1
-	f.post, f.keepClosed = p.nudge, true
+	p := &Player{
+		Inspector: newInspector(options), scenarios: scenarios, nudges: make(chan struct{}, 1), end: func() {},
+		now: transport{Playing: true, Speed: 1}, favourites: map[uint64]bool{},
+	}
+	p.agents, p.feed, p.player = p, newFeed(options), p
+	p.feed.post, p.feed.find = p.nudge, p.journal.agent
 	return p
 }
 
@@ -88,6 +74,29 @@ func (p *Player) change(f func()) {
 	f()
 }
 
+func (p *Player) film(c cursor) *film {
+	f := p.feed.film(c)
+	if f == nil {
+		return nil
+	}
+	marked := *f
+	p.change(func() { p.favourites[c.agent], marked.over = true, p.now.Result != "" })
+	return &marked
+}
+
+func (p *Player) rows(c cursor) []row {
+	return p.journal.rows(p.journal.clockOf(p.failures.complete(p.film(c), c.agent), c))
+}
+
+func (p *Player) scripts() (scripts *bt.Scripts) {
+	p.change(func() {
+		if p.crowd != nil {
+			scripts = p.crowd.Scripts()
+		}
+	})
+	return scripts
+}
+
 // Reload has reload called on the goroutine of [Player.Run], between ticks, even while the player is paused, and shows
 // its outcome as [Inspector.Report] does. If it succeeds when the scenario is over, the scenario starts again.
 func (p *Player) Reload(reload func() (message string, err error)) {
@@ -98,32 +107,23 @@ func (p *Player) Reload(reload func() (message string, err error)) {
 // Run plays scenarios on the calling goroutine, as the page asks, until ctx ends.
 func (p *Player) Run(ctx context.Context) {
 	for ctx.Err() == nil {
-		take, end := context.WithCancel(ctx)
-		p.change(func() { p.end, p.now.Take, p.now.Result, p.now.Error, p.now.Hit = end, p.now.Take+1, "", "", nil })
-		p.feed.follow(nil)
-		p.plot.reset()
-		p.checked = map[breakpoint]int64{}
+		run, end := context.WithCancel(ctx)
+		p.startTake(end)
 		name, err := p.choose()
 		if err == nil {
-			err = p.scenarios.Run(take, name, p.gate(take))
+			err = p.scenarios.Run(run, name, p.gate(run))
 		}
-		if take.Err() == nil {
-			p.look()
-			p.change(func() {
-				if p.now.Result, p.steps = "passed", 0; err != nil {
-					p.now.Result, p.now.Error = "failed", err.Error()
-				}
-			})
-		}
-		for take.Err() == nil {
+		p.End(p.take.crowd)
+		p.conclude(run, err)
+		for run.Err() == nil {
 			p.serve()
-			p.sleep(take, nil)
+			p.sleep(run, nil)
 		}
 		end()
 	}
 }
 
-// choose refreshes the names, and returns the scenario to play.
+// choose refreshes the names, and returns the scenario to play. One that has been renamed is found by its place.
 func (p *Player) choose() (name string, err error) {
 	names, err := p.scenarios.Names()
 	if err != nil {
@@ -134,11 +134,33 @@ func (p *Player) choose() (name string, err error) {
 	}
 	p.change(func() {
 		if p.now.Names = names; !slices.Contains(names, p.now.Current) {
-			p.now.Current = names[0]
+			p.now.Current = names[min(p.now.place, len(names)-1)]
 		}
-		name = p.now.Current
+		name, p.now.place = p.now.Current, slices.Index(names, p.now.Current)
 	})
 	return name, nil
+}
+
+// conclude shows how the run went, unless the page has ended it.
+func (p *Player) conclude(run context.Context, err error) {
+	result, problem := "passed", prose{}
+	var at *stop
+	if err != nil {
+		p.sources.allowNamedIn(err)
+		result, problem = "failed", p.sources.prose(err.Error(), p.scripts())
+		first := bt.DiagnosticsOf(err)[0]
+		if at = (&stop{Node: first.Node, Pos: first.Pos}); first.Agent != nil {
+			at.Agent = first.Agent.ID()
+		}
+	}
+	p.change(func() {
+		if run.Err() != nil {
+			return
+		}
+		if p.now.Result, p.now.Error, p.steps, p.goal = result, problem, 0, nil; at != nil {
+			p.stopAt(*at)
+		}
+	})
 }
 
 func (p *Player) sleep(ctx context.Context, alarm <-chan time.Time) {
@@ -154,147 +176,87 @@ func (p *Player) serve() {
 	var reloads []func() (string, error)
 	p.change(func() { reloads, p.reloads = p.reloads, nil })
 	for _, reload := range reloads {
-		message, err := reload()
-		if p.Report(message, err); err != nil {
-			continue
-		}
-		names, err := p.scenarios.Names()
-		p.change(func() {
-			if err == nil {
-				p.now.Names = names
-			}
-			if p.now.Result != "" {
-				p.end()
-			}
-		})
+		p.reload(reload)
 	}
-	p.feed.sync()
+	changed := len(reloads) > 0
+	p.feed.sync(func() { changed = changed || len(p.feed.orders) > 0 })
+	if changed && !p.take.over {
+		p.journal.record(p.take.clock|1, p.feed)
+	}
+}
+
+func (p *Player) reload(reload func() (string, error)) {
+	p.take.reloading = true
+	message, err := reload()
+	p.take.reloading = false
+	outdated := ""
+	if errors.Is(err, ErrRestart) {
+		outdated, err = err.Error(), nil
+	}
+	if p.Report(message, err); err != nil {
+		return
+	}
+	names, err := p.scenarios.Names()
+	p.change(func() {
+		if p.now.Outdated = outdated; err == nil {
+			p.now.Names = names
+		}
+		if p.now.Result != "" {
+			p.end()
+		}
+	})
 }
 
 func (p *Player) gate(ctx context.Context) Gate {
 	// ticked is when the last tick was due.
 	ticked := time.Now()
 	return func(crowd *bt.Crowd, dt time.Duration) error {
-		p.feed.follow(crowd)
-		p.look()
+		p.look(crowd)
 		for ctx.Err() == nil {
 			p.serve()
-			var step, playing bool
-			var due time.Time
-			p.change(func() {
-				step, playing, due = p.steps > 0, p.now.Playing, ticked.Add(time.Duration(float64(dt)/p.now.Speed))
-				p.steps = max(p.steps-1, 0)
-			})
+			step, playing, speed := p.pace(ctx)
+			due := ticked.Add(time.Duration(float64(dt) / speed))
 			switch late := time.Since(due); {
 			case step || playing && late > patience:
 				ticked = time.Now()
-				return nil
 			case playing && late >= 0:
 				ticked = due
-				return nil
 			case playing:
 				p.sleep(ctx, time.After(-late))
+				continue
 			default:
 				p.sleep(ctx, nil)
+				continue
 			}
+			p.take.clock++
+			return nil
 		}
 		return ctx.Err()
 	}
 }
 
-// follow lists a scenario's crowd and traces its first agents. With another crowd than before, it starts afresh.
-func (f *feed) follow(crowd *bt.Crowd) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if crowd != f.crowd {
-		for _, w := range f.watches {
-			if w.stop != nil {
-				w.stop()
-			}
-		}
-		f.crowd, f.rows, f.described, f.wanted, f.orders = crowd, nil, nil, nil, nil
-		clear(f.watches)
-		clear(f.paused)
-	}
-	f.relist()
-	for _, r := range f.rows[:min(len(f.rows), recordedFromStart)] {
-		if f.watches[r.ID] == nil {
-			f.watches[r.ID] = &watch{agent: r.agent, kept: true}
-		}
-	}
-	f.tend()
-}
-
-// look takes in the tick that has just ended: where the actors are, and whether a breakpoint is hit.
-func (p *Player) look() {
-	p.feed.mu.Lock()
-	rows := p.feed.rows
-	p.feed.mu.Unlock()
-	p.plot.add(rows, p.options.frames())
-	for _, b := range p.state().Breaks {
-		if p.hits(b) {
-			p.change(func() { p.now.Playing, p.steps, p.now.Hit = false, 0, &b })
-		}
-	}
-}
-
-// hits reports whether the last tick reached the node and left it otherwise than the tick before did.
-func (p *Player) hits(b breakpoint) bool {
-	h := p.feed.renew(b.Agent, latest)
-	if h == nil {
-		return false
-	}
-	now, err := h.Tick(0)
-	if err != nil || p.checked[b] == now.Tick {
-		return false
-	}
-	p.checked[b] = now.Tick
-	status := now.StatusOf(now.Tree.Find(b.Path))
-	if before, err := h.Tick(now.Tick - 1); err == nil && now.Tick > 1 && before.StatusOf(before.Tree.Find(b.Path)) == status {
-		return false
-	}
-	return status != ""
-}
-
-func (p *Player) state() (t transport) {
-	p.change(func() { t = p.now })
-	return t
-}
-
-// control carries out one of the page's buttons.
-func (p *Player) control(o order) error {
-	defer p.nudge()
+// pace says whether the next tick is to be taken at once, or else whether and how fast the player plays.
+func (p *Player) pace(run context.Context) (step, playing bool, speed float64) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	switch o.Do {
-	case "play":
-		if p.now.Playing, p.now.Hit = true, nil; p.now.Result != "" {
-			p.end()
-		}
-	case "pause":
-		p.now.Playing = false
-	case "step":
-		p.now.Playing, p.now.Hit, p.steps = false, nil, p.steps+1
-	case "restart":
-		p.now.Playing, p.steps = p.now.Playing && p.now.Result == "", 0
-		p.end()
-	case "choose":
-		if !slices.Contains(p.now.Names, o.Name) {
-			return fmt.Errorf("there is no scenario %q", o.Name)
-		}
-		p.now.Current, p.now.Breaks, p.steps = o.Name, nil, 0
-		p.end()
-	case "speed":
-		p.now.Speed = min(max(o.Speed, 0.01), 1000)
-	case "break":
-		b := breakpoint{o.Agent, o.Name}
-		others := slices.DeleteFunc(slices.Clone(p.now.Breaks), func(other breakpoint) bool { return other == b })
-		if len(others) == len(p.now.Breaks) {
-			others = append(others, b)
-		}
-		p.now.Breaks = others
-	default:
-		return fmt.Errorf("there is no order %q", o.Do)
+	if run.Err() != nil { // the goal and the steps are the next run's
+		return false, false, 1
 	}
-	return nil
+	if p.goal != nil && p.reached(*p.goal) {
+		p.goal, p.now.Playing = nil, false
+	}
+	step, p.steps = p.steps > 0 || p.goal != nil, max(p.steps-1, 0)
+	return step, p.now.Playing, p.now.Speed
+}
+
+func (p *Player) reached(goal cursor) bool {
+	if agent := p.journal.agent(goal.agent); agent == nil || agent.Ticks() < goal.tick {
+		return false
+	}
+	f := p.feed.current(goal.agent)
+	if f == nil {
+		return true
+	}
+	index, _ := f.locate(goal)
+	return f.nths()[index] >= goal.nth
 }

@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"time"
 
@@ -18,6 +17,7 @@ import (
 	"github.com/btlua/btlua/bt/inspect"
 	"github.com/btlua/btlua/bt/trace"
 	"github.com/btlua/btlua/luabridge"
+	"github.com/btlua/btlua/luabridge/internal/script"
 	"github.com/btlua/btlua/luabridge/scenario"
 	"github.com/btlua/btlua/luabridge/watch"
 )
@@ -39,7 +39,7 @@ The page plays, pauses and steps a scenario, and a script that you save is reloa
 It is served on loopback only, at the address that is printed.`,
 		Example: `  btlua serve ai
   btlua serve ai/boss_scenario.lua --port 8080
-  btlua serve run.jsonl --scripts ai`,
+  btlua serve run.jsonl`,
 		Args: cobra.MaximumNArgs(1), ValidArgsFunction: completeFiles("lua", "jsonl"),
 		RunE: func(_ *cobra.Command, args []string) error {
 			if len(args) > 0 {
@@ -51,7 +51,7 @@ It is served on loopback only, at the address that is printed.`,
 	flags := command.Flags()
 	flags.Uint16VarP(&o.port, "port", "p", 0, "listen on port `N`, rather than on any that is free")
 	flags.Int64Var(&o.seed, "seed", 1, "seed the scenarios that name no seed with `N`")
-	flags.StringVar(&o.scripts, "scripts", "", "show a trace with the source in `DIR`, rather than that beside it")
+	flags.StringVar(&o.scripts, "scripts", "", "look in `DIR` for the source that a trace does not carry, rather than beside it")
 	return command
 }
 
@@ -65,7 +65,7 @@ func (env *environment) serve(o serveOptions) error {
 		return exit(exitUsage, err)
 	}
 	var page http.Handler
-	if info.IsDir() || isXML(o.path) || strings.EqualFold(filepath.Ext(o.path), ".lua") {
+	if info.IsDir() || script.IsListed(filepath.Base(o.path)) {
 		player, err := env.player(ctx, o)
 		if err != nil {
 			return err

@@ -1,8 +1,10 @@
 package scenario
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"io/fs"
 	"slices"
 	"strings"
@@ -18,16 +20,15 @@ type Player struct {
 	list *playlist
 }
 
-// NewPlayer loads scenarios as [Load] does, for the page to play.
+// NewPlayer loads scenarios as [Load] does, for the page to play. The page shows what they print.
 func NewPlayer(fsys fs.FS, files []string, config Config, options inspect.Options) (*Player, error) {
 	list := &playlist{}
-	hostTick := config.BeforeTick
-	config.BeforeTick = func(crowd *bt.Crowd, dt time.Duration) error {
-		if err := list.gate(crowd, dt); err != nil || hostTick == nil {
-			return err
-		}
-		return hostTick(crowd, dt)
+	options.Source, list.read = fsys, func(name string) []byte {
+		source, _ := fs.ReadFile(fsys, name) // a file that cannot be read fails to load
+		return source
 	}
+	list.player = inspect.NewPlayer(list, options)
+	config = list.around(config)
 	list.load = func() (*Suite, error) { return Load(fsys, files, config) }
 	if err := list.reload(); err != nil {
 		return nil, err
@@ -35,22 +36,66 @@ func NewPlayer(fsys fs.FS, files []string, config Config, options inspect.Option
 	if len(list.latest.scenarios) == 0 {
 		return nil, ErrNone
 	}
-	options.Source = fsys
-	return &Player{inspect.NewPlayer(list, options), list}, nil
+	return &Player{list.player, list}, nil
 }
 
-// Saved reloads the scripts under the scenario that is playing, or shows why it cannot. A scenario's own new code
-// is used when it next starts. Any goroutine may call it, such as that of [watch.Folder].
+// Saved reloads the scripts under the scenario that is playing, or shows why it cannot. An edit of the scenario's own
+// file is used when it next starts, which the page says. Any goroutine may call it, such as that of [watch.Folder].
 func (p *Player) Saved(changed []string) {
 	p.Reload(func() (string, error) { return "Reloaded " + strings.Join(changed, ", "), p.list.reload() })
 }
 
 // playlist is the scenarios as they were last saved without errors.
 type playlist struct {
-	load func() (*Suite, error)
-	// current is the suite that the scenario in progress came from.
-	latest, current *Suite
-	gate            inspect.Gate
+	player *inspect.Player
+	load   func() (*Suite, error)
+	read   func(name string) []byte
+	latest *Suite
+	// stories holds the text of latest's scenario files.
+	stories map[string][]byte
+	// current is nil between runs.
+	current *performance
+}
+
+// performance is a run in progress.
+type performance struct {
+	suite    *Suite
+	scenario *Scenario
+	story    []byte
+	gate     inspect.Gate
+	byLabel  map[string]*bt.Agent
+}
+
+// around adds the player's hooks to the host's.
+func (l *playlist) around(host Config) Config {
+	config := host
+	config.BeforeTick = func(crowd *bt.Crowd, dt time.Duration) error {
+		if err := l.current.gate(crowd, dt); err != nil || host.BeforeTick == nil {
+			return err
+		}
+		return host.BeforeTick(crowd, dt)
+	}
+	config.Observe = func(s *Scenario, agent *bt.Agent) func() {
+		var stop func()
+		if l.current.byLabel[agent.Label()] = agent; host.Observe != nil {
+			stop = host.Observe(s, agent)
+		}
+		return func() {
+			if l.player.End(agent.Crowd()); stop != nil {
+				stop()
+			}
+		}
+	}
+	if config.Output = l; host.Output != nil {
+		config.Output = io.MultiWriter(l, host.Output)
+	}
+	return config
+}
+
+// Write takes one print.
+func (l *playlist) Write(text []byte) (int, error) {
+	l.player.Print(strings.TrimSuffix(string(text), "\n"))
+	return len(text), nil
 }
 
 func (l *playlist) reload() error {
@@ -58,10 +103,22 @@ func (l *playlist) reload() error {
 	if err != nil {
 		return err
 	}
-	if l.latest = suite; l.current == nil {
+	l.latest, l.stories = suite, map[string][]byte{}
+	for _, s := range suite.scenarios {
+		if l.stories[s.File] == nil {
+			l.stories[s.File] = l.read(s.File)
+		}
+	}
+	if l.current == nil {
 		return nil
 	}
-	return l.current.playing.reloadWith(nil)
+	if err := l.current.suite.playing.reloadWith(nil); err != nil {
+		return fmt.Errorf("%w: %s", inspect.ErrRestart, bt.DiagnosticsOf(err)[0].Message)
+	}
+	if file := l.current.scenario.File; !bytes.Equal(l.stories[file], l.current.story) {
+		return fmt.Errorf("%w: %s has changed", inspect.ErrRestart, file)
+	}
+	return nil
 }
 
 // Names implements inspect.Scenarios. A name that has been used already is numbered.
@@ -84,7 +141,15 @@ func (l *playlist) Run(ctx context.Context, name string, gate inspect.Gate) erro
 	if i < 0 {
 		return fmt.Errorf("there is no scenario %q", name)
 	}
-	l.current, l.gate = l.latest, gate
+	scenario := l.latest.scenarios[i]
+	run := &performance{l.latest, scenario, l.stories[scenario.File], gate, map[string]*bt.Agent{}}
+	l.current = run
 	defer func() { l.current = nil }()
-	return l.current.Run(ctx, l.current.scenarios[i]).Problems.Err()
+	result := run.suite.Run(ctx, scenario)
+	for _, d := range result.Problems {
+		if d.Agent == nil && len(result.Agents) > 0 {
+			d.Agent = run.byLabel[result.Agents[0].Label]
+		}
+	}
+	return result.Problems.Err()
 }

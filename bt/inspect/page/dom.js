@@ -31,11 +31,43 @@ function render(element, shown, build) {
 
 const setText = (element, text) => render(element, text, () => [text]);
 
+/** Returns a link. It acts as it is pressed, since a live page may have replaced it by the time that it is released. */
+const link = (text, act, attributes = {}) => html("a", {
+  href: "", ...attributes,
+  pointerdown: (event) => event.button === 0 && act(),
+  click: (event) => {
+    event.preventDefault();
+    if (event.detail === 0) act();
+  },
+}, text);
+
+/** Returns the parts of a text, in which each "file:line" of the prose's files is a link that calls `open`. */
+function linked(text, { files = [], source = 0 }, open) {
+  if (!files.length) return [text];
+  const names = files.toSorted((a, b) => b.length - a.length).map((name) => name.replace(/[^\w]/g, "\\$&"));
+  const parts = text.split(new RegExp(`(${names.join("|")}):(\\d+)`));
+  return parts.map((part, i) => [part, link(`${part}:${parts[i + 1]}`, () => open({ file: part, line: Number(parts[i + 1]), source })), null][i % 3]);
+}
+
+/** Returns, for each of the labels, where the word begins in which it first differs from the one most like it. */
+function differences(labels) {
+  const sorted = [...new Set(labels)].sort();
+  const shared = (a, b = "") => Math.max(0, a.split("").findIndex((c, i) => c !== b[i]));
+  return new Map(sorted.map((label, i) => {
+    const same = label.slice(0, Math.max(shared(label, sorted[i - 1]), shared(label, sorted[i + 1])));
+    return [label, same.replace(/(\p{N}{1,12}|\p{L}{1,4})?[\uD800-\uDBFF]?$/u, "").length];
+  }));
+}
+
+/** Returns a label that, if it is too long, loses what comes before the index `keep` first. */
+const cutLabel = (label, keep) => html("b", { class: "label" },
+  keep > 10 && html("span", { class: "head" }, label.slice(0, keep)), html("span", {}, label.slice(keep > 10 ? keep : 0)));
+
 /** Calls the server. An answer that is no success throws an error that has `refused` set. */
 async function api(name, query, body) {
   const given = Object.entries({ api: name, ...query }).filter(([, value]) => value != null);
   const response = await fetch("?" + new URLSearchParams(given), body && { method: "POST", body: JSON.stringify(body) });
-  if (!response.ok) throw Object.assign(new Error((await response.text()).trim()), { refused: true });
+  if (!response.ok) throw Object.assign(new Error((await response.text()).trim()), { refused: response.status < 500 });
   return response.json();
 }
 
@@ -59,7 +91,7 @@ function oneAtATime(load) {
 /** Calls `move` with each pointer event of a drag that starts on the element, and with the event before it. */
 function onDrag(element, move) {
   element.addEventListener("pointerdown", (start) => {
-    if (start.button !== 0 || start.target.closest("button")) return;
+    if (start.button !== 0 || start.target.closest("button, .node")) return;
     let last = start;
     element.setPointerCapture(start.pointerId);
     element.onpointermove = (event) => {

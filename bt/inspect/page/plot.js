@@ -36,7 +36,7 @@ function showPlot(scene, chosen, blackboard, choose) {
     const others = (scene.dots ?? []).filter((dot) => dot.id !== chosen);
     const circle = (dot, r, style) => {
       const [cx, cy] = at(dot.x, dot.y);
-      return svg("circle", { cx, cy, r, class: style, pointerdown: () => choose(dot.id) }, svg("title", {}, dot.label));
+      return svg("circle", { cx, cy, r, class: style, pointerdown: () => choose(dot.id) }, svg("title", {}, `${dot.label} (${[dot.x, dot.y].map((n) => Number(n.toPrecision(6))).join(", ")})`));
     };
     return [
       svg("path", { class: "grid", d: grid }),

@@ -3,31 +3,36 @@
 
 class Timeline {
   static marks = {
-    error: ["!", "error"], reload: ["↻", "success"], restore: ["↺", "success"],
+    error: ["!", "error"], reload: ["↻", "success"], restore: ["↺", "success"], switch: ["⇄", "success"],
     interrupt: ["▼", "halted"], event: ["◆", "running"], close: ["×", "idle"],
   };
   /** Each action keeps the hue that it was first given. */
   hues = new Map();
 
-  /** `seek` gets a frame's position, or null for the newest, and where the timeline should start. */
+  /** `seek` gets the changes to the view, and whether they only go on with a move that has begun. */
   constructor(seek) {
     this.seek = seek;
-    onDrag($("track"), (event) => {
-      if (!this.agent) return;
-      const { from, ticks } = this.agent.timeline;
+    onDrag($("track"), (event, last) => {
+      if (!this.shown) return;
       const box = $("track").getBoundingClientRect();
-      seek(from + clamp(Math.floor(((event.clientX - box.left) / box.width) * ticks.length), 0, ticks.length - 1), from);
+      this.goTo(Math.floor(((event.clientX - box.left) / box.width) * this.shown.ticks.length), this.shown.from, event !== last);
     });
-    $("overview").oninput = () => seek($("overview").valueAsNumber);
+    $("overview").oninput = () => seek({ at: $("overview").valueAsNumber, from: null }, true);
     $("back").onclick = () => this.nudge(-1);
     $("forward").onclick = () => this.nudge(1);
-    $("latest").onclick = () => seek(null);
+    $("latest").onclick = () => seek({ tick: null, nth: null, from: null });
+  }
+
+  goTo(index, from, continued) {
+    const { ticks, nths } = this.shown;
+    this.index = clamp(index, 0, ticks.length - 1);
+    this.seek({ tick: ticks[this.index], nth: nths[this.index], from }, continued);
   }
 
   nudge(frames) {
-    if (!this.agent) return;
-    this.at = clamp(this.at + frames, this.agent.first, this.agent.last);
-    this.seek(this.at, this.agent.timeline.from);
+    if (!this.shown) return;
+    const index = this.index + frames;
+    this.goTo(index, index < 30 || index > this.shown.ticks.length - 30 ? null : this.shown.from, true);
   }
 
   tone({ action, status }) {
@@ -36,24 +41,26 @@ class Timeline {
     return `oklch(0.66 0.14 ${this.hues.get(action)})`;
   }
 
-  show(agent, wanted) {
-    this.agent = agent;
-    $("latest").setAttribute("aria-pressed", wanted == null);
-    $("track").style.visibility = agent ? "" : "hidden";
-    $("overview").hidden = !agent || agent.last - agent.first < agent.timeline.ticks.length;
-    setText($("tick"), !agent ? "" : agent.status ? "Tick " + agent.tick : agent.tick ? "After tick " + agent.tick : "Start");
-    setText($("time"), agent ? agent.time.toFixed(2) + " s" : "");
+  show(agent, chosen) {
+    this.shown = agent?.timeline;
+    document.querySelector("footer").hidden = !agent;
     if (!agent) return;
-    this.at = wanted ?? agent.at;
-    const { from, ticks, spans, marks } = agent.timeline;
+    const { first, at, last, from, ticks, nths, untraced, spans, marks } = agent.timeline;
+    // An answer may be older than the last key press, which the next one goes on from.
+    const wanted = ticks.findIndex((tick, i) => tick === chosen.tick && nths[i] === (chosen.nth ?? 0));
+    this.index = wanted >= 0 ? wanted : at - from;
+    $("latest").setAttribute("aria-pressed", chosen.tick == null);
+    $("overview").hidden = last - first < ticks.length;
+    setText($("tick"), agent.ticked ? "Tick " + agent.tick : agent.tick ? "After tick " + agent.tick : "Start");
+    setText($("time"), agent.time == null ? "" : agent.time.toFixed(2) + " s");
     const share = (frames) => (100 * frames) / ticks.length + "%";
     const middle = (at) => ({ left: share(at - from + 0.5) });
-    Object.assign($("cursor").style, middle(agent.at));
-    Object.assign($("overview"), { min: agent.first, max: agent.last, value: this.at });
+    Object.assign($("cursor").style, middle(at));
+    Object.assign($("overview"), { min: first, max: last, value: chosen.at ?? at });
     fill($("track"), { "aria-valuemin": ticks[0], "aria-valuemax": ticks.at(-1), "aria-valuenow": agent.tick }, []);
-    render($("spans"), spans, () => spans.map((span) => {
+    render($("spans"), [spans, from, ticks.length], () => spans.map((span) => {
       const words = span.status === "failure" || span.status === "error" ? `${span.status} at ${span.action}` : span.action;
-      const element = html("div", { class: "clip", title: words, style: { left: share(span.at - from), width: share(span.length) } }, span.length * 25 > ticks.length && words);
+      const element = html("div", { class: span.at - from < untraced ? "clip untraced" : "clip", title: words, style: { left: share(span.at - from), width: share(span.length) } }, span.length * 25 > ticks.length && words);
       element.style.setProperty("--tone", this.tone(span));
       return element;
     }));
@@ -61,7 +68,14 @@ class Timeline {
       const [symbol, status] = Timeline.marks[mark.do];
       return html("span", { title: `${mark.do} ${mark.name}`, "data-status": status, style: middle(mark.at) }, symbol);
     }));
-    const every = [1, 2, 5, 10, 20, 50].find((step) => ticks.length / step <= 14);
-    render($("ruler"), ticks, () => ticks.map((tick, i) => tick % every === 0 && tick !== ticks[i - 1] && html("span", { style: middle(from + i) }, String(tick))));
+    const every = [1, 2, 5, 10, 20, 50, 100].find((step) => ticks.length / step <= $("track").clientWidth / 60) ?? 200;
+    render($("ruler"), [ticks, every], () => {
+      let labelled = -Infinity;
+      return ticks.map((tick, i) => {
+        if (i - labelled < every || tick === ticks[labelled] || (i >= untraced && tick % every)) return null;
+        labelled = i;
+        return html("span", { style: middle(from + i) }, String(tick));
+      });
+    });
   }
 }

@@ -77,7 +77,7 @@ func run(ctx context.Context, s settings, out io.Writer) (err error) {
 		if err != nil {
 			return err
 		}
-		inspector := inspect.Live(g.rt.Crowd(), inspect.Options{Title: "pasture", Source: os.DirFS(s.scripts)})
+		inspector := inspect.Live(g.rt.Crowd(), inspect.Options{Title: "pasture"})
 		server := &http.Server{Handler: inspect.LocalOnly(inspector), ReadHeaderTimeout: 10 * time.Second}
 		defer server.Close()
 		go func() { _ = server.Serve(listener) }() // it ends with Close
