@@ -156,7 +156,7 @@ func (f *failures) byAgent() func(*row) string {
 	f.mu.Unlock()
 	return func(r *row) string {
 		if first, ok := failed[r.id]; ok && first.tick <= r.tick {
-			return first.line.Pos.String() + ": " + first.line.Message
+			return first.line.String() + ": " + first.line.Message
 		}
 		return ""
 	}

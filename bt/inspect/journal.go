@@ -93,7 +93,7 @@ func (j *journal) record(clock int, f *feed) {
 func (l *life) add(s stamp, keep int) {
 	if last := len(l.stamps) - 1; last >= 0 {
 		was := l.stamps[last]
-		if was.ticks == s.ticks && was.frames == s.frames && was.place == s.place && was.doing.equal(s.doing) {
+		if was.ticks == s.ticks && was.frames == s.frames && was.place == s.place && was.equal(s.doing) {
 			return
 		}
 	}

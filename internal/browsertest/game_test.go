@@ -1,6 +1,7 @@
 package browsertest
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -82,12 +83,14 @@ func (g *game) between(f func()) {
 }
 
 func (g *game) set(key string, value any, ids ...int) (tick int64) {
+	var err error
 	g.between(func() {
 		for _, id := range ids {
-			assert.NoError(g, g.agents[id-1].Blackboard().Set(key, value))
+			err = errors.Join(err, g.agents[id-1].Blackboard().Set(key, value))
 		}
 		tick = g.agents[0].Ticks() + 1
 	})
+	require.NoError(g, err)
 	return tick
 }
 
