@@ -31,11 +31,31 @@ type life struct {
 }
 
 type stamp struct {
-	clock int
-	// ticks and frames are the agent's, less the story's ticks. So they stay the same while it ticks along.
-	ticks, frames int
+	clock         int
+	ticks, frames counter
 	doing
 	place
+}
+
+// counter is one of an agent's counts. While it keeps step with the story's ticks, it is held as the difference from
+// them, so that an agent which ticks along needs no new stamp.
+type counter struct {
+	count  int
+	inStep bool
+}
+
+func newCounter(count, clock int, inStep bool) counter {
+	if inStep {
+		count -= clock / 2
+	}
+	return counter{count, inStep}
+}
+
+func (c counter) at(clock int) int {
+	if c.inStep {
+		return c.count + clock/2
+	}
+	return c.count
 }
 
 func (j *journal) reset() {
@@ -72,9 +92,11 @@ func (j *journal) record(clock int, f *feed) {
 	j.mu.Unlock()
 	stamps := make([]stamp, len(lives))
 	for i, l := range lives {
-		s := stamp{clock: clock, ticks: int(l.agent.Ticks()) - clock/2, doing: doingOf(l.agent, f.trees.of(l.agent.Tree()))}
+		s := stamp{clock: clock, doing: doingOf(l.agent, f.trees.of(l.agent.Tree()))}
+		ticking := !s.paused && s.absent == ""
+		s.ticks = newCounter(int(l.agent.Ticks()), clock, ticking)
 		if film := f.current(l.id); film != nil {
-			s.frames = film.dropped() + film.traced.Len() - clock/2
+			s.frames = newCounter(film.dropped()+film.traced.Len(), clock, ticking)
 		}
 		if i < maxDots && !l.agent.Closed() {
 			s.place = placeOf(bt.ValueOf(l.agent.Actor()))
@@ -107,9 +129,9 @@ func (l *life) at(clock int) stamp {
 	case after > 0:
 		return l.stamps[after-1]
 	case clock < l.born:
-		return stamp{ticks: -clock / 2, frames: -clock / 2, doing: doing{absent: "not yet spawned"}}
+		return stamp{doing: doing{absent: "not yet spawned"}}
 	}
-	return stamp{ticks: -clock / 2, frames: -clock / 2, doing: doing{absent: notRecorded}}
+	return stamp{doing: doing{absent: notRecorded}}
 }
 
 // clockOf returns the moment at which an agent's film, which may be nil, is being looked at.
@@ -127,9 +149,9 @@ func (j *journal) clockOf(f *film, c cursor) int {
 	}
 	clock := min(j.clock, sort.Search(j.clock, func(clock int) bool {
 		if index < len(f.past) {
-			return int64(l.at(clock).ticks+clock/2) >= tick
+			return int64(l.at(clock).ticks.at(clock)) >= tick
 		}
-		return l.at(clock).frames+clock/2 > f.dropped()+index-len(f.past)
+		return l.at(clock).frames.at(clock) > f.dropped()+index-len(f.past)
 	}))
 	if c.tick == latest {
 		return max(clock, lastTick)
@@ -143,7 +165,7 @@ func (j *journal) rows(clock int) []row {
 	rows := make([]row, len(j.lives))
 	for i, l := range j.lives {
 		s := l.at(clock)
-		rows[i] = row{l.id, l.label, int64(s.ticks + clock/2), s.doing}
+		rows[i] = row{l.id, l.label, int64(s.ticks.at(clock)), s.doing}
 	}
 	return rows
 }

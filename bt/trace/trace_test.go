@@ -454,7 +454,7 @@ func TestAnAgentThatIsGivenAnotherTree(t *testing.T) {
 		play(agent, 1)
 	}) {
 		assert.Equal(t, "wait", last(t, h).Action())
-		assert.NotContains(t, ask(t, h, ""), "reloaded")
+		assert.Contains(t, ask(t, h, ""), "also: the agent was given another tree")
 		assert.Equal(t, agent.Blackboard().Get("mood").IsNil(), len(blackboard(t, h)) == 0)
 	}
 }

@@ -109,7 +109,8 @@ func (t *teller) failure() []string {
 func (t *teller) happenings() []string {
 	notes := map[Verb]string{
 		DoBegin: "recording began", DoInterrupt: "the agent was interrupted", DoReload: "the tree was reloaded",
-		DoRestore: "a save was restored", DoClose: "the agent was closed", DoSkip: "some reads were not recorded",
+		DoRestore: "a save was restored", DoSwitch: "the agent was given another tree",
+		DoClose: "the agent was closed", DoSkip: "some reads were not recorded",
 	}
 	var added []string
 	for _, s := range t.Steps {

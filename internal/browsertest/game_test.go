@@ -148,9 +148,15 @@ func keptView(p tab) {
 	p.atTick(tick)
 	p.chooseAgent("sheep 2")
 	p.atTick(tick)
+	eval[any](p, `Object.defineProperty(document, "hidden", { value: true, configurable: true }) && null`) // a headless tab never is
 	for traced := true; traced; time.Sleep(100 * time.Millisecond) {
-		g.between(func() { traced = g.agents[0].Explained() })
+		g.between(func() { traced = g.agents[0].Explained() || g.agents[1].Explained() })
 	}
+	eval[any](p, `delete document.hidden`)
+	for traced := false; !traced; {
+		g.between(func() { traced = g.agents[1].Explained() })
+	}
+	p.atTick(tick)
 	p.chooseAgent("sheep 1")
 	p.atTick(tick)
 	p.sees("#board", "legs 4")

@@ -205,6 +205,7 @@ function showToolbar(agent, counting) {
       new Option(`${name || "tree"} (${count.toLocaleString()})`, name, false, name === tree.name)));
   }
   setText($("agent-label"), agent?.label ?? "");
+  $("agent-label").title = agent?.digest ? "Scripts " + agent.digest : "";
   const standing = !agent || state.player?.result ? "" : state.closed ? "Closed" : state.paused ? "Paused" : "";
   setText($("standing"), standing);
   $("standing").hidden = !standing;

@@ -24,7 +24,7 @@ function mode({ player, live, stalled, writable, failures, notice }) {
   if (player?.seeking) return ["Going to the link's tick", "running"];
   if (player) return player.playing ? ["Playing", "running"] : [player.stop ? "Paused at a breakpoint" : "Paused", "halted"];
   const errors = failures.reduce((sum, line) => sum + (line.old ? 0 : line.count), 0);
-  const troubles = [errors && `${errors.toLocaleString()} error${errors > 1 ? "s" : ""}`, live && notice.failed && "reload refused"].filter(Boolean);
+  const troubles = [errors && `${errors.toLocaleString()} error${errors > 1 ? "s" : ""}`, notice.failed && notice.text.startsWith("Reload refused") && "reload refused"].filter(Boolean);
   const [words, status] = !live ? ["Recording", "idle"] : stalled ? ["The game is not ticking", "halted"] : ["Live", "success"];
   return [[words, ...troubles, live && !writable && "read-only"].filter(Boolean).join(" · "), troubles.length ? "failure" : status];
 }
