@@ -44,6 +44,9 @@ func Fields(t reflect.Type) []Field {
 }
 
 func equalObjects(x, y any) bool {
+	if own, ok := x.(interface{ Same(other any) bool }); ok {
+		return own.Same(y)
+	}
 	if !hashable(x) {
 		return reflect.DeepEqual(x, y)
 	}
@@ -64,7 +67,7 @@ func describeObject(out []byte, x any, depth int) []byte {
 	out = append(append(out, r.Type().Name()...), '{')
 	start := len(out)
 	for _, f := range Fields(r.Type()) {
-		if depth == 0 || handle && f.Key != "id" && f.Key != "name" {
+		if identifying := f.Key == "id" || f.Key == "name"; !identifying && (depth == 0 || handle) || depth < 0 {
 			continue
 		}
 		if field, err := r.FieldByIndexErr(f.Index); err == nil {

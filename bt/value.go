@@ -4,6 +4,7 @@ import (
 	"math"
 	"reflect"
 	"strconv"
+	"strings"
 	"unsafe"
 )
 
@@ -107,12 +108,6 @@ func (v Value) Object() any {
 	return *(*any)(unsafe.Pointer(&words))
 }
 
-// Data returns the second word of the interface that v holds, if typ is its first. It serves compilers of scripts,
-// which test for one known type at each place; others use [Value.Object].
-func (v Value) Data(typ uintptr) (unsafe.Pointer, bool) {
-	return v.ptr, v.bits == uint64(typ) && v.ptr != unsafe.Pointer(&tags.number)
-}
-
 func (v Value) scalar() bool {
 	return uintptr(v.ptr)-uintptr(unsafe.Pointer(&tags)) < unsafe.Sizeof(tags)
 }
@@ -178,7 +173,7 @@ func (v Value) describe(out []byte, depth int) []byte {
 		return strconv.AppendUint(out, x, 10)
 	case string:
 		if len(x) > describedBytes {
-			return append(strconv.AppendQuote(out, x[:describedBytes]), "…"...)
+			return append(strconv.AppendQuote(out, strings.ToValidUTF8(x[:describedBytes], "")), "…"...)
 		}
 		return strconv.AppendQuote(out, x)
 	case From:
@@ -191,7 +186,7 @@ func (v Value) describe(out []byte, depth int) []byte {
 }
 
 func describeTable(out []byte, t Table, depth int) []byte {
-	if g, ok := t.(goTable); depth == 0 || ok && g.r.Kind() == reflect.Map && g.r.Len() > sortedEntries {
+	if g, ok := t.(goTable); depth <= 0 || ok && g.r.Kind() == reflect.Map && g.r.Len() > sortedEntries {
 		return append(out, "{…}"...)
 	}
 	out = append(out, '{')

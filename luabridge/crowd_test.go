@@ -144,7 +144,7 @@ func TestWorkersKeepAgentsApart(t *testing.T) {
 		"a closure's table":        {`bt.squad.f = (function(t) return function() return t end end)({})`, "closure"},
 		"an iterator":              {`bt.squad.f = pairs(actor.stock)`, "closure"},
 		"what is Owned":            {`bt.send(actor.next, "e", { purse = actor.purse })`, "belongs to one agent"},
-		"a view as a key":          {`bt.send(actor.next, "e", { [actor.rows] = 1 })`, "cannot be shared"},
+		"a list as a key":          {`bt.send(actor.next, "e", { [actor.rows] = 1 }) for _, t in ipairs(bt.events("e")) do next(t)[1][1] = 2 end`, "read-only"},
 
 		// These are allowed, since they take copies. The race detector, and the check of what is shared, see that.
 		"storing a shared list":   {`actor.rows = actor.next.shelves actor.rows[1][1] = 2`},

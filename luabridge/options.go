@@ -5,8 +5,8 @@ import (
 	"reflect"
 
 	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/luabridge/internal/gotype"
 	"github.com/btlua/btlua/luabridge/internal/host"
-	"github.com/btlua/btlua/luabridge/internal/proxy"
 )
 
 // Option sets up a [Runtime].
@@ -20,9 +20,9 @@ type Methods map[string]any
 // may write all but those tagged `lua:"name,readonly"`. Embedded structs lend their fields and exposed methods.
 // If T is an interface, every type that implements it has the methods.
 //
-// A pointer is a handle, a struct value is an immutable copy, and a slice or map is a live view.
+// A pointer is a handle. A struct or an array is copied when read, and a slice or a map shares its items, as in Go.
 func Expose[T any](methods Methods, marks ...Mark) Option {
-	e := proxy.Exposure{Type: reflect.TypeFor[T](), Methods: methods}
+	e := gotype.Exposure{Type: reflect.TypeFor[T](), Methods: methods}
 	for _, mark := range marks {
 		mark(&e)
 	}
@@ -30,17 +30,17 @@ func Expose[T any](methods Methods, marks ...Mark) Option {
 }
 
 // Mark tells [Workers] what is safe about an exposed type.
-type Mark func(*proxy.Exposure)
+type Mark func(*gotype.Exposure)
 
 // Shared marks methods that any agent may call on any value of the type, at the same time as other agents tick.
 // A field is marked by its tag, `lua:"pos,shared"`; then only the host may change it, between ticks.
 // A field tagged `lua:"id,readonly"` is always shared.
 func Shared(methods ...string) Mark {
-	return func(e *proxy.Exposure) { e.Shared = append(e.Shared, methods...) }
+	return func(e *gotype.Exposure) { e.Shared = append(e.Shared, methods...) }
 }
 
 // Owned marks a type of which no two agents ever reach the same value, such as an actor's inventory.
-func Owned() Mark { return func(e *proxy.Exposure) { e.Owned = true } }
+func Owned() Mark { return func(e *gotype.Exposure) { e.Owned = true } }
 
 // Global gives scripts a global: a handle, a Go function, or a constant. A slice or a map is read-only.
 func Global(name string, value any) Option {
@@ -91,10 +91,17 @@ func Budget(units int64) Option { return func(c *host.Config) { c.Budget = units
 // LoadBudget sets what loading one file may spend. The default is 2,000,000.
 func LoadBudget(units int64) Option { return func(c *host.Config) { c.LoadBudget = units } }
 
-// Workers makes [Runtime.Tick] use that many goroutines, with a VM for each. Results are the same for any number,
+// MemoryLimit sets how many bytes one agent may keep from tick to tick, and how many all agents, squads and events may.
+// With 0, they are 16 MB, and 512 MB plus 64 KB for each agent. Past either, the agents that keep the most get errors
+// instead of more memory.
+func MemoryLimit(agent, total int64) Option {
+	return func(c *host.Config) { c.AgentMemory, c.TotalMemory = agent, total }
+}
+
+// Workers makes [Runtime.Tick] use that many goroutines. Results are the same for any number,
 // 1 included. Of Go values other than its own actor, a script may then use only what is [Shared] or [Owned], and it
 // acts on others with bt.send and through squads. The host's methods and hooks must keep to the same rule.
 func Workers(n int) Option { return func(c *host.Config) { c.Workers = n } }
 
-// Interpreted runs every leaf on the VM. It changes nothing but speed, and is there to compare the two.
+// Interpreted runs all Lua on the interpreter instead of compiling it. Only speed changes.
 func Interpreted() Option { return func(c *host.Config) { c.Interpret = true } }

@@ -118,7 +118,7 @@ var reloaded = map[string]revision{
 	"a task, after another file":    {pausing(), []string{"o1", "o2"}, "3 p1 true, 4 p1 true"},
 	"a task, after its parameter":   {pausing(), []string{"p1", "p2"}, "3 p2 true, 4 p2 true"},
 	"a task, after its file":        {pausing(), []string{"t1", "t2"}, "halted t1, 1 p1 true, 2 p1 true"},
-	"a task, after what it needs":   {pausing(), []string{"d1", "d2"}, "halted t1, 1 p1 true, 2 p1 true"},
+	"a task, after what it needs":   {pausing(), []string{"d1", "d2"}, "3 p1 true, 4 p1 true"},
 	"a task that becomes an action": {pausing(), []string{"bt.task", "bt.action", "local start", "do return true end local start"}, "halted t1, success t1, success t1"},
 }
 
@@ -171,7 +171,7 @@ func TestTheReport(t *testing.T) {
 	g.spawn(nil)
 	g.play(1)
 	delete(g.fsys, "old.lua")
-	require.Equal(t,
+	require.EqualExportedValues(t,
 		luabridge.Report{Version: 2, Changed: []string{"new.lua", "old.lua", "t.lua"}, Kept: 2, Added: 3, Removed: 2, Halted: 2},
 		g.edit(oneFile(talking, "bt.selector { bt.fail, other, quick }").and("new.lua", "bt.tree { name = 'new', bt.idle }")))
 	require.Len(t, g.Trees(), 2)

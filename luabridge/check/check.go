@@ -17,7 +17,7 @@ import (
 	"github.com/btlua/btlua/luabridge/check/internal/luacats"
 	"github.com/btlua/btlua/luabridge/check/internal/survey"
 	"github.com/btlua/btlua/luabridge/internal/host"
-	"github.com/btlua/btlua/luabridge/internal/sandbox"
+	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
 	"github.com/btlua/btlua/luabridge/internal/script"
 	"github.com/btlua/btlua/luabridge/scenario"
 )
@@ -64,7 +64,7 @@ func Scripts(fsys fs.FS, game Host) Report {
 	if version == nil {
 		return c.report(&survey.Survey{})
 	}
-	outside := glean(c.files)
+	outside := readOutside(c.files)
 	if c.known() {
 		outside.globals = nil
 	}
@@ -118,7 +118,7 @@ func (c *checker) read() {
 
 func (c *checker) holdsDefinitions(name string) bool {
 	info, err := fs.Stat(c.fsys, name)
-	if err != nil || !script.IsLua(name) || !info.Mode().IsRegular() || info.Size() > sandbox.MaxSource {
+	if err != nil || !script.IsLua(name) || !info.Mode().IsRegular() || info.Size() > syntax.MaxSource {
 		return false
 	}
 	source, _ := fs.ReadFile(c.fsys, name) // script.Read words the error
@@ -131,7 +131,7 @@ func (c *checker) declareHost() error {
 	if err != nil {
 		return err
 	}
-	chunk, err := sandbox.Compile(gameFile, source)
+	chunk, err := syntax.Parse(gameFile, source)
 	if err != nil {
 		return err
 	}

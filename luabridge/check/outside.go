@@ -8,7 +8,7 @@ import (
 
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/luabridge/check/internal/survey"
-	"github.com/btlua/btlua/luabridge/internal/sandbox"
+	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
 	"github.com/btlua/btlua/luabridge/internal/script"
 )
 
@@ -21,11 +21,11 @@ type outside struct {
 	fields map[string]bool
 }
 
-func glean(files map[string]*script.File) outside {
+func readOutside(files map[string]*script.File) outside {
 	o := outside{fields: map[string]bool{}}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if chunk := files[name].Chunk; chunk != nil {
-			sandbox.Inspect(chunk.Stmts, func(node ast.PositionHolder) bool {
+			syntax.Inspect(chunk.Stmts, func(node ast.PositionHolder) bool {
 				o.visit(name, node)
 				return true
 			})

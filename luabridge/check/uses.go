@@ -9,7 +9,7 @@ import (
 	"github.com/btlua/btlua/internal/trait"
 	"github.com/btlua/btlua/luabridge/check/internal/luacats"
 	"github.com/btlua/btlua/luabridge/check/internal/survey"
-	"github.com/btlua/btlua/luabridge/internal/proxy"
+	"github.com/btlua/btlua/luabridge/internal/lua"
 	"github.com/btlua/btlua/luabridge/internal/script"
 )
 
@@ -138,7 +138,7 @@ func (u *uses) leaf(n *bt.Node, leaf *bt.Leaf) {
 // constant deals with a parameter that is not a port.
 func (u *uses) constant(n *bt.Node, name string, value bt.Value, declared bt.Type, accesses map[survey.Access]bt.Pos) {
 	text, isText := value.Text()
-	_, isTable := value.Object().(proxy.Table)
+	_, isTable := value.Object().(*lua.Table)
 	_, reads := accesses[survey.ReadKey]
 	if _, writes := accesses[survey.WriteKey]; writes || declared == bt.KeyType && !reads {
 		u.write(text, n.Pos)

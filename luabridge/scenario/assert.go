@@ -7,11 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
-
+	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/internal/suggest"
-	"github.com/btlua/btlua/luabridge/internal/proxy"
-	"github.com/btlua/btlua/luabridge/internal/sandbox"
+	"github.com/btlua/btlua/luabridge/internal/lua"
+	"github.com/btlua/btlua/luabridge/internal/lua/library"
 )
 
 // defaultTolerance is that of assert.near, if it is given none.
@@ -23,64 +22,65 @@ type verdict struct {
 	// wanted and got are worded only if they are shown. at says where two values first differ.
 	words func() (wanted, got, at string)
 	// result is what the assertion returns, and note the index of the argument that may hold the author's own message.
-	result lua.LValue
+	result lua.Value
 	note   int
 }
 
 // assertions is the global assert: Lua's own function, with busted's words as its fields.
 type assertions struct {
-	proxy.Opaque
-	plain  lua.LGFunction
+	plain  lua.Value
 	checks map[string]func(args) verdict
 	// name is as it was written, such as assert.is_not. The words that it leads to are kept in members.
 	name    string
 	negated bool
-	members map[string]lua.LValue
+	members map[string]lua.Value
 }
 
 func (s *Suite) newAssert() *assertions {
 	checks := map[string]func(args) verdict{
 		"equal": s.equal, "equals": s.equal, "same": s.same, "near": near, "error": s.raises, "errors": s.raises,
-		"truthy": is("neither nil nor false", lua.LVAsBool), "falsy": is("nil or false", lua.LVIsFalse),
+		"truthy": is("neither nil nor false", lua.Value.Truthy), "falsy": is("nil or false", func(v lua.Value) bool { return !v.Truthy() }),
 	}
-	for _, constant := range []lua.LValue{lua.LTrue, lua.LFalse, lua.LNil} {
-		checks[constant.String()] = is(constant.String(), func(v lua.LValue) bool { return v == constant })
+	for _, constant := range []lua.Value{bt.Bool(true), bt.Bool(false), lua.Value{}} {
+		checks[constant.String()] = is(constant.String(), constant.Equal)
 	}
-	for _, t := range []lua.LValueType{lua.LTBool, lua.LTNumber, lua.LTString, lua.LTTable, lua.LTFunction} {
-		checks[t.String()] = is("a "+t.String(), func(v lua.LValue) bool { return v.Type() == t })
+	for _, t := range []string{"boolean", "number", "string", "table", "function"} {
+		checks[t] = is("a "+t, func(v lua.Value) bool { return lua.Type(v) == t })
 	}
-	plain, _ := sandbox.NewGlobals().RawGetString("assert").(*lua.LFunction)
-	return &assertions{plain: plain.GFunction, checks: checks, name: "assert", members: map[string]lua.LValue{}}
+	plain := library.Globals().Named("assert")
+	return &assertions{plain: plain, checks: checks, name: "assert", members: map[string]lua.Value{}}
 }
 
-func (x *assertions) String() string { return x.name }
+// Describe implements lua.Object.
+func (x *assertions) Describe() string { return x.name }
 
-// Call implements sandbox.Callable.
-func (x *assertions) Call(L *lua.LState) int {
-	if L.Remove(1); x.name != "assert" {
-		proxy.Raisef("follow it with what to check, such as .equal", "%s is not an assertion", x.name)
+// Call implements lua.Callable.
+func (x *assertions) Call(c lua.Call) lua.Value {
+	if x.name != "assert" {
+		lua.Raisef("follow it with what to check, such as .equal", "%s is not an assertion", x.name)
 	}
-	return x.plain(L)
+	c.Any(1)
+	return lua.FunctionOf(x.plain).Native(c)
 }
 
-// SetIndex implements sandbox.Object.
-func (x *assertions) SetIndex(*lua.LState, lua.LValue, lua.LValue) {
-	proxy.Raisef("write a local function", "assert cannot be changed")
+// SetIndex implements lua.Object.
+func (x *assertions) SetIndex(*lua.Machine, lua.Value, lua.Value) {
+	lua.Raisef("write a local function", "assert cannot be changed")
 }
 
-// Index implements sandbox.Object.
-func (x *assertions) Index(_ *lua.LState, key lua.LValue) lua.LValue {
-	name := lua.LVAsString(key)
-	if x.members[name] == nil {
+// Index implements lua.Object.
+func (x *assertions) Index(_ *lua.Machine, key lua.Value) lua.Value {
+	name, _ := lua.AsText(key)
+	if x.members[name].IsNil() {
 		x.members[name] = x.member(name)
 	}
 	return x.members[name]
 }
 
 // member reads words as busted does: any of is, are, has, does, not and no, and then what to check.
-func (x *assertions) member(name string) lua.LValue {
+func (x *assertions) member(name string) lua.Value {
 	next := *x
-	next.name, next.members = x.name+"."+name, map[string]lua.LValue{}
+	next.name, next.members = x.name+"."+name, map[string]lua.Value{}
 	words := strings.Split(strings.ToLower(name), "_")
 	for i, word := range words {
 		switch test := x.checks[word]; {
@@ -88,27 +88,27 @@ func (x *assertions) member(name string) lua.LValue {
 			next.negated = !next.negated
 		case slices.Contains([]string{"is", "are", "has", "does"}, word):
 		case test != nil && i == len(words)-1:
-			return proxy.Function(func(L *lua.LState) int { return next.judge(args{L, next.name}, test) })
+			return lua.NewNative("", func(c lua.Call) lua.Value { return next.judge(args{c, next.name}, test) }).Value()
 		default:
 			known := slices.AppendSeq([]string{"has_error", "is_true", "is_false", "is_nil", "is_not_nil"}, maps.Keys(x.checks))
-			proxy.Raisef(suggest.Hint(name, known, "there are equal, same, near, has_error, is_true, is_false and is_nil"),
+			lua.Raisef(suggest.Hint(name, known, "there are equal, same, near, has_error, is_true, is_false and is_nil"),
 				"there is no %s", next.name)
 		}
 	}
-	return &next
+	return bt.Object(&next)
 }
 
-func (x *assertions) judge(a args, test func(args) verdict) int {
+func (x *assertions) judge(a args, test func(args) verdict) lua.Value {
 	v := test(a)
 	if v.holds != x.negated {
-		if v.result == nil {
-			return 0
+		if v.result.IsNil() {
+			return a.Return()
 		}
-		return a.give(v.result)
+		return v.result
 	}
 	message := x.name + " failed"
-	if note, ok := a.get(v.note).(lua.LString); ok {
-		message += ": " + string(note)
+	if note, ok := a.get(v.note).Text(); ok {
+		message += ": " + note
 	}
 	wanted, got, at := v.words()
 	if x.negated {
@@ -118,10 +118,10 @@ func (x *assertions) judge(a args, test func(args) verdict) int {
 		message += "\n  at:     " + at
 	}
 	raise("assertion", fmt.Sprintf("%s\n  wanted: %s\n  got:    %s", message, wanted, got), "")
-	return 0
+	return lua.Value{}
 }
 
-func is(wanted string, test func(lua.LValue) bool) func(args) verdict {
+func is(wanted string, test func(lua.Value) bool) func(args) verdict {
 	return func(a args) verdict {
 		return verdict{holds: test(a.get(1)), note: 2, words: func() (string, string, string) { return wanted, show(a.get(1)), "" }}
 	}
@@ -129,10 +129,10 @@ func is(wanted string, test func(lua.LValue) bool) func(args) verdict {
 
 func (s *Suite) equal(a args) verdict {
 	want, got := a.get(1), a.get(2)
-	holds := want == got || s.stage != nil && lua.LVAsBool(s.stage.help(a.L, "equal", want, got))
+	holds := a.Equal(a.At, want, got)
 	return verdict{holds: holds, note: 3, words: func() (string, string, string) {
 		wanted, came, at := contrast(want, got)
-		if !holds && want.Type() == lua.LTTable && got.Type() == lua.LTTable {
+		if !holds && lua.Type(want) == "table" && lua.Type(got) == "table" {
 			came += ", another table (assert.same compares contents)"
 		}
 		return wanted, came, at
@@ -140,7 +140,7 @@ func (s *Suite) equal(a args) verdict {
 }
 
 func (s *Suite) same(a args) verdict {
-	d := firstDifference(a.L, a.get(1), a.get(2))
+	d := firstDifference(a.Call, a.get(1), a.get(2))
 	return verdict{holds: d == nil, note: 3, words: func() (string, string, string) {
 		if d == nil {
 			return contrast(a.get(1), a.get(2))
@@ -151,44 +151,44 @@ func (s *Suite) same(a args) verdict {
 }
 
 func near(a args) verdict {
-	want := argument[lua.LNumber](a, 1, "the wanted number first")
+	want := argument[float64](a, 1, "the wanted number first")
 	within := a.amount(3, "a tolerance of 0 or more last", defaultTolerance)
-	got, isNumber := a.get(2).(lua.LNumber)
-	return verdict{holds: isNumber && (got == want || math.Abs(float64(got-want)) <= within), note: 4, words: func() (string, string, string) {
-		return fmt.Sprintf("%s, to within %s", show(want), show(lua.LNumber(within))), show(a.get(2)), ""
+	got, isNumber := a.get(2).Number()
+	return verdict{holds: isNumber && (got == want || math.Abs(got-want) <= within), note: 4, words: func() (string, string, string) {
+		return fmt.Sprintf("%s, to within %s", show(bt.Number(want)), show(bt.Number(within))), show(a.get(2)), ""
 	}}
 }
 
 // raises is has_error(fn, text), which returns the error. A faulty node that fn makes counts as one.
 func (s *Suite) raises(a args) verdict {
-	fn := argument[*lua.LFunction](a, 1, "a function")
+	fn := argument[*lua.Function](a, 1, "a function")
 	watchNodes := s.stage != nil
 	if watchNodes {
 		check(s.stage.check())
 	}
-	_, failure := sandbox.From(a.L).Call(fn)
-	if failure != nil && failure.Exhausted {
+	_, failure := a.Try(fn.Value())
+	if failure != nil && failure.Fatal {
 		panic(failure)
 	}
-	var raised lua.LValue
+	var raised lua.Value
 	if failure != nil {
-		if raised = failure.Value; raised == nil || raised.Type() == lua.LTString {
-			raised = lua.LString(failure.Error())
+		if raised = failure.Value; raised.IsNil() || lua.Type(raised) == "string" {
+			raised = bt.String(failure.Error())
 		}
 	}
 	if watchNodes {
 		if err := s.stage.check(); err != nil {
-			raised = lua.LString(err.Error())
+			raised = bt.String(err.Error())
 		}
 	}
-	holds, wanted := raised != nil, "an error"
-	if part, ok := a.get(2).(lua.LString); ok {
-		holds, wanted = holds && strings.Contains(raised.String(), string(part)), "an error that contains "+show(part)
-	} else if a.get(2) != lua.LNil {
-		holds, wanted = holds && firstDifference(a.L, a.get(2), raised) == nil, "the error "+show(a.get(2))
+	holds, wanted := failure != nil || !raised.IsNil(), "an error"
+	if part, ok := a.get(2).Text(); ok {
+		holds, wanted = holds && strings.Contains(a.ToString(raised), part), "an error that contains "+show(a.get(2))
+	} else if !a.get(2).IsNil() {
+		holds, wanted = holds && firstDifference(a.Call, a.get(2), raised) == nil, "the error "+show(a.get(2))
 	}
 	return verdict{holds: holds, result: raised, note: 3, words: func() (string, string, string) {
-		if raised == nil {
+		if raised.IsNil() {
 			return wanted, "no error", ""
 		}
 		return wanted, "the error " + show(raised), ""

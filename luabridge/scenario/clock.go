@@ -5,11 +5,8 @@ import (
 	"math"
 	"time"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/btlua/btlua/bt"
-	"github.com/btlua/btlua/luabridge/internal/proxy"
-	"github.com/btlua/btlua/luabridge/internal/sandbox"
+	"github.com/btlua/btlua/luabridge/internal/lua"
 )
 
 // defaultPatience is how many simulated seconds sim:run_until waits if it is not told.
@@ -22,12 +19,12 @@ type clock struct {
 	// began is when the scenario started, in real time, less what it has spent waiting for the host.
 	began time.Time
 	// world holds the functions given to sim:each_tick, and stepping is set while a tick is in progress.
-	world    []*lua.LFunction
+	world    []*lua.Function
 	stepping bool
 }
 
 // tick is sim:tick(n).
-func (s *sim) tick(a args) int {
+func (s *sim) tick(a args) lua.Value {
 	const want = "a whole number of ticks, 0 or more"
 	n := a.amount(1, want, 1)
 	if n != math.Trunc(n) {
@@ -36,42 +33,35 @@ func (s *sim) tick(a args) int {
 	for s.mindTicks(a, n); n > 0; n-- {
 		s.step(a)
 	}
-	return 0
+	return lua.Value{}
 }
 
 // runUntil is sim:run_until(fn, seconds).
-func (s *sim) runUntil(a args) int {
-	done := argument[*lua.LFunction](a, 1, "a function first")
+func (s *sim) runUntil(a args) lua.Value {
+	done := argument[*lua.Function](a, 1, "a function first")
 	seconds := a.amount(2, "a number of seconds, 0 or more", defaultPatience)
 	start := s.ticks
-	for deadline := s.now.Add(seconds); !lua.LVAsBool(call(a.L, done)); s.step(a) {
+	for deadline := s.now.Add(seconds); !a.First(a.Callback(insideSim, done.Value())).Truthy(); s.step(a) {
 		if s.now >= deadline {
 			raise("run-until", fmt.Sprintf("sim:run_until gave up: it was still not so after %v simulated seconds (%d ticks)",
 				bt.Number(seconds), s.ticks-start), "")
 		}
 		s.mindTicks(a, 1)
 	}
-	return 0
+	return lua.Value{}
 }
 
 // eachTick is sim:each_tick(fn).
-func (s *sim) eachTick(a args) int {
-	s.world = append(s.world, argument[*lua.LFunction](a, 1, "a function"))
-	return 0
+func (s *sim) eachTick(a args) lua.Value {
+	s.world = append(s.world, argument[*lua.Function](a, 1, "a function"))
+	return lua.Value{}
 }
 
-// call calls a function of the scenario's, and passes its error on.
-func call(L *lua.LState, fn lua.LValue, arguments ...lua.LValue) lua.LValue {
-	result, err := sandbox.From(L).Call(fn, arguments...)
-	if err != nil {
-		panic(err)
-	}
-	return result
-}
+var insideSim = lua.Via("a function of sim")
 
 func (s *sim) step(a args) {
 	if s.stepping || s.Crowd.Busy() {
-		proxy.Raisef("", "%s cannot be called from inside a tick", a.of)
+		lua.Raisef("", "%s cannot be called from inside a tick", a.of)
 	}
 	s.stepping = true
 	defer func() { s.stepping = false }()
@@ -84,9 +74,9 @@ func (s *sim) step(a args) {
 		s.began = s.began.Add(time.Since(waiting))
 	}
 	s.mindTime(a)
-	s.now, s.ticks, s.machine.VM.Fuel = s.now.Add(s.dt), s.ticks+1, allowance
+	s.now, s.ticks, s.machine.Fuel = s.now.Add(s.dt), s.ticks+1, allowance
 	for _, fn := range s.world {
-		call(a.L, fn, lua.LNumber(s.dt))
+		a.Callback(insideSim, fn.Value(), bt.Number(s.dt))
 	}
 	_ = s.Crowd.Tick(dt) // noteError has been told
 	s.stopIfDoomed()
@@ -118,7 +108,7 @@ func (s *sim) mindTime(a args) {
 // abort ends the scenario at this call.
 func (s *sim) abort(a args, problem *bt.Diagnostic) {
 	placed := *problem
-	placed.File, placed.Line = sandbox.Where(a.L)
+	placed.Pos = a.Where()
 	s.doom(&placed)
 	s.stopIfDoomed()
 }

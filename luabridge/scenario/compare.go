@@ -8,10 +8,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	lua "github.com/yuin/gopher-lua"
-
-	"github.com/btlua/btlua/luabridge/internal/proxy"
-	"github.com/btlua/btlua/luabridge/internal/sandbox"
+	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/luabridge/internal/gotype"
+	"github.com/btlua/btlua/luabridge/internal/lua"
 )
 
 const (
@@ -26,39 +25,38 @@ const (
 
 // pair is two values that are compared, and the way to them.
 type pair struct {
-	want, got lua.LValue
+	want, got lua.Value
 	parent    *pair
-	key       lua.LValue
+	key       lua.Value
 }
 
 // firstDifference compares two values by their contents, and returns the first parts that differ, or nil. A Go struct,
 // slice or map, and a blackboard, compare like the tables that hold the same.
-func firstDifference(L *lua.LState, want, got lua.LValue) *pair {
-	m := proxy.From(L)
-	met := map[[2]lua.LValue]bool{}
+func firstDifference(c lua.Call, want, got lua.Value) *pair {
+	met := map[[2]*lua.Table]bool{}
 	for pending := []*pair{{want: want, got: got}}; len(pending) > 0; {
 		p := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
-		if m.VM.Charge(pairCost); proxy.FromLua(p.want).Equal(proxy.FromLua(p.got)) {
+		if c.Charge(pairCost); p.want.Equal(p.got) {
 			continue
 		}
-		wanted, came := contents(L, p.want), contents(L, p.got)
+		wanted, came := contents(c, p.want), contents(c, p.got)
 		if wanted == nil || came == nil {
 			return p
 		}
-		if p.want.Type() == lua.LTTable || p.got.Type() == lua.LTTable {
-			if met[[2]lua.LValue{wanted, came}] {
+		if lua.Type(p.want) == "table" || lua.Type(p.got) == "table" {
+			if met[[2]*lua.Table{wanted, came}] {
 				continue
 			}
-			met[[2]lua.LValue{wanted, came}] = true
+			met[[2]*lua.Table{wanted, came}] = true
 		}
 		first := len(pending)
-		for key, value := range proxy.Entries(wanted) {
-			pending = append(pending, &pair{value, sandbox.RawGet(came, key), p, key})
+		for key, value := range wanted.All() {
+			pending = append(pending, &pair{value, came.Get(key), p, key})
 		}
-		for key, value := range proxy.Entries(came) {
-			if sandbox.RawGet(wanted, key) == lua.LNil {
-				pending = append(pending, &pair{lua.LNil, value, p, key})
+		for key, value := range came.All() {
+			if wanted.Get(key).IsNil() {
+				pending = append(pending, &pair{lua.Value{}, value, p, key})
 			}
 		}
 		slices.Reverse(pending[first:])
@@ -67,24 +65,17 @@ func firstDifference(L *lua.LState, want, got lua.LValue) *pair {
 }
 
 // contents returns what v holds as a table, or nil if it is not that kind of value.
-func contents(L *lua.LState, v lua.LValue) *lua.LTable {
-	var ranger sandbox.Ranger
-	switch v := v.(type) {
-	case *lua.LTable:
-		return v
-	case proxy.Board:
-		ranger = v
-	case squad:
-		ranger = v
-	default:
-		t, _ := proxy.From(L).Unpack(L, v, maxGoDepth).(*lua.LTable)
+func contents(c lua.Call, v lua.Value) *lua.Table {
+	switch v.Object().(type) {
+	case bt.Blackboard, squad:
+		t, class := lua.NewTable(), c.ClassOf(v)
+		keys, _ := class.Keys(c.Machine, v)
+		for _, key := range keys {
+			t.Put(key, class.Entry(c.Machine, v, key))
+		}
 		return t
 	}
-	t, next := proxy.NewTable(0, 0), ranger.Range(L)
-	for key, value := next(); key != lua.LNil; key, value = next() {
-		sandbox.Put(t, key, value)
-	}
-	return t
+	return lua.TableOf(gotype.Unpack(c.Machine, v, maxGoDepth))
 }
 
 var identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
@@ -93,10 +84,10 @@ var identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 func (p *pair) path() string {
 	var steps []string
 	for ; p.parent != nil && len(steps) < shownSteps; p = p.parent {
-		if name, ok := p.key.(lua.LString); ok && identifier.MatchString(string(name)) {
-			steps = append(steps, "."+string(name))
+		if name, ok := p.key.Text(); ok && identifier.MatchString(name) {
+			steps = append(steps, "."+name)
 		} else {
-			steps = append(steps, "["+proxy.FromLua(p.key).String()+"]")
+			steps = append(steps, "["+p.key.String()+"]")
 		}
 	}
 	if p.parent != nil {
@@ -106,11 +97,11 @@ func (p *pair) path() string {
 	return strings.TrimPrefix(strings.Join(steps, ""), ".")
 }
 
-func show(v lua.LValue) string {
-	if text, ok := v.(lua.LString); ok {
-		return excerpt(string(text), 0)
+func show(v lua.Value) string {
+	if text, ok := v.Text(); ok {
+		return excerpt(text, 0)
 	}
-	return proxy.FromLua(v).String()
+	return v.String()
 }
 
 // excerpt quotes text from about that byte on.
@@ -133,15 +124,15 @@ func excerpt(text string, from int) string {
 }
 
 // contrast words two values so that their difference shows.
-func contrast(want, got lua.LValue) (wanted, came, at string) {
+func contrast(want, got lua.Value) (wanted, came, at string) {
 	wanted, came = show(want), show(got)
-	switch w := want.(type) {
-	case lua.LNumber:
-		if g, ok := got.(lua.LNumber); ok && wanted == came && w != g {
-			return fmt.Sprint(float64(w)), fmt.Sprint(float64(g), " (assert.near allows for rounding)"), ""
+	switch w := want.Interface().(type) {
+	case float64:
+		if g, ok := got.Number(); ok && wanted == came && w != g {
+			return fmt.Sprint(w), fmt.Sprint(g, " (assert.near allows for rounding)"), ""
 		}
-	case lua.LString:
-		g, ok := got.(lua.LString)
+	case string:
+		g, ok := got.Text()
 		if !ok || w == g {
 			break
 		}
@@ -153,7 +144,7 @@ func contrast(want, got lua.LValue) (wanted, came, at string) {
 			at = fmt.Sprint("byte ", common+1)
 		}
 		if from := common - shownBytes/2; common >= shownBytes-shownSteps {
-			wanted, came = excerpt(string(w), from), excerpt(string(g), from)
+			wanted, came = excerpt(w, from), excerpt(g, from)
 		}
 	}
 	return wanted, came, at

@@ -5,12 +5,9 @@ import (
 	"math"
 	"path"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/internal/suggest"
-	"github.com/btlua/btlua/luabridge/internal/proxy"
-	"github.com/btlua/btlua/luabridge/internal/sandbox"
+	"github.com/btlua/btlua/luabridge/internal/lua"
 )
 
 const (
@@ -26,14 +23,14 @@ type file struct {
 	stories []story
 	// library holds the file's own leaves and trees, and scope its globals.
 	library *bt.Library
-	scope   *lua.LTable
+	scope   *lua.Table
 }
 
 // story is a scenario as its file declares it.
 type story struct {
 	name string
 	pos  bt.Pos
-	body *lua.LFunction
+	body *lua.Function
 
 	dt, timeout, maxTicks float64
 	seed                  uint64
@@ -51,16 +48,16 @@ func (f *file) declare(s *Suite) error {
 		return &bt.Diagnostic{Pos: bt.Pos{File: f.name}, Code: "unreadable", Message: "a scenario file must be Lua"}
 	}
 	st := s.stage
-	f.library, f.scope = st.extend(st.scripts), sandbox.NewScope(st.program().Env)
+	f.library, f.scope = st.extend(st.scripts), lua.NewScope(st.program().Env)
 	declaring := true
-	st.program().Provided = map[string]lua.LValue{"scenario": proxy.Function(func(L *lua.LState) int {
+	st.program().Provided = map[string]lua.Value{"scenario": lua.NewNative("", func(c lua.Call) lua.Value {
 		if !declaring {
-			proxy.Raisef("move it to the top level of the file", "a scenario cannot be declared inside another")
+			lua.Raisef("move it to the top level of the file", "a scenario cannot be declared inside another")
 		}
-		f.stories = append(f.stories, f.readStory(L, st.Seed))
-		return 0
-	})}
-	_, failure := st.newMachine(st.Seed).VM.Call(source.Chunk.Function(f.scope))
+		f.stories = append(f.stories, f.readStory(c, st.Seed))
+		return c.Return()
+	}).Value()}
+	_, failure := st.newMachine(st.Seed).Try(lua.Load(source.Chunk, f.scope).Value())
 	declaring = false
 	problems := bt.DiagnosticsOf(st.check())
 	if failure != nil {
@@ -74,26 +71,26 @@ func (f *file) declare(s *Suite) error {
 }
 
 // readStory reads the arguments of scenario(name, options, body).
-func (f *file) readStory(L *lua.LState, seed uint64) story {
+func (f *file) readStory(c lua.Call, seed uint64) story {
 	const usage = `write scenario("name", function(sim) … end), with a table of options before the function if you need any`
-	sandbox.From(L).Charge(storyCost)
+	c.Charge(storyCost)
 	s := story{dt: defaultStep, timeout: defaultTimeout, maxTicks: defaultMaxTicks, seed: seed}
-	s.pos.File, s.pos.Line = sandbox.Where(L)
-	name, _ := L.Get(1).(lua.LString)
-	if s.name = string(name); name == "" {
-		proxy.Raisef(usage, "a scenario needs a name first, not %v", proxy.FromLua(L.Get(1)))
+	s.pos = c.Where()
+	name, _ := c.Arg(1).Text()
+	if s.name = name; name == "" {
+		lua.Raisef(usage, "a scenario needs a name first, not %v", c.Arg(1))
 	}
-	options, hasOptions := L.Get(2).(*lua.LTable)
+	options, hasOptions := c.Arg(2).Object().(*lua.Table)
 	body := 2
-	if hasOptions || L.Get(2) == lua.LNil {
+	if hasOptions || c.Arg(2).IsNil() {
 		body++
 	}
-	if s.body, _ = L.Get(body).(*lua.LFunction); s.body == nil || L.GetTop() > body {
-		proxy.Raisef(usage, "the scenario %q needs a function, as its last argument", name)
+	if s.body = lua.FunctionOf(c.Arg(body)); s.body == nil || c.Count > body {
+		lua.Raisef(usage, "the scenario %q needs a function, as its last argument", name)
 	}
 	if hasOptions {
-		for key, value := range proxy.Entries(options) {
-			s.setOption(key.String(), proxy.FromLua(value), path.Dir(f.name))
+		for key, value := range options.All() {
+			s.setOption(c.ToString(key), value, path.Dir(f.name))
 		}
 	}
 	return s
@@ -102,7 +99,7 @@ func (f *file) readStory(L *lua.LState, seed uint64) story {
 func (s *story) setOption(name string, v bt.Value, folder string) {
 	must := func(ok bool, be string) {
 		if !ok {
-			proxy.Raisef("", "the option %s of a scenario must be %s, not %v", name, be, v)
+			lua.Raisef("", "the option %s of a scenario must be %s, not %v", name, be, v)
 		}
 	}
 	number, isNumber := v.Number()
@@ -131,24 +128,22 @@ func (s *story) setOption(name string, v bt.Value, folder string) {
 	default:
 		hint := suggest.Hint(name, []string{"dt", "seed", "allow_errors", "golden", "max_ticks", "timeout"},
 			"it takes dt, seed, allow_errors, golden, max_ticks and timeout")
-		proxy.Raisef(hint, "a scenario has no option %q", name)
+		lua.Raisef(hint, "a scenario has no option %q", name)
 	}
 }
 
 // keepGlobals returns a function that puts the file's globals back as they are now.
 func (f *file) keepGlobals() (restore func()) {
-	kept := map[lua.LValue]lua.LValue{}
-	for name, value := range proxy.Entries(f.scope) {
-		kept[name] = value
+	kept := lua.NewTable()
+	for name, value := range f.scope.All() {
+		kept.Put(name, value)
 	}
 	return func() {
-		for name := range proxy.Entries(f.scope) {
-			if kept[name] == nil {
-				kept[name] = lua.LNil
-			}
+		for name := range f.scope.All() {
+			f.scope.Put(name, kept.Get(name))
 		}
-		for name, value := range kept {
-			sandbox.Put(f.scope, name, value)
+		for name, value := range kept.All() {
+			f.scope.Put(name, value)
 		}
 	}
 }

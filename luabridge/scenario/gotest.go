@@ -6,8 +6,7 @@ import (
 	"testing"
 
 	"github.com/btlua/btlua/bt"
-	"github.com/btlua/btlua/luabridge/internal/proxy"
-	"github.com/btlua/btlua/luabridge/internal/sandbox"
+	"github.com/btlua/btlua/luabridge/internal/lua"
 )
 
 // Test runs every scenario in fsys as a subtest of t, named after its file and itself. What scripts print goes to the
@@ -40,7 +39,7 @@ func Test(t *testing.T, fsys fs.FS, config Config) {
 // is no Go, it is the object's own and is left out.
 func ActorsOf[T any](_ string, given bt.Value) (any, error) {
 	actor := new(T)
-	if standIn, ok := given.Object().(proxy.Table); ok && sandbox.Metatable(standIn.Lua) != nil {
+	if standIn, ok := given.Object().(*lua.Table); ok && standIn.Meta() != nil {
 		fields := map[string]bt.Value{}
 		for _, field := range bt.Fields(reflect.TypeFor[T]()) {
 			if v := standIn.Get(bt.String(field.Key)); !v.IsNil() {

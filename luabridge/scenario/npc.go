@@ -3,17 +3,14 @@ package scenario
 import (
 	"cmp"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/bt/view"
-	"github.com/btlua/btlua/luabridge/internal/proxy"
-	"github.com/btlua/btlua/luabridge/internal/sandbox"
+	"github.com/btlua/btlua/luabridge/internal/leaf"
+	"github.com/btlua/btlua/luabridge/internal/lua"
 )
 
 // npc is an agent as its scenario sees it.
 type npc struct {
-	proxy.Opaque
 	sim     *sim
 	agent   *bt.Agent
 	watcher *view.Watcher
@@ -38,16 +35,16 @@ func (s *sim) adopt(agent *bt.Agent) *npc {
 }
 
 func npcClass() *class[*npc] {
-	return newClass("npc", map[string]func(*npc) lua.LValue{
+	return newClass("npc", map[string]func(*npc) lua.Value{
 		"status": (*npc).status, "running": (*npc).running, "error": (*npc).errorText,
-		"action": func(n *npc) lua.LValue { return n.running().(*lua.LTable).RawGetInt(1) },
-		"actor":  func(n *npc) lua.LValue { return n.sim.Types.ToLua(bt.ValueOf(n.agent.Actor())) },
-		"bb":     func(n *npc) lua.LValue { return proxy.Board{Blackboard: n.agent.Blackboard()} },
-	}, map[string]func(*npc, args) int{
+		"action": func(n *npc) lua.Value { return lua.TableOf(n.running()).Get(lua.Int(1)) },
+		"actor":  func(n *npc) lua.Value { return bt.ValueOf(n.agent.Actor()) },
+		"bb":     func(n *npc) lua.Value { return bt.Object(n.agent.Blackboard()) },
+	}, map[string]func(*npc, args) lua.Value{
 		"interrupt": (*npc).interrupt, "emit": (*npc).emit, "join": (*npc).join, "save": (*npc).save, "restore": (*npc).restore,
-		"halt":  func(n *npc, _ args) int { return n.after(n.agent.Halt()) },
-		"reset": func(n *npc, _ args) int { return n.after(n.agent.Reset()) },
-		"close": func(n *npc, _ args) int { return n.after(n.agent.Close()) },
+		"halt":  func(n *npc, _ args) lua.Value { return n.after(n.agent.Halt()) },
+		"reset": func(n *npc, _ args) lua.Value { return n.after(n.agent.Reset()) },
+		"close": func(n *npc, _ args) lua.Value { return n.after(n.agent.Close()) },
 	})
 }
 
@@ -56,36 +53,36 @@ func (n *npc) String() string { return "the agent " + n.agent.Label() }
 // Describe is for bt.Value.
 func (n *npc) Describe() string { return n.String() }
 
-// Index implements sandbox.Object.
-func (n *npc) Index(_ *lua.LState, key lua.LValue) lua.LValue {
+// Index implements lua.Object.
+func (n *npc) Index(_ *lua.Machine, key lua.Value) lua.Value {
 	if n.sim.fatal == nil {
 		n.sim.focus = n
 	}
 	return n.sim.npcClass.index(n, key)
 }
 
-// SetIndex implements sandbox.Object.
-func (n *npc) SetIndex(_ *lua.LState, key, _ lua.LValue) {
-	proxy.Raisef("change a field of npc.actor, or a key of npc.bb", "npc.%v cannot be assigned", key)
+// SetIndex implements lua.Object.
+func (n *npc) SetIndex(m *lua.Machine, key, _ lua.Value) {
+	lua.Raisef("change a field of npc.actor, or a key of npc.bb", "npc.%s cannot be assigned", m.ToString(key))
 }
 
-func (n *npc) status() lua.LValue {
+func (n *npc) status() lua.Value {
 	if n.agent.Status() == 0 {
-		return lua.LNil
+		return lua.Value{}
 	}
-	return lua.LString(n.agent.Status().String())
+	return bt.String(n.agent.Status().String())
 }
 
-func (n *npc) running() lua.LValue {
-	names := proxy.NewTable(0, 0)
+func (n *npc) running() lua.Value {
+	names := lua.NewTable()
 	for i, use := range n.agent.Running() {
 		name := cmp.Or(use.Name(), use.Kind())
 		if leaf := use.Leaf(); leaf != nil {
 			name = leaf.Name
 		}
-		sandbox.Put(names, lua.LNumber(i+1), lua.LString(name))
+		names.Put(lua.Int(i+1), bt.String(name))
 	}
-	return names
+	return names.Value()
 }
 
 // problem returns the error of the last tick, or nil.
@@ -96,40 +93,40 @@ func (n *npc) problem() *bt.Diagnostic {
 	return n.err
 }
 
-func (n *npc) errorText() lua.LValue {
+func (n *npc) errorText() lua.Value {
 	if n.problem() == nil {
-		return lua.LNil
+		return lua.Value{}
 	}
-	return lua.LString(n.err.Error())
+	return bt.String(n.err.Error())
 }
 
 // after ends a method that may have run exits. Their errors are the agent's, and any other is the caller's.
-func (n *npc) after(err error) int {
+func (n *npc) after(err error) lua.Value {
 	n.sim.stopIfDoomed()
 	if err != nil && bt.DiagnosticsOf(err)[0].Node == "" {
 		check(err)
 	}
-	return 0
+	return lua.Value{}
 }
 
-func (n *npc) interrupt(a args) int {
+func (n *npc) interrupt(a args) lua.Value {
 	event := ""
-	if a.get(1) != lua.LNil {
-		event = proxy.EventName(a.get(1), a.of)
+	if !a.get(1).IsNil() {
+		event = leaf.EventName(a.get(1), a.of)
 	}
-	return n.after(n.agent.Interrupt(event, proxy.FromLua(a.get(2))))
+	return n.after(n.agent.Interrupt(event, a.get(2)))
 }
 
-func (n *npc) emit(a args) int {
-	return n.after(n.agent.Emit(proxy.EventName(a.get(1), a.of), proxy.FromLua(a.get(2))))
+func (n *npc) emit(a args) lua.Value {
+	return n.after(n.agent.Emit(leaf.EventName(a.get(1), a.of), a.get(2)))
 }
 
 // join is npc:join(name), and with no name leaves the squad.
-func (n *npc) join(a args) int {
+func (n *npc) join(a args) lua.Value {
 	var to *bt.Squad
-	if a.get(1) != lua.LNil {
+	if !a.get(1).IsNil() {
 		to = n.sim.Crowd.Squad(a.name("the name of a squad"))
 	}
 	n.agent.Join(to)
-	return 0
+	return lua.Value{}
 }

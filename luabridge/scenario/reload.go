@@ -6,10 +6,8 @@ import (
 	"path"
 	"slices"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/btlua/btlua/bt"
-	"github.com/btlua/btlua/luabridge/internal/proxy"
+	"github.com/btlua/btlua/luabridge/internal/lua"
 	"github.com/btlua/btlua/luabridge/internal/script"
 )
 
@@ -24,31 +22,31 @@ type revisions struct {
 }
 
 // reload is sim:reload { file = source }.
-func (s *sim) reload(a args) int {
+func (s *sim) reload(a args) lua.Value {
 	s.refuseInTick(a)
 	edits := map[string]*string{}
-	if a.get(1) != lua.LNil {
-		for key, value := range proxy.Entries(argument[*lua.LTable](a, 1, "a table of files and their sources")) {
-			name, isName := key.(lua.LString)
-			source, isSource := value.(lua.LString)
-			file := s.locate(path.Clean(string(name)))
+	if !a.get(1).IsNil() {
+		for key, value := range argument[*lua.Table](a, 1, "a table of files and their sources").All() {
+			name, isName := key.Text()
+			source, isSource := value.Text()
+			file := s.locate(path.Clean(name))
 			switch {
-			case !isName || !fs.ValidPath(file) || !script.IsLua(file) && !script.IsXML(file):
-				proxy.Raisef(`write ["folder/file.lua"] = source`, "%v is not a Lua or XML file under the scripts' root", proxy.FromLua(key))
+			case !isName || !fs.ValidPath(file) || !script.IsListed(file):
+				lua.Raisef(`write ["folder/file.lua"] = source`, "%v is not a Lua or XML file under the scripts' root", key)
 			case isSource:
-				edits[file] = new(string(source))
-			case value == lua.LFalse:
+				edits[file] = new(source)
+			case value.Equal(bt.Bool(false)):
 				edits[file] = nil
 			default:
-				proxy.Raisef("", "the source of %s must be a string, or false to delete it, not %v", name, proxy.FromLua(value))
+				lua.Raisef("", "the source of %s must be a string, or false to delete it, not %v", name, value)
 			}
 		}
 	}
 	err := s.reloadWith(edits)
 	if s.stopIfDoomed(); err != nil {
-		return a.give(lua.LFalse, lua.LString(err.Error()))
+		return a.Return(bt.Bool(false), bt.String(err.Error()))
 	}
-	return a.give(lua.LTrue)
+	return bt.Bool(true)
 }
 
 // locate returns the file that a name means: as for require, the one beside the scenario file if there is one, and

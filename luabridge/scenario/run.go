@@ -9,13 +9,12 @@ import (
 	"time"
 
 	"github.com/btlua/btlua/bt"
-	"github.com/btlua/btlua/luabridge/internal/proxy"
-	"github.com/btlua/btlua/luabridge/internal/sandbox"
+	"github.com/btlua/btlua/luabridge/internal/lua"
 )
 
 const (
 	// allowance is the budget of a scenario's own code, from one tick to the next.
-	allowance       = 10 * sandbox.DefaultBudget
+	allowance       = 10 * lua.DefaultBudget
 	defaultMaxTicks = 2_000_000
 	defaultTimeout  = 60
 	// maxOutput is how much of what a scenario prints its result keeps, and shownAgents how many trees.
@@ -44,7 +43,7 @@ func (s *Suite) Run(ctx context.Context, scenario *Scenario) Result {
 
 // play runs the story, and returns why it failed.
 func (s *sim) play() bt.Diagnostics {
-	_, failure := s.machine.VM.Call(s.body, s)
+	_, failure := s.machine.Try(s.body.Value(), bt.Object(s))
 	// A faulty node has a stand-in, which may be why the story failed.
 	problems := bt.DiagnosticsOf(s.check())
 	switch {
@@ -65,7 +64,7 @@ func (s *sim) play() bt.Diagnostics {
 }
 
 // callers continues an agent's traceback with the calls in the scenario that made it tick.
-func callers(d *bt.Diagnostic, story *sandbox.Error) []string {
+func callers(d *bt.Diagnostic, story *lua.Error) []string {
 	if len(d.Traceback) == 0 {
 		return append([]string{fmt.Sprint(d.Pos)}, story.Traceback...)
 	}
@@ -109,16 +108,16 @@ func (s *sim) doom(problem *bt.Diagnostic) {
 // stopIfDoomed ends the scenario's code with an error that pcall does not catch.
 func (s *sim) stopIfDoomed() {
 	if s.fatal != nil {
-		panic(&sandbox.Error{Message: s.fatal[0].Message, Exhausted: true})
+		panic(&lua.Error{Message: s.fatal[0].Message, Fatal: true})
 	}
 }
 
 // diagnose words an error in a scenario file's own code.
-func diagnose(e *sandbox.Error) bt.Diagnostics {
+func diagnose(e *lua.Error) bt.Diagnostics {
 	if problems, ok := errors.AsType[bt.Diagnostics](e.Cause); ok && problems[0].File != "" {
 		return problems
 	}
-	d := proxy.Diagnose(e)
+	d := e.Diagnostic()
 	if cause, ok := errors.AsType[*bt.Diagnostic](e.Cause); ok {
 		d.Code = cmp.Or(cause.Code, d.Code)
 	}
@@ -131,9 +130,9 @@ func diagnose(e *sandbox.Error) bt.Diagnostics {
 // check raises err, if there is one, in the scenario's code. Problems that have a position of their own keep it.
 func check(err error) {
 	if problems := bt.DiagnosticsOf(err); err != nil && problems[0].File == "" {
-		panic(&sandbox.Error{Message: problems[0].Message, Hint: problems[0].Hint, Cause: problems})
+		panic(&lua.Error{Message: problems[0].Message, Hint: problems[0].Hint, Cause: problems})
 	} else if err != nil {
-		panic(&sandbox.Error{Message: problems.Error(), Cause: problems})
+		panic(&lua.Error{Message: problems.Error(), Cause: problems})
 	}
 }
 

@@ -4,9 +4,8 @@ import (
 	"fmt"
 	"reflect"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/luabridge/internal/lua"
 )
 
 // heap does for a scenario what a codec does for a host: what belongs to the story's world, rather than to one agent,
@@ -62,16 +61,16 @@ func (im importer) Constant(name string) (bt.Value, error) {
 }
 
 // save is npc:save().
-func (n *npc) save(a args) int {
+func (n *npc) save(a args) lua.Value {
 	n.sim.mindTime(a)
 	save, err := n.agent.Save()
 	check(err)
-	return a.give(lua.LString(save))
+	return bt.String(string(save))
 }
 
 // restore is npc:restore(save).
-func (n *npc) restore(a args) int {
+func (n *npc) restore(a args) lua.Value {
 	n.sim.mindTime(a)
 	n.err = nil
-	return n.after(n.agent.Restore([]byte(argument[lua.LString](a, 1, "what npc:save returned"))))
+	return n.after(n.agent.Restore([]byte(argument[string](a, 1, "what npc:save returned"))))
 }

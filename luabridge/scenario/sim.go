@@ -6,11 +6,9 @@ import (
 	"strings"
 	"time"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/btlua/btlua/bt"
-	"github.com/btlua/btlua/luabridge/internal/proxy"
-	"github.com/btlua/btlua/luabridge/internal/sandbox"
+	"github.com/btlua/btlua/luabridge/internal/leaf"
+	"github.com/btlua/btlua/luabridge/internal/lua"
 	"github.com/btlua/btlua/luabridge/internal/script"
 )
 
@@ -19,7 +17,6 @@ const spawnCost = 100
 
 // sim is one run of a scenario, and the value that its function is given.
 type sim struct {
-	proxy.Opaque
 	*stage
 	story
 	clock
@@ -28,7 +25,7 @@ type sim struct {
 	ctx      context.Context
 	suite    *Suite
 	scenario *Scenario
-	machine  *proxy.Machine
+	machine  *leaf.Worker
 	class    *class[*sim]
 	npcClass *class[*npc]
 	// libraries holds the leaves and trees of the file, and then the scenario's own. New ones go to the last.
@@ -68,64 +65,62 @@ func newSim(ctx context.Context, suite *Suite, scenario *Scenario) *sim {
 }
 
 func simClass() *class[*sim] {
-	return newClass("sim", map[string]func(*sim) lua.LValue{
-		"time":  func(s *sim) lua.LValue { return lua.LNumber(s.now.Seconds()) },
-		"ticks": func(s *sim) lua.LValue { return lua.LNumber(s.ticks) },
-		"dt":    func(s *sim) lua.LValue { return lua.LNumber(s.dt) },
-	}, map[string]func(*sim, args) int{
+	return newClass("sim", map[string]func(*sim) lua.Value{
+		"time":  func(s *sim) lua.Value { return bt.Number(s.now.Seconds()) },
+		"ticks": func(s *sim) lua.Value { return bt.Int(s.ticks) },
+		"dt":    func(s *sim) lua.Value { return bt.Number(s.dt) },
+	}, map[string]func(*sim, args) lua.Value{
 		"spawn": (*sim).spawn, "tick": (*sim).tick, "run_until": (*sim).runUntil, "each_tick": (*sim).eachTick,
 		"global": (*sim).defineGlobal, "stub": (*sim).stub, "reload": (*sim).reload, "squad": (*sim).squad,
 	})
 }
 
-func (*sim) String() string { return "sim" }
-
 // Describe is for bt.Value.
 func (*sim) Describe() string { return "sim" }
 
-// Index implements sandbox.Object.
-func (s *sim) Index(_ *lua.LState, key lua.LValue) lua.LValue {
+// Index implements lua.Object.
+func (s *sim) Index(_ *lua.Machine, key lua.Value) lua.Value {
 	if s.suite.playing != s {
-		proxy.Raisef("use the sim that this scenario is given", "this sim belongs to a scenario that has ended")
+		lua.Raisef("use the sim that this scenario is given", "this sim belongs to a scenario that has ended")
 	}
 	return s.class.index(s, key)
 }
 
-// SetIndex implements sandbox.Object.
-func (s *sim) SetIndex(_ *lua.LState, key, _ lua.LValue) {
-	proxy.Raisef("keep it in a local variable", "sim.%v cannot be assigned", key)
+// SetIndex implements lua.Object.
+func (s *sim) SetIndex(m *lua.Machine, key, _ lua.Value) {
+	lua.Raisef("keep it in a local variable", "sim.%s cannot be assigned", m.ToString(key))
 }
 
 func (s *sim) library() *bt.Library { return s.libraries[len(s.libraries)-1] }
 
 // spawn is sim:spawn(tree, actor, values).
-func (s *sim) spawn(a args) int {
-	sandbox.From(a.L).Charge(spawnCost)
+func (s *sim) spawn(a args) lua.Value {
+	a.Charge(spawnCost)
 	s.mindTime(a)
 	check(s.check())
 	tree, title := s.treeFor(a)
 	s.spawned[title]++
 	options := []bt.SpawnOption{bt.WithLabel(fmt.Sprint(title, " ", s.spawned[title]))}
-	if a.get(3) != lua.LNil {
-		for key, value := range proxy.Entries(argument[*lua.LTable](a, 3, "a table of blackboard values last")) {
-			name, ok := key.(lua.LString)
+	if !a.get(3).IsNil() {
+		for key, value := range argument[*lua.Table](a, 3, "a table of blackboard values last").All() {
+			name, ok := key.Text()
 			if !ok {
-				proxy.Raisef("write { key = value }", "a blackboard key must be a string, not %v", proxy.FromLua(key))
+				lua.Raisef("write { key = value }", "a blackboard key must be a string, not %v", key)
 			}
-			options = append(options, bt.WithValue(string(name), proxy.FromLua(value)))
+			options = append(options, bt.WithValue(name, value))
 		}
 	}
 	agent, err := s.Crowd.Spawn(tree, s.actorFor(tree.Name(), a.get(2)), options...)
 	check(err)
-	return a.give(s.adopt(agent))
+	return bt.Object(s.adopt(agent))
 }
 
 // treeFor compiles what sim:spawn is given, and returns it with a word for its agents.
 func (s *sim) treeFor(a args) (tree *bt.Tree, title string) {
 	var name string
-	switch v := a.get(1).(type) {
-	case lua.LString:
-		name, title = string(v), string(v)
+	switch v := a.get(1).Interface().(type) {
+	case string:
+		name, title = v, v
 	case script.Tree:
 		name, title = v.Name, v.Name
 	case script.Element:
@@ -149,8 +144,8 @@ func (s *sim) define(a args, node script.Element) string {
 	if len(s.unnamed) > 0 {
 		def.Name = fmt.Sprintf("(%s, tree %d)", s.name, len(s.unnamed)+1)
 	}
-	def.Pos.File, def.Pos.Line = sandbox.Where(a.L)
-	def.Root = s.program().NodeOf(node, def.Pos)
+	def.Pos = a.Where()
+	def.Root = s.program().NodeOf(bt.Object(node), def.Pos)
 	check(s.check())
 	_, err := s.Compile(def)
 	check(err)
@@ -159,21 +154,20 @@ func (s *sim) define(a args, node script.Element) string {
 	return def.Name
 }
 
-func (s *sim) actorFor(tree string, given lua.LValue) any {
-	if given == lua.LNil {
-		given = proxy.NewTable(0, 0)
+func (s *sim) actorFor(tree string, given lua.Value) any {
+	if given.IsNil() {
+		given = lua.NewTable().Value()
 	}
-	value := proxy.FromLua(given)
-	if convert := s.suite.config.Actor; convert != nil && given.Type() == lua.LTTable {
-		actor, err := convert(tree, value)
+	if convert := s.suite.config.Actor; convert != nil && lua.Type(given) == "table" {
+		actor, err := convert(tree, given)
 		if err != nil {
-			proxy.Check(fmt.Errorf("cannot make a Go actor for %s: %w", tree, err))
+			lua.Check(fmt.Errorf("cannot make a Go actor for %s: %w", tree, err))
 		}
 		if actor != nil {
 			return actor
 		}
 	}
-	return value.Interface()
+	return given.Interface()
 }
 
 // noteError is told of each error of an agent's.

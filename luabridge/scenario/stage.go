@@ -3,32 +3,27 @@ package scenario
 import (
 	"maps"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/luabridge/internal/host"
-	"github.com/btlua/btlua/luabridge/internal/proxy"
-	"github.com/btlua/btlua/luabridge/internal/sandbox"
+	"github.com/btlua/btlua/luabridge/internal/leaf"
+	"github.com/btlua/btlua/luabridge/internal/lua"
+	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
 	"github.com/btlua/btlua/luabridge/internal/script"
 )
 
 const defaultSeed = 1
 
-// helperSource is the two things that are easier said in Lua. A task's stub may pause as a task does, or return
-// RUNNING as an action does.
-const helperSource = `return {
-  equal = function(a, b) return a == b end,
-  task = function(stub)
-    return function(actor, bb, p, run)
-      local result = stub(actor, bb, p, run)
-      while result == RUNNING do
-        run:yield()
-        result = stub(actor, bb, p, run)
-      end
-      return result
+// taskStub wraps the stub of a task, which may pause as a task does, or return RUNNING as an action does.
+const taskStub = `return function(stub)
+  return function(actor, bb, p, run)
+    local result = stub(actor, bb, p, run)
+    while result == RUNNING do
+      run:yield()
+      result = stub(actor, bb, p, run)
     end
-  end,
-}`
+    return result
+  end
+end`
 
 // stage is the loaded scripts, on which scenarios play one after another. Each file extends its library, and each
 // scenario its file's, so that none sees what another adds.
@@ -40,7 +35,7 @@ type stage struct {
 	// programs lists the versions of the scripts that the current scenario has had.
 	// A node belongs to the one whose constructor made it.
 	programs []*script.Program
-	helpers  *lua.LTable
+	taskStub lua.Value
 }
 
 func (s *Suite) newStage() (*stage, error) {
@@ -51,7 +46,7 @@ func (s *Suite) newStage() (*stage, error) {
 	st := &stage{}
 	// One worker has the rules and the results of several, and lets leaves share a scenario's tables.
 	config.Workers = min(config.Workers, 1)
-	config.Print, config.Globals["assert"] = s.print, s.newAssert()
+	config.Print, config.Globals["assert"] = s.print, bt.Object(s.newAssert())
 	config.Substitute = func(name string, leaf *bt.Leaf) *bt.Leaf {
 		if s.playing != nil {
 			leaf = s.playing.substitute(name, leaf)
@@ -76,25 +71,15 @@ func (s *Suite) newStage() (*stage, error) {
 		return nil, err
 	}
 	maps.Copy(s.known, st.program().Files)
-	return st, st.loadHelpers()
+	return st, st.loadTaskStub()
 }
 
-func (st *stage) loadHelpers() error {
-	chunk, err := sandbox.Compile("(scenario)", []byte(helperSource))
-	if err != nil {
-		return err
+func (st *stage) loadTaskStub() error {
+	chunk, err := syntax.Parse("(scenario)", []byte(taskStub))
+	if err == nil {
+		st.taskStub = st.newMachine(0).Call(lua.Load(chunk, st.program().Env).Value())
 	}
-	helpers, failure := st.newMachine(0).VM.Call(chunk.Function(st.program().Env))
-	if failure != nil {
-		return failure
-	}
-	st.helpers, _ = helpers.(*lua.LTable)
-	return nil
-}
-
-// help calls one of the helpers.
-func (st *stage) help(L *lua.LState, name string, args ...lua.LValue) lua.LValue {
-	return call(L, st.helpers.RawGetString(name), args...)
+	return err
 }
 
 func leavesByName(library *bt.Library) map[string][]*bt.Leaf {
@@ -108,9 +93,9 @@ func leavesByName(library *bt.Library) map[string][]*bt.Leaf {
 func (st *stage) program() *script.Program { return st.Current().Program }
 
 // newMachine returns a machine for a scenario file's own code.
-func (st *stage) newMachine(seed uint64) *proxy.Machine {
-	m := proxy.NewMachine(st.Types, allowance, st.Print)
-	m.Seed, m.VM.Fuel = seed, allowance
+func (st *stage) newMachine(seed uint64) *leaf.Worker {
+	m := leaf.NewWorker(st.Runner.Settings)
+	m.Seed, m.Fuel, m.Budget = seed, allowance, allowance
 	return m
 }
 

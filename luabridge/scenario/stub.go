@@ -5,19 +5,16 @@ import (
 	"maps"
 	"slices"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/internal/suggest"
 	"github.com/btlua/btlua/luabridge/internal/leaf"
-	"github.com/btlua/btlua/luabridge/internal/proxy"
-	"github.com/btlua/btlua/luabridge/internal/sandbox"
+	"github.com/btlua/btlua/luabridge/internal/lua"
 )
 
 // standIns is what a scenario puts in place of the host's globals and of leaves.
 type standIns struct {
 	// globals holds the scenario's values, and hidden those that they took the place of.
-	globals, hidden map[lua.LString]lua.LValue
+	globals, hidden map[string]lua.Value
 	stubs           map[string]*stub
 	// asked holds the name of each leaf that the scenario's trees use.
 	asked map[string]bool
@@ -25,7 +22,7 @@ type standIns struct {
 
 func newStandIns() standIns {
 	return standIns{
-		globals: map[lua.LString]lua.LValue{}, hidden: map[lua.LString]lua.LValue{},
+		globals: map[string]lua.Value{}, hidden: map[string]lua.Value{},
 		stubs: map[string]*stub{}, asked: map[string]bool{},
 	}
 }
@@ -33,35 +30,35 @@ func newStandIns() standIns {
 // stub is a status, or else a function, with the form that it takes for a task.
 type stub struct {
 	status   bt.Status
-	fn, task *lua.LFunction
+	fn, task *lua.Function
 	pos      bt.Pos
 	// made holds the leaves that have been made from it.
 	made map[*bt.Leaf]bool
 }
 
 // defineGlobal is sim:global(name, value).
-func (s *sim) defineGlobal(a args) int {
-	name, value := lua.LString(a.name("the name of a global")), a.get(2)
+func (s *sim) defineGlobal(a args) lua.Value {
+	name, value := a.name("the name of a global"), a.get(2)
 	s.refuseInTick(a)
-	if s.hidden[name] == nil {
-		s.hidden[name] = sandbox.RawGet(s.program().Env, name)
+	if _, known := s.hidden[name]; !known {
+		s.hidden[name] = s.program().Env.Named(name)
 	}
 	s.globals[name] = value
-	s.heap.pin(proxy.FromLua(value))
+	s.heap.pin(value)
 	s.setGlobals(s.globals)
 	s.recompile()
-	return 0
+	return lua.Value{}
 }
 
-func (s *sim) setGlobals(values map[lua.LString]lua.LValue) {
+func (s *sim) setGlobals(values map[string]lua.Value) {
 	for _, name := range slices.Sorted(maps.Keys(values)) {
-		sandbox.Put(s.program().Env, name, values[name])
+		s.program().Env.Put(bt.String(name), values[name])
 	}
 }
 
 func (s *sim) refuseInTick(a args) {
 	if s.Crowd.Busy() {
-		proxy.Raisef("", "%s cannot be called from inside a leaf", a.of)
+		lua.Raisef("", "%s cannot be called from inside a leaf", a.of)
 	}
 	s.mindTime(a)
 }
@@ -72,25 +69,25 @@ func (s *sim) recompile() {
 }
 
 // stub is sim:stub(name, status_or_fn).
-func (s *sim) stub(a args) int {
+func (s *sim) stub(a args) lua.Value {
 	name, st := a.name("the name of a leaf"), &stub{made: map[*bt.Leaf]bool{}}
 	s.refuseInTick(a)
-	st.pos.File, st.pos.Line = sandbox.Where(a.L)
-	switch v := a.get(2).(type) {
-	case *lua.LFunction:
+	st.pos = a.Where()
+	switch v := a.get(2).Interface().(type) {
+	case *lua.Function:
 		st.fn = v
-		st.task, _ = s.help(a.L, "task", v).(*lua.LFunction)
-	case lua.LBool:
-		st.status = bt.StatusOf(bool(v))
-	case lua.LString:
-		st.status = map[lua.LString]bt.Status{"success": bt.Success, "failure": bt.Failure, "running": bt.Running}[v]
+		st.task = lua.FunctionOf(a.Machine.Call(s.taskStub, v.Value()))
+	case bool:
+		st.status = bt.StatusOf(v)
+	case string:
+		st.status = map[string]bt.Status{"success": bt.Success, "failure": bt.Failure, "running": bt.Running}[v]
 	}
 	if st.fn == nil && st.status == 0 {
 		a.refuse(2, "SUCCESS, FAILURE, RUNNING, a boolean or a function")
 	}
 	s.stubs[name] = st
 	s.recompile()
-	return 0
+	return lua.Value{}
 }
 
 // substitute picks the leaf for a name in this scenario, given the one that the scripts have, or nil.
@@ -133,7 +130,7 @@ func (s *sim) behave(st *stub, l *bt.Leaf, u *bt.Use) bt.Behavior {
 	if l.Role == bt.TaskRole {
 		code.Tick = st.task
 	}
-	return s.Binder.Bind(code)(u)
+	return s.program().Binder.Bind(code)(u)
 }
 
 // misspeltStubs finds the stubs that are for no leaf, but are near the name of one.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/internal/suggest"
-	"github.com/btlua/btlua/luabridge/internal/sandbox"
+	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
 	"github.com/btlua/btlua/luabridge/internal/script"
 )
 
@@ -60,9 +60,9 @@ func (s *supplier) scan() {
 	}
 }
 
-func (s *supplier) scanCode(chunk *sandbox.Chunk, supplies bool) {
+func (s *supplier) scanCode(chunk *syntax.Chunk, supplies bool) {
 	strings := map[string]bool{}
-	sandbox.Inspect(chunk.Stmts, func(node ast.PositionHolder) bool {
+	syntax.Inspect(chunk.Stmts, func(node ast.PositionHolder) bool {
 		switch node := node.(type) {
 		case *ast.StringExpr:
 			strings[node.Value] = true
@@ -71,7 +71,7 @@ func (s *supplier) scanCode(chunk *sandbox.Chunk, supplies bool) {
 				_, spelt := node.Args[0].(*ast.StringExpr)
 				supplies, s.computed = true, s.computed || !spelt
 			}
-			return node.Func == nil || sandbox.Describe(node.Func) != "bt.leaf" // a use supplies nothing
+			return node.Func == nil || syntax.Describe(node.Func) != "bt.leaf" // a use supplies nothing
 		}
 		return true
 	})

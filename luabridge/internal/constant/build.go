@@ -5,18 +5,15 @@ import (
 	"hash/crc32"
 	"strconv"
 
-	lua "github.com/yuin/gopher-lua"
-
-	"github.com/btlua/btlua/luabridge/internal/proxy"
-	"github.com/btlua/btlua/luabridge/internal/sandbox"
+	"github.com/btlua/btlua/luabridge/internal/lua"
 )
 
 // Build indexes all that can be reached from the roots.
 func Build(roots []Root) *Index {
 	b := builder{
 		Index: &Index{
-			nodes: []node{{}}, ids: map[lua.LValue]int{}, steps: map[step]int{},
-			saved: map[lua.LValue]string{}, restored: map[string]lua.LValue{},
+			nodes: []node{{}}, ids: map[any]int{}, steps: map[step]int{},
+			saved: map[any]string{}, restored: map[string]lua.Value{},
 		},
 		variables: map[string][]int{}, noted: map[step]bool{}, digests: map[int]string{},
 	}
@@ -26,13 +23,13 @@ func Build(roots []Root) *Index {
 		}
 	}
 	for id := 1; id < len(b.nodes); id++ {
-		switch v := b.nodes[id].value.(type) {
-		case *lua.LTable:
+		switch v := b.nodes[id].value.Object().(type) {
+		case *lua.Table:
 			b.table(id, v)
-		case *lua.LFunction:
+		case *lua.Function:
 			// By file and variable, so that it does not matter which function holds it.
-			for i, u := range v.Upvalues {
-				b.variable(v.Proto.SourceName+":"+v.Proto.DbgUpvalues[i], u.Value())
+			for i, captured := range v.Captured {
+				b.variable(v.Source.Chunk.Name+":"+v.Source.Captures[i].Name, lua.Unbox(captured))
 			}
 		}
 	}
@@ -56,15 +53,15 @@ type builder struct {
 }
 
 // reach returns the node of a table or a Lua function, and 0 for any other value.
-func (b *builder) reach(v lua.LValue) int {
-	fn, isFunction := v.(*lua.LFunction)
-	if isFunction && fn.IsG || !isFunction && v.Type() != lua.LTTable {
+func (b *builder) reach(v lua.Value) int {
+	fn, isFunction := v.Object().(*lua.Function)
+	if isFunction && fn.Source == nil || !isFunction && lua.TableOf(v) == nil {
 		return 0
 	}
-	if b.ids[v] == 0 {
-		b.ids[v], b.nodes = len(b.nodes), append(b.nodes, node{value: v})
+	if b.ids[v.Object()] == 0 {
+		b.ids[v.Object()], b.nodes = len(b.nodes), append(b.nodes, node{value: v})
 	}
-	return b.ids[v]
+	return b.ids[v.Object()]
 }
 
 func (b *builder) link(from int, name string, to int, kind evidence) {
@@ -73,19 +70,19 @@ func (b *builder) link(from int, name string, to int, kind evidence) {
 	}
 }
 
-func (b *builder) table(id int, t *lua.LTable) {
+func (b *builder) table(id int, t *lua.Table) {
 	var items []int
 	keyed := 0
-	for key, value := range proxy.Entries(t) {
+	for key, value := range t.All() {
 		asKey, to := b.reach(key), b.reach(value)
 		if asKey == 0 && to == 0 {
 			continue
 		}
-		switch key.(type) {
-		case lua.LString:
-			b.link(id, "."+key.String(), to, byField)
-		case lua.LNumber:
-			b.link(id, "["+key.String()+"]", to, byPosition)
+		switch lua.Type(key) {
+		case "string":
+			b.link(id, "."+spell(key), to, byField)
+		case "number":
+			b.link(id, "["+spell(key)+"]", to, byPosition)
 			items = append(items, to)
 		default:
 			keyed++
@@ -101,8 +98,8 @@ func (b *builder) table(id int, t *lua.LTable) {
 	}
 	b.linkUnique(id, items, byField, func(item int) string { return label(b.nodes[item].value) })
 	b.linkUnique(id, items, byContents, b.digest)
-	if meta := sandbox.Metatable(t); meta != nil {
-		b.link(id, "<metatable>", b.reach(meta), byField)
+	if meta := t.Meta(); meta != nil {
+		b.link(id, "<metatable>", b.reach(meta.Value()), byField)
 	}
 }
 
@@ -121,11 +118,11 @@ func (b *builder) linkUnique(from int, items []int, kind evidence, describe func
 }
 
 // label returns what a record calls itself, or "".
-func label(v lua.LValue) string {
-	if t, ok := v.(*lua.LTable); ok {
+func label(v lua.Value) string {
+	if t, ok := v.Object().(*lua.Table); ok {
 		for _, field := range []string{"id", "name"} {
-			if own := t.RawGetString(field); own.Type() == lua.LTString || own.Type() == lua.LTNumber {
-				return field + "=" + own.String()
+			if own := t.Named(field); lua.Type(own) == "string" || lua.Type(own) == "number" {
+				return field + "=" + spell(own)
 			}
 		}
 	}
@@ -139,8 +136,8 @@ const digestedBytes = 64
 func (b *builder) digest(id int) string {
 	if b.digests[id] == "" {
 		var text []byte
-		if t, ok := b.nodes[id].value.(*lua.LTable); ok {
-			for key, value := range proxy.Entries(t) {
+		if t, ok := b.nodes[id].value.Object().(*lua.Table); ok {
+			for key, value := range t.All() {
 				text = appendScalar(appendScalar(text, key), value)
 			}
 		}
@@ -149,19 +146,27 @@ func (b *builder) digest(id int) string {
 	return b.digests[id]
 }
 
-func appendScalar(text []byte, v lua.LValue) []byte {
-	switch v := v.(type) {
-	case lua.LString:
+func appendScalar(text []byte, v lua.Value) []byte {
+	switch v := v.Interface().(type) {
+	case string:
 		text = append(text, v[:min(len(v), digestedBytes)]...)
-	case lua.LNumber:
-		text = strconv.AppendFloat(text, float64(v), 'b', -1, 64)
-	case lua.LBool:
-		text = strconv.AppendBool(text, bool(v))
+	case float64:
+		text = strconv.AppendFloat(text, v, 'b', -1, 64)
+	case bool:
+		text = strconv.AppendBool(text, v)
 	}
 	return append(text, ';')
 }
 
-func (b *builder) variable(name string, v lua.LValue) {
+// spell writes a string or a number as names have it.
+func spell(v lua.Value) string {
+	if f, ok := v.Number(); ok && f == float64(int64(f)) {
+		return strconv.FormatInt(int64(f), 10)
+	}
+	return fmt.Sprint(v.Interface())
+}
+
+func (b *builder) variable(name string, v lua.Value) {
 	id := b.reach(v)
 	if id == 0 || b.noted[step{id, name}] {
 		return

@@ -9,13 +9,13 @@ import (
 	"strconv"
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
+	"github.com/btlua/btlua/luabridge/internal/lua"
 )
 
 // Root is a value that the scripts hold. One with no name is searched for variables, but cannot be found again.
 type Root struct {
 	Name  string
-	Value lua.LValue
+	Value lua.Value
 	// Variable says that the name is only one that the source uses for it, and may stand for other values too.
 	Variable bool
 }
@@ -24,16 +24,16 @@ type Root struct {
 type Index struct {
 	// nodes[0] stands for the top, whose links are the roots and the files' local variables.
 	nodes []node
-	ids   map[lua.LValue]int
+	ids   map[any]int
 	steps map[step]int
 
 	// saved and restored remember the answers of Save and Restore.
-	saved    map[lua.LValue]string
-	restored map[string]lua.LValue
+	saved    map[any]string
+	restored map[string]lua.Value
 }
 
 type node struct {
-	value lua.LValue
+	value lua.Value
 	links []link
 	// first is the last step of its name, if it has one, and names those of all its names by field or by variable.
 	first step
@@ -83,8 +83,8 @@ func (x *Index) name() {
 }
 
 // Name returns the name of a constant, such as `"states.lua" ".IDLE"`, and whether it has one.
-func (x *Index) Name(v lua.LValue) (string, bool) {
-	first := x.nodes[x.ids[v]].first
+func (x *Index) Name(v lua.Value) (string, bool) {
+	first := x.nodes[x.ids[v.Object()]].first
 	return x.path(first), first.name != ""
 }
 
@@ -98,13 +98,13 @@ func (x *Index) path(last step) string {
 }
 
 // Find follows a name, which may be from another version.
-func (x *Index) Find(name string) (lua.LValue, bool) {
+func (x *Index) Find(name string) (lua.Value, bool) {
 	id, found := 0, false
 	for name != "" {
 		quoted, _ := strconv.QuotedPrefix(name)
 		plain, err := strconv.Unquote(quoted)
 		if id, found = x.steps[step{id, plain}]; err != nil || !found {
-			return nil, false
+			return lua.Value{}, false
 		}
 		name = strings.TrimPrefix(name[len(quoted):], " ")
 	}

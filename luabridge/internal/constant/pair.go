@@ -1,6 +1,6 @@
 package constant
 
-import lua "github.com/yuin/gopher-lua"
+import "github.com/btlua/btlua/luabridge/internal/lua"
 
 // Pair prepares the patch from old to next. It changes nothing.
 //
@@ -8,7 +8,7 @@ import lua "github.com/yuin/gopher-lua"
 // both versions have is a vote for a pair, and the pairs with the fewest names against them are made first.
 func Pair(old, next *Index) *Patch {
 	p := pairing{
-		Patch: &Patch{index: next, lasting: map[lua.LValue]lua.LValue{}, succeeded: map[lua.LValue]lua.LValue{}},
+		Patch: &Patch{index: next, lasting: map[any]lua.Value{}, succeeded: map[any]lua.Value{}},
 		old:   old, votes: map[pair]int{},
 	}
 	p.propose(pair{})
@@ -21,8 +21,8 @@ func Pair(old, next *Index) *Patch {
 	return p.Patch
 }
 
-// maxDissent is the number of names against a pair beyond which more make no difference.
-const maxDissent = 8
+// maxAgainst is the number of names against a pair beyond which more make no difference.
+const maxAgainst = 8
 
 type pair struct{ old, next int }
 
@@ -30,14 +30,14 @@ type pairing struct {
 	*Patch
 	old   *Index
 	votes map[pair]int
-	// queues holds the proposed pairs by their dissent, and after them those that rest on contents or on position.
-	queues [maxDissent + 3][]pair
+	// queues holds the proposed pairs by the number of names against them, and after them those that rest on contents or on position.
+	queues [maxAgainst + 3][]pair
 }
 
 func (p *pairing) accept(c pair) {
 	before, after := p.old.nodes[c.old].value, p.index.nodes[c.next].value
-	if p.succeeded[before] == nil && p.lasting[after] == nil && before.Type() == after.Type() {
-		p.lasting[after], p.succeeded[before] = before, after
+	if p.succeeded[before.Object()].IsNil() && p.lasting[after.Object()].IsNil() && lua.Type(before) == lua.Type(after) {
+		p.lasting[after.Object()], p.succeeded[before.Object()] = before, after
 		p.propose(c)
 	}
 }
@@ -49,10 +49,10 @@ func (p *pairing) propose(parent pair) {
 		if !found {
 			continue
 		}
-		c, rank := pair{l.to, to}, maxDissent+int(l.kind)-int(byVariable)
+		c, rank := pair{l.to, to}, maxAgainst+int(l.kind)-int(byVariable)
 		if l.kind <= byVariable {
 			p.votes[c]++
-			rank = min(max(min(len(p.old.nodes[c.old].names), len(p.index.nodes[to].names))-p.votes[c], 0), maxDissent)
+			rank = min(max(min(len(p.old.nodes[c.old].names), len(p.index.nodes[to].names))-p.votes[c], 0), maxAgainst)
 		}
 		if parent.old == 0 && l.kind == byField { // a module
 			rank = 0

@@ -1,30 +1,16 @@
 package constant
 
-import (
-	lua "github.com/yuin/gopher-lua"
-
-	"github.com/btlua/btlua/luabridge/internal/proxy"
-	"github.com/btlua/btlua/luabridge/internal/sandbox"
-)
+import "github.com/btlua/btlua/luabridge/internal/lua"
 
 // Patch pairs the constants of a new version with those of the running one that have the same names.
 // The nil Patch pairs nothing.
 type Patch struct {
 	index              *Index
-	lasting, succeeded map[lua.LValue]lua.LValue
-}
-
-// Rewritten yields the files of the old functions that the swap gives other code.
-func (p *Patch) Rewritten(yield func(file string) bool) {
-	for before, after := range p.succeeded {
-		if fn, ok := before.(*lua.LFunction); ok && fn.Proto != after.(*lua.LFunction).Proto && !yield(fn.Proto.SourceName) {
-			return
-		}
-	}
+	lasting, succeeded map[any]lua.Value
 }
 
 // Lasting returns the identity that a new constant will have after the swap, and any other value as it is.
-func (p *Patch) Lasting(v lua.LValue) lua.LValue {
+func (p *Patch) Lasting(v lua.Value) lua.Value {
 	if p == nil {
 		return v
 	}
@@ -32,16 +18,17 @@ func (p *Patch) Lasting(v lua.LValue) lua.LValue {
 }
 
 // Contents returns the value to read, before the swap, for what v will hold after it.
-func (p *Patch) Contents(v lua.LValue) lua.LValue {
+func (p *Patch) Contents(v lua.Value) lua.Value {
 	if p == nil {
 		return v
 	}
 	return lookUp(p.succeeded, v)
 }
 
-func lookUp(pairs map[lua.LValue]lua.LValue, v lua.LValue) lua.LValue {
-	if v.Type() == lua.LTTable || v.Type() == lua.LTFunction {
-		if other := pairs[v]; other != nil {
+func lookUp(pairs map[any]lua.Value, v lua.Value) lua.Value {
+	switch x := v.Object().(type) {
+	case *lua.Table, *lua.Function:
+		if other, ok := pairs[x]; ok {
 			return other
 		}
 	}
@@ -53,52 +40,32 @@ func (p *Patch) Link() {
 	x := p.index
 	clear(x.ids)
 	for id := 1; id < len(x.nodes); id++ {
-		switch v := x.nodes[id].value.(type) {
-		case *lua.LTable:
-			p.linkTable(v)
-		case *lua.LFunction:
-			v.Env, _ = p.Lasting(v.Env).(*lua.LTable)
-			for _, u := range v.Upvalues {
-				u.SetValue(p.Lasting(u.Value()))
+		lasting := p.Lasting(x.nodes[id].value)
+		switch v := x.nodes[id].value.Object().(type) {
+		case *lua.Table:
+			v.Map(p.Lasting)
+			v.Succeed(lua.TableOf(lasting))
+		case *lua.Function:
+			v.Env, v.Home = lua.TableOf(p.Lasting(v.Env.Value())), lua.FunctionOf(lasting)
+			v.Map(p.Lasting)
+			for _, captured := range v.Captured {
+				if box, ok := captured.Object().(*lua.Box); ok {
+					box.Map(p.Lasting)
+				}
 			}
 		}
-		x.nodes[id].value = p.Lasting(x.nodes[id].value)
-		x.ids[x.nodes[id].value] = id
+		x.nodes[id].value, x.ids[lasting.Object()] = lasting, id
 	}
 }
 
-func (p *Patch) linkTable(t *lua.LTable) {
-	rekeyed := false
-	for key, value := range proxy.Entries(t) {
-		rekeyed = rekeyed || p.Lasting(key) != key
-		if lasting := p.Lasting(value); lasting.Type() == lua.LTTable || lasting.Type() == lua.LTFunction {
-			sandbox.Put(t, key, lasting)
-		}
-	}
-	meta := sandbox.Metatable(t)
-	if rekeyed { // built anew, to keep the order
-		fresh := proxy.NewTable(0, 0)
-		for key, value := range proxy.Entries(t) {
-			sandbox.Put(fresh, p.Lasting(key), value)
-		}
-		sandbox.FreezeTable(fresh)
-		*t = *fresh
-	}
-	if meta != nil {
-		meta, _ = p.Lasting(meta).(*lua.LTable)
-		sandbox.SetMetatable(t, meta)
-	}
-}
-
-// Swap gives the old constants their new contents. No script may be running, nor paused inside a function whose
-// source has changed.
+// Swap gives the old constants their new contents. No script may be running.
 func (p *Patch) Swap() {
 	for after, before := range p.lasting {
-		switch before := before.(type) {
-		case *lua.LTable:
-			*before = *after.(*lua.LTable)
-		case *lua.LFunction:
-			*before = *after.(*lua.LFunction)
+		switch before := before.Object().(type) {
+		case *lua.Table:
+			*before = *after.(*lua.Table)
+		case *lua.Function:
+			*before = *after.(*lua.Function)
 		}
 	}
 }

@@ -7,10 +7,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	lua "github.com/yuin/gopher-lua"
-
-	"github.com/btlua/btlua/luabridge/internal/proxy"
-	"github.com/btlua/btlua/luabridge/internal/sandbox"
+	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/luabridge/internal/lua"
 )
 
 // A constant that is data, with no more than this many entries in all and no longer strings, is saved with its
@@ -33,17 +31,17 @@ const maxSavedNames = 4
 
 // Save returns how a save refers to a constant: its names, with tabs between, and perhaps its contents on a second line.
 // It and [Index.Restore] are for the goroutine that ticks.
-func (x *Index) Save(v lua.LValue) (string, bool) {
-	if text, known := x.saved[v]; known {
+func (x *Index) Save(v lua.Value) (string, bool) {
+	if text, known := x.saved[v.Object()]; known {
 		return text, true
 	}
 	text, named := x.Name(v)
 	if !named {
 		return "", false
 	}
-	n := x.nodes[x.ids[v]]
+	n := x.nodes[x.ids[v.Object()]]
 	for _, other := range n.names[:min(len(n.names), maxSavedNames)] {
-		if other != n.first && other.from != x.ids[v] {
+		if other != n.first && other.from != x.ids[v.Object()] {
 			text += "\t" + x.path(other)
 		}
 	}
@@ -53,28 +51,28 @@ func (x *Index) Save(v lua.LValue) (string, bool) {
 		encoded, _ := json.Marshal(c) // contentsOf admits only what JSON can hold
 		text += "\n" + string(encoded)
 	}
-	x.saved[v] = text
+	x.saved[v.Object()] = text
 	return text, true
 }
 
-func (x *Index) contentsOf(v lua.LValue, left *int) (c contents, ok bool) {
-	switch v := v.(type) {
-	case lua.LBool:
-		return contents{Scalar: bool(v)}, true
-	case lua.LNumber:
-		return contents{Scalar: float64(v)}, math.Abs(float64(v)) <= math.MaxFloat64
-	case lua.LString:
-		return contents{Scalar: string(v)}, len(v) <= maxSavedString && utf8.ValidString(string(v))
-	case *lua.LTable:
-		c.Name, _ = x.Name(v)
-		if meta := sandbox.Metatable(v); meta != nil {
-			if c.Class, ok = x.Name(meta); !ok {
+func (x *Index) contentsOf(v lua.Value, left *int) (c contents, ok bool) {
+	switch v := v.Interface().(type) {
+	case bool:
+		return contents{Scalar: v}, true
+	case float64:
+		return contents{Scalar: v}, math.Abs(v) <= math.MaxFloat64
+	case string:
+		return contents{Scalar: v}, len(v) <= maxSavedString && utf8.ValidString(v)
+	case *lua.Table:
+		c.Name, _ = x.Name(v.Value())
+		if meta := v.Meta(); meta != nil {
+			if c.Class, ok = x.Name(meta.Value()); !ok {
 				return c, false
 			}
 		}
-		for key, value := range proxy.Entries(v) {
+		for key, value := range v.All() {
 			var entry [2]contents
-			for i, part := range []lua.LValue{key, value} {
+			for i, part := range []lua.Value{key, value} {
 				if *left -= 1 - i; *left < 0 {
 					return c, false
 				}
@@ -91,8 +89,8 @@ func (x *Index) contentsOf(v lua.LValue, left *int) (c contents, ok bool) {
 
 // Restore finds what [Index.Save] referred to, perhaps in another version. If that is gone but its contents were
 // saved, it makes one frozen table of them for all the saves that have it, and tells gone.
-func (x *Index) Restore(text string, gone func(name string)) (lua.LValue, bool) {
-	if v := x.restored[text]; v != nil {
+func (x *Index) Restore(text string, gone func(name string)) (lua.Value, bool) {
+	if v := x.restored[text]; !v.IsNil() {
 		return v, true
 	}
 	line, encoded, _ := strings.Cut(text, "\n")
@@ -108,56 +106,52 @@ func (x *Index) Restore(text string, gone func(name string)) (lua.LValue, bool) 
 }
 
 // elect returns the constant that most of the names lead to, or of several, the one with the fewest names besides.
-func (x *Index) elect(names []string) (best lua.LValue, found bool) {
-	votes := map[lua.LValue]int{}
+func (x *Index) elect(names []string) (best lua.Value, found bool) {
+	votes := map[any]int{}
 	for _, name := range names {
 		v, ok := x.Find(name)
 		if !ok {
 			continue
 		}
-		votes[v]++
-		if !found || cmp.Or(votes[v]-votes[best], len(x.nodes[x.ids[best]].names)-len(x.nodes[x.ids[v]].names)) > 0 {
+		votes[v.Object()]++
+		if !found || cmp.Or(votes[v.Object()]-votes[best.Object()], len(x.nodes[x.ids[best.Object()]].names)-len(x.nodes[x.ids[v.Object()]].names)) > 0 {
 			best, found = v, true
 		}
 	}
 	return best, found
 }
 
-func (x *Index) revive(c contents, gone func(name string)) (lua.LValue, bool) {
-	switch scalar := c.Scalar.(type) {
-	case bool:
-		return lua.LBool(scalar), true
-	case float64:
-		return lua.LNumber(scalar), true
-	case string:
-		return lua.LString(scalar), true
+func (x *Index) revive(c contents, gone func(name string)) (lua.Value, bool) {
+	switch c.Scalar.(type) {
+	case bool, float64, string:
+		return bt.ValueOf(c.Scalar), true
 	}
 	if v, found := x.Find(c.Name); found {
 		return v, true
 	}
-	if v := x.restored[c.Name]; v != nil {
+	if v := x.restored[c.Name]; !v.IsNil() {
 		return v, true
 	}
-	t := proxy.NewTable(0, 0)
+	t := lua.NewTable()
 	if c.Class != "" {
 		class, _ := x.Find(c.Class)
-		meta, ok := class.(*lua.LTable)
+		meta, ok := class.Object().(*lua.Table)
 		if !ok {
-			return nil, false
+			return lua.Value{}, false
 		}
-		sandbox.SetMetatable(t, meta)
+		t.SetMeta(meta)
 	}
 	for _, entry := range c.Entries {
 		key, hasKey := x.revive(entry[0], gone)
 		value, hasValue := x.revive(entry[1], gone)
 		if !hasKey || !hasValue {
-			return nil, false
+			return lua.Value{}, false
 		}
-		sandbox.Put(t, key, value)
+		t.Put(key, value)
 	}
-	if sandbox.FreezeTable(t); c.Name != "" {
-		x.restored[strings.Clone(c.Name)] = t
+	if t.Freeze(); c.Name != "" {
+		x.restored[strings.Clone(c.Name)] = t.Value()
 		gone(c.Name)
 	}
-	return t, true
+	return t.Value(), true
 }

@@ -1,15 +1,15 @@
 package constant
 
-import lua "github.com/yuin/gopher-lua"
+import "github.com/btlua/btlua/luabridge/internal/lua"
 
 // Snapshot returns a function that undoes, for this version's constants, every [Patch.Swap] made since.
 func (x *Index) Snapshot() (restore func()) {
-	tables, functions := map[*lua.LTable]lua.LTable{}, map[*lua.LFunction]lua.LFunction{}
+	tables, functions := map[*lua.Table]lua.Table{}, map[*lua.Function]lua.Function{}
 	for _, n := range x.nodes {
-		switch v := n.value.(type) {
-		case *lua.LTable:
+		switch v := n.value.Object().(type) {
+		case *lua.Table:
 			tables[v] = *v
-		case *lua.LFunction:
+		case *lua.Function:
 			functions[v] = *v
 		}
 	}
@@ -19,6 +19,16 @@ func (x *Index) Snapshot() (restore func()) {
 		}
 		for fn, contents := range functions {
 			*fn = contents
+		}
+		x.Forget()
+	}
+}
+
+// Forget drops the code of this version's functions, after a change to what it may have taken as constant.
+func (x *Index) Forget() {
+	for _, n := range x.nodes {
+		if fn := lua.FunctionOf(n.value); fn != nil {
+			fn.Forget()
 		}
 	}
 }

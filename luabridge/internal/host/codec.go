@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/btlua/btlua/bt"
-	"github.com/btlua/btlua/luabridge/internal/proxy"
+	"github.com/btlua/btlua/luabridge/internal/gotype"
 )
 
 // The first byte of a saved Go value says how it was encoded. A read-only view has readOnly before that.
@@ -116,7 +116,7 @@ var errNoCodec = errors.New("there is no codec: give the runtime one with luabri
 
 func (c codec) Encode(x any) (out []byte, err error) {
 	defer recoverInto(&err)
-	if inner := proxy.Unseal(bt.Object(x)); !inner.Identical(bt.Object(x)) {
+	if inner := gotype.Unseal(bt.Object(x)); !inner.Identical(bt.Object(x)) {
 		out, x = []byte{readOnly}, reflect.Indirect(reflect.ValueOf(inner.Object())).Interface()
 	}
 	data, refusal := c.ask(x)
@@ -148,7 +148,7 @@ func (c codec) Decode(data []byte) (x any, err error) {
 	switch {
 	case len(data) > 1 && data[0] == readOnly && data[1] != readOnly:
 		x, err = c.Decode(data[1:])
-		return proxy.Seal(bt.ValueOf(x)), err
+		return gotype.Seal(bt.ValueOf(x)), err
 	case len(data) > 0 && data[0] == asPlain:
 		return c.decodePlain(string(data[1:]))
 	case len(data) == 0 || data[0] != byHost:

@@ -4,11 +4,9 @@ import (
 	"errors"
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/btlua/btlua/bt"
-	"github.com/btlua/btlua/luabridge/internal/proxy"
-	"github.com/btlua/btlua/luabridge/internal/sandbox"
+	"github.com/btlua/btlua/luabridge/internal/gotype"
+	"github.com/btlua/btlua/luabridge/internal/lua"
 )
 
 // globalPrefix begins the name under which one of the host's globals is saved.
@@ -19,17 +17,17 @@ type heap struct{ rt *Runtime }
 
 func (h heap) Name(v bt.Value) (string, bool) {
 	switch x := v.Object().(type) {
-	case proxy.Table:
-		if !sandbox.Frozen(x.Lua) {
+	case *lua.Table:
+		if !x.Frozen() {
 			return "", false
 		}
-		return h.rt.Current().constants.Save(x.Lua)
-	case *lua.LFunction:
-		return h.rt.Current().constants.Save(x)
+		return h.rt.Current().constants.Save(v)
+	case *lua.Function:
+		return h.rt.Current().constants.Save(v)
 	}
 	first := ""
 	for name, x := range h.rt.Globals {
-		if proxy.Unseal(v).Identical(bt.Object(x)) && (first == "" || name < first) {
+		if gotype.Unseal(v).Identical(bt.Object(x)) && (first == "" || name < first) {
 			first = name
 		}
 	}
@@ -44,11 +42,13 @@ const (
 
 func (heap) Identify(v bt.Value) (any, error) {
 	switch x := v.Object().(type) {
-	case proxy.Table, *proxy.Record, *proxy.Task:
+	case *lua.Table:
 		return x, nil
-	case *lua.LFunction:
+	case *lua.Function:
 		return nil, errors.New("it is a function, and not one that a module or one of its local variables holds")
-	case lua.LValue, bt.From:
+	case lua.Holder:
+		return x, nil
+	case lua.Object, bt.From:
 		return nil, errors.New("it is neither data nor a Go value")
 	}
 	return nil, nil
@@ -56,12 +56,12 @@ func (heap) Identify(v bt.Value) (any, error) {
 
 func (heap) Export(_ *bt.Agent, v bt.Value, parts []bt.Value) (string, []bt.Value, error) {
 	tag, meta := tableTag, bt.Value{}
-	if t := tableOf(v); t != nil {
-		if sandbox.Frozen(t) {
+	if t := lua.TableOf(v); t != nil {
+		if t.Frozen() {
 			tag = frozenTag
 		}
-		if class := sandbox.Metatable(t); class != nil {
-			meta = proxy.FromLua(class)
+		if class := t.Meta(); class != nil {
+			meta = class.Value()
 		}
 	}
 	parts = append(parts, meta)
@@ -79,18 +79,18 @@ func (h heap) Import(int) bt.Importer { return &importer{rt: h.rt} }
 
 type importer struct {
 	rt     *Runtime
-	frozen []*lua.LTable
+	frozen []*lua.Table
 }
 
 func (im *importer) Constant(name string) (bt.Value, error) {
 	if global, ok := strings.CutPrefix(name, globalPrefix); ok {
 		if x, found := im.rt.Globals[global]; found {
-			return proxy.Seal(bt.ValueOf(x)), nil
+			return gotype.Seal(bt.ValueOf(x)), nil
 		}
 	} else if v, found := im.rt.Current().constants.Restore(name, func(gone string) {
 		im.rt.Logger.Warn("a save refers to a constant that the scripts no longer define; it keeps its saved contents", "name", gone)
 	}); found {
-		return proxy.FromLua(v), nil
+		return v, nil
 	}
 	return bt.Value{}, &bt.Diagnostic{
 		Message: "it refers to " + name + ", which the scripts no longer define", Hint: "keep that name until old saves are gone",
@@ -100,18 +100,13 @@ func (im *importer) Constant(name string) (bt.Value, error) {
 var errDamaged = errors.New("an object in it is damaged")
 
 func (im *importer) Make(_ *bt.Agent, tag string) (bt.Value, error) {
-	t := proxy.NewTable(0, 0)
+	t := lua.NewTable()
 	if tag == frozenTag {
 		im.frozen = append(im.frozen, t)
 	} else if tag != tableTag {
 		return bt.Value{}, errDamaged
 	}
-	return proxy.FromLua(t), nil
-}
-
-func tableOf(v bt.Value) *lua.LTable {
-	t, _ := v.Object().(proxy.Table)
-	return t.Lua
+	return t.Value(), nil
 }
 
 // Fill drops an entry whose key is gone, and closes the list part up over a value that is.
@@ -119,7 +114,7 @@ func (im *importer) Fill(_ *bt.Agent, object bt.Value, _ string, parts []bt.Valu
 	if len(parts)%2 == 0 {
 		return errDamaged
 	}
-	t, listed, kept := tableOf(object), 0.0, 0.0
+	t, listed, kept := lua.TableOf(object), 0.0, 0.0
 	for i := 1; i < len(parts); i += 2 {
 		key, value := parts[i], parts[i+1]
 		if key.Equal(bt.Number(listed + 1)) {
@@ -129,18 +124,18 @@ func (im *importer) Fill(_ *bt.Agent, object bt.Value, _ string, parts []bt.Valu
 			}
 		}
 		if !key.IsNil() && key.Equal(key) && !value.IsNil() {
-			sandbox.Put(t, im.rt.Types.ToLua(key), im.rt.Types.ToLua(value))
+			t.Put(key, value)
 		}
 	}
-	if meta := tableOf(parts[0]); meta != nil {
-		sandbox.SetMetatable(t, meta)
+	if meta := lua.TableOf(parts[0]); meta != nil {
+		t.SetMeta(meta)
 	}
 	return nil
 }
 
 func (im *importer) Finish() error {
 	for _, t := range im.frozen {
-		sandbox.FreezeTable(t)
+		t.Freeze()
 	}
 	return nil
 }

@@ -6,8 +6,10 @@ import "github.com/btlua/btlua/bt"
 // trees. So a scenario pays only for the trees that it asks [Runtime.Compile] for.
 func (rt *Runtime) Clear() {
 	rt.newCrowd()
-	rt.Binder.Swap()
+	rt.Runner.Forget()
+	rt.Runner.Memory.Count(rt.Crowd, true)
 	rt.current.Store(rt.Current().uncompiled())
+	rt.Crowd.SetScripts(rt.Current().scripts)
 }
 
 func (v *Version) uncompiled() *Version {
@@ -35,6 +37,7 @@ func (rt *Runtime) Recompile() error {
 		return bt.ErrInTick
 	}
 	base := rt.Current()
+	base.constants.Forget()
 	next := &staged{Version: base.uncompiled()}
 	for name, old := range base.Trees {
 		revision, err := base.Program.Library.Revise(old, old.Definition())

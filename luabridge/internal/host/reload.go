@@ -18,6 +18,8 @@ type Report struct {
 	Kept, Added, Removed int
 	// Halted counts the runs of leaves that were ended, over all agents.
 	Halted int
+
+	scripts *bt.Scripts
 }
 
 // Reload loads the scripts again and swaps them in, on the goroutine that ticks.
@@ -67,7 +69,7 @@ func (rt *Runtime) stage() Report {
 		waiting = next
 	}
 	rt.exchange(waiting)
-	return Report{Version: base.Number, Err: err, Changed: next.changed}
+	return Report{Version: base.Number, Err: err, Changed: next.changed, scripts: next.scripts}
 }
 
 func (rt *Runtime) exchange(next *staged) (previous *staged) {
@@ -89,7 +91,7 @@ func (rt *Runtime) applyStaged() (report Report, waiting bool) {
 
 func (rt *Runtime) apply(next *staged) Report {
 	old := rt.Current()
-	report := Report{Version: old.Number, Changed: next.changed}
+	report := Report{Version: old.Number, Changed: next.changed, scripts: next.scripts}
 	gone := map[*bt.Tree]int{}
 	for name, tree := range old.Trees {
 		if next.Trees[name] == nil {
@@ -99,16 +101,15 @@ func (rt *Runtime) apply(next *staged) Report {
 	if report.Err = rt.stillUsed(gone); report.Err != nil {
 		return report
 	}
-	rt.Binder.Stale = next.stale
 	// Exits that fail have been counted like any error of an agent's, and do not hold up the reload.
 	report.Halted, _ = rt.Crowd.Apply(next.revisions, func() {
 		if next.patch != nil {
 			next.patch.Swap()
 		}
-		rt.Binder.Swap()
+		rt.Runner.Forget()
 		rt.current.Store(next.Version)
+		rt.Crowd.SetScripts(next.scripts)
 	})
-	rt.Binder.Stale = nil
 	rt.errors.reset()
 	report.Version = next.Number
 	for _, r := range next.revisions {
@@ -126,8 +127,8 @@ func (rt *Runtime) stillUsed(gone map[*bt.Tree]int) error {
 		return nil
 	}
 	for agent := range rt.Crowd.Agents() {
-		if _, isGone := gone[agent.Tree()]; isGone {
-			gone[agent.Tree()]++
+		if _, isGone := gone[agent.Tree().Origin()]; isGone {
+			gone[agent.Tree().Origin()]++
 		}
 	}
 	var problems bt.Diagnostics
@@ -149,6 +150,7 @@ func (rt *Runtime) announce(report Report) error {
 }
 
 func (rt *Runtime) log(r Report) {
+	rt.Crowd.Announce(bt.Reload{Scripts: r.scripts, Changed: r.Changed, Err: r.Err})
 	if r.Err != nil {
 		rt.Logger.Error("reload refused; the old scripts run on", "version", r.Version, "error", r.Err)
 		return

@@ -12,18 +12,17 @@ import (
 	"sync/atomic"
 	"time"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/luabridge/internal/gotype"
 	"github.com/btlua/btlua/luabridge/internal/leaf"
-	"github.com/btlua/btlua/luabridge/internal/proxy"
-	"github.com/btlua/btlua/luabridge/internal/sandbox"
+	"github.com/btlua/btlua/luabridge/internal/lua"
+	"github.com/btlua/btlua/luabridge/internal/lua/vm"
 	"github.com/btlua/btlua/luabridge/internal/script"
 )
 
 // Config is what the options of package luabridge set, and a few things more for its tools.
 type Config struct {
-	Exposures []proxy.Exposure
+	Exposures []gotype.Exposure
 	Globals   map[string]any
 	Leaves    []*bt.Leaf
 	Kinds     []*bt.Kind
@@ -36,10 +35,12 @@ type Config struct {
 	// Workers is 0 for a crowd that is not parallel. A budget of 0 is the default.
 	Workers            int
 	Budget, LoadBudget int64
-	Interpret          bool
+	// AgentMemory and TotalMemory are the limits in bytes, or 0 for the defaults.
+	AgentMemory, TotalMemory int64
+	Interpret                bool
 
 	// Print takes the place of the logger for what scripts print.
-	Print proxy.Printer
+	Print leaf.Printer
 	// Substitute is that of each version's library.
 	Substitute func(name string, leaf *bt.Leaf) *bt.Leaf
 	// Loaded, if set, is given each version's scripts before their trees are compiled, and may add to them.
@@ -54,8 +55,8 @@ type Runtime struct {
 	Config
 	FS     fs.FS
 	Crowd  *bt.Crowd
-	Types  *proxy.Registry
-	Binder *leaf.Binder
+	Types  *gotype.Registry
+	Runner *leaf.Runner
 
 	current atomic.Pointer[Version]
 	errors  errorLog
@@ -67,8 +68,8 @@ type Runtime struct {
 
 // New returns a runtime that has no scripts until [Runtime.Start].
 func New(fsys fs.FS, config Config) (*Runtime, error) {
-	if config.Workers < 0 || config.Budget < 0 || config.LoadBudget < 0 {
-		return nil, bt.Diagnostics{{Code: "bad-option", Message: "the number of workers and the budgets cannot be negative"}}
+	if config.Workers < 0 || config.Budget < 0 || config.LoadBudget < 0 || config.AgentMemory < 0 || config.TotalMemory < 0 {
+		return nil, bt.Diagnostics{{Code: "bad-option", Message: "the number of workers, the budgets and the limits cannot be negative"}}
 	}
 	if slices.Contains(config.Leaves, nil) || slices.Contains(config.Kinds, nil) || slices.Contains(config.Trees, nil) {
 		return nil, bt.Diagnostics{{Code: "bad-option", Message: "one of the host's leaves, kinds or trees is nil"}}
@@ -76,20 +77,23 @@ func New(fsys fs.FS, config Config) (*Runtime, error) {
 	if fsys == nil {
 		return nil, bt.Diagnostics{{Code: "unreadable", Message: "there is no file system to load from", Hint: "give os.DirFS(folder), or an embed.FS"}}
 	}
-	types, err := proxy.NewRegistry(config.Exposures, config.Workers > 0)
+	if err := vm.Check(); err != nil {
+		return nil, bt.Diagnostics{{Code: "bad-build", Message: err.Error(), Hint: "require that version in go.mod", Cause: err}}
+	}
+	types, err := gotype.NewRegistry(config.Exposures, config.Workers > 0)
 	if err != nil {
 		return nil, err
 	}
 	rt := &Runtime{Config: config, FS: fsys, Types: types}
 	rt.Logger = cmp.Or(rt.Logger, slog.New(slog.DiscardHandler))
-	rt.Budget, rt.LoadBudget = cmp.Or(rt.Budget, sandbox.DefaultBudget), cmp.Or(rt.LoadBudget, sandbox.DefaultLoadBudget)
+	rt.Budget, rt.LoadBudget = cmp.Or(rt.Budget, lua.DefaultBudget), cmp.Or(rt.LoadBudget, lua.DefaultLoadBudget)
 	if rt.Print == nil {
 		rt.Print = rt.logPrint
 	}
 	rt.errors.logger = rt.Logger
 	rt.newCrowd()
-	rt.Binder = leaf.NewBinder(types, rt.Crowd.Workers(), rt.Budget, rt.Print)
-	rt.Binder.Interpret = rt.Interpret
+	settings := leaf.Settings{Types: types, Print: rt.Print, Budget: rt.Budget, Interpret: rt.Interpret}
+	rt.Runner = leaf.NewRunner(settings, rt.Crowd.Workers(), &leaf.Memory{PerAgent: rt.AgentMemory, Total: rt.TotalMemory})
 	return rt, nil
 }
 
@@ -104,6 +108,7 @@ func (rt *Runtime) newCrowd() {
 func (rt *Runtime) Start() error {
 	next, err := rt.load(nil)
 	rt.current.Store(next.Version)
+	rt.Crowd.SetScripts(next.scripts)
 	return err
 }
 
@@ -119,14 +124,11 @@ func (rt *Runtime) logPrint(agent *bt.Agent, at bt.Pos, text string) {
 }
 
 // global converts one of the host's globals.
-func (rt *Runtime) global(name string, x any) lua.LValue {
-	if v, ok := x.(lua.LValue); ok {
-		return v
-	}
+func (rt *Runtime) global(name string, x any) lua.Value {
 	if r := reflect.ValueOf(x); r.Kind() == reflect.Func && !r.IsNil() {
-		return rt.Types.NewFunction(name, x).Lua()
+		return rt.Types.NewFunction(name, x).Value()
 	}
-	return rt.Types.ToLua(proxy.Seal(bt.ValueOf(x)))
+	return gotype.Seal(bt.ValueOf(x))
 }
 
 // Spawn adds an agent on the tree of that name.

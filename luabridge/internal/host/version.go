@@ -4,11 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/luabridge/internal/constant"
-	"github.com/btlua/btlua/luabridge/internal/proxy"
+	"github.com/btlua/btlua/luabridge/internal/lua"
 	"github.com/btlua/btlua/luabridge/internal/script"
 )
 
@@ -23,6 +21,8 @@ type Version struct {
 	Trees   map[string]*bt.Tree
 
 	constants *constant.Index
+	// scripts is the version as the crowd publishes it.
+	scripts *bt.Scripts
 }
 
 // Tree returns the tree of that name, or an error that suggests the nearest.
@@ -42,7 +42,6 @@ type staged struct {
 	revisions []*bt.Revision
 	patch     *constant.Patch
 	changed   []string
-	stale     map[string]bool
 }
 
 // load makes the version after base, which may be nil. It changes nothing that agents use.
@@ -58,38 +57,41 @@ func (rt *Runtime) load(base *Version) (*staged, error) {
 		roots = program.Roots()
 	}
 	next.Program, next.constants = program, constant.Build(roots)
+	next.scripts = &bt.Scripts{Files: map[string][]byte{}}
+	for name, file := range program.Files {
+		if file != nil {
+			next.scripts.Files[name] = file.Source
+		}
+	}
 	if base != nil {
 		next.patch = constant.Pair(base.constants, next.constants)
-		next.changed, next.stale = program.Changed(base.Program), program.Stale(base.Program)
-		for file := range next.patch.Rewritten {
-			next.stale[file] = true
-		}
+		next.changed = program.Changed(base.Program)
 		linkNodes(program, next.patch)
 		problems = append(problems, program.Emptied(base.Program)...)
 	}
+	setup.Binder.Versions = next.patch
 	if rt.Loaded != nil {
 		rt.Loaded(program)
 	}
-	rt.Binder.Patch = next.patch
 	problems = slices.Concat(problems, bt.DiagnosticsOf(err), next.compile(base))
-	rt.Binder.Patch = nil
 	if program.Incomplete() {
 		problems = slices.DeleteFunc(problems, func(d *bt.Diagnostic) bool { return d.Code == "unknown-tree" || d.Code == "unknown-leaf" })
 	}
 	if len(problems) == 0 && base != nil {
 		next.patch.Link()
-		program.Env, _ = next.patch.Lasting(program.Env).(*lua.LTable)
+		program.Env = lua.TableOf(next.patch.Lasting(program.Env.Value()))
 	}
 	return next, problems.Err()
 }
 
 func (rt *Runtime) setup() (setup script.Setup, problems bt.Diagnostics) {
 	setup = script.Setup{
-		Types: rt.Types, Binder: rt.Binder, Library: bt.NewLibrary(), Globals: map[string]lua.LValue{},
-		Budget: rt.LoadBudget, Print: rt.Print, Known: rt.Known,
+		Binder: rt.Runner.NewBinder(), Library: bt.NewLibrary(), Globals: map[string]lua.Value{},
+		Budget: rt.LoadBudget, Known: rt.Known,
 	}
 	library := setup.Library
 	library.OnAction, library.Substitute = rt.OnAction, rt.Substitute
+	setup.Binder.Meter(library)
 	library.AddLeaves(rt.Leaves...)
 	for _, kind := range rt.Kinds {
 		problems = append(problems, bt.DiagnosticsOf(library.AddKind(kind))...)
@@ -106,21 +108,15 @@ func (rt *Runtime) setup() (setup script.Setup, problems bt.Diagnostics) {
 // linkNodes gives the constants that nodes compare with, or hand to hooks, the identities that blackboards hold.
 // Other options are read as the trees are compiled, and so must keep their new contents.
 func linkNodes(program *script.Program, patch *constant.Patch) {
-	lasting := func(v bt.Value) bt.Value {
-		if v.Object() == nil {
-			return v
-		}
-		return proxy.FromLua(patch.Lasting(program.Types.ToLua(v)))
-	}
 	for _, n := range program.Nodes {
 		for name, v := range n.Options {
 			if name == "details" && n.Kind == "leaf" || name == "value" && (n.Kind == "is" || n.Kind == "case") {
-				n.Options[name] = lasting(v)
+				n.Options[name] = patch.Lasting(v)
 			}
 		}
 	}
 	for l := range program.Code {
-		l.Details = lasting(l.Details)
+		l.Details = patch.Lasting(l.Details)
 	}
 }
 

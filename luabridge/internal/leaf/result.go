@@ -4,10 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/internal/suggest"
+	"github.com/btlua/btlua/luabridge/internal/lua"
 )
 
 // status reads what a leaf returned, by the rules for its role.
@@ -16,7 +15,7 @@ func (l *binding) status(r bt.Run, result bt.Value) bt.Status {
 		return bt.StatusOf(b)
 	}
 	text, isText := result.Text()
-	_, isFunction := result.Object().(*lua.LFunction)
+	_, isFunction := result.Object().(*lua.Function)
 	switch {
 	case text == "success", l.Role == bt.TaskRole && result.IsNil(),
 		l.Role == bt.ConditionRole && result.Object() != nil && !isFunction:
@@ -56,9 +55,5 @@ var (
 )
 
 func (l *binding) refuse(r bt.Run, message, hint string) {
-	d := &bt.Diagnostic{Code: "bad-status", Message: message, Hint: hint}
-	if !l.Tick.IsG {
-		d.Pos = bt.Pos{File: l.Tick.Proto.SourceName, Line: l.Tick.Proto.LineDefined}
-	}
-	r.Abort(d)
+	r.Abort(&bt.Diagnostic{Pos: l.Tick.Pos(), Code: "bad-status", Message: message, Hint: hint})
 }

@@ -1,61 +1,85 @@
 package leaf
 
 import (
-	lua "github.com/yuin/gopher-lua"
+	"unsafe"
 
 	"github.com/btlua/btlua/bt"
-	"github.com/btlua/btlua/luabridge/internal/proxy"
+	"github.com/btlua/btlua/luabridge/internal/lua"
 )
 
+// task is the state of a task's run.
+type task struct {
+	lua.Task
+	wait
+	fields *lua.Table
+	// body and p are the function and the parameters that its frames take to be the leaf's.
+	body  *lua.Function
+	p     lua.Value
+	taken *taken
+	// saved is set from when the task is read from a save until its place has been found in the scripts.
+	saved *savedTask
+	room  [1]lua.Frame
+}
+
+// Map implements lua.Holder.
+func (t *task) Map(change func(lua.Value) lua.Value) bool {
+	if t.fields != nil {
+		change(t.fields.Value())
+	}
+	for _, f := range t.Frames {
+		change(f.Function.Value())
+	}
+	t.test = change(t.test)
+	return lua.Replace(t.Values, change)
+}
+
+// Size implements lua.Holder.
+func (t *task) Size() int {
+	return int(unsafe.Sizeof(*t)) + (len(t.Frames)+len(t.Values))*int(unsafe.Sizeof(t.p))
+}
+
+// Describe is for bt.Value.
+func (*task) Describe() string { return "a task" }
+
+//go:noinline
 func (l *binding) task() func(bt.Run) bt.Status {
-	body, _ := l.Patch.Contents(l.Tick).(*lua.LFunction)
-	l.onVM(body, "it is a task")
-	l.body = body.Proto
 	return func(r bt.Run) bt.Status {
-		task, started := r.State().Object().(*proxy.Task)
-		if started && task.Asleep(r) {
+		t, started := r.State().Object().(*task)
+		if started && t.idle(r.Agent()) {
+			r.Rest(t.until)
 			return bt.Running
 		}
-		m := l.frames[r.Worker()].Machine
-		m.Begin(r, l.params)
-		if !started {
-			task = m.StartTask(l.Tick)
+		w := l.workers[r.Worker()]
+		w.begin(r)
+		if !started { // it keeps the fields that its enter has set
+			t = &task{fields: lua.TableOf(r.State()), body: l.Tick, p: l.params.value()}
+			t.Frames = t.room[:0]
+			r.SetState(bt.Object(t))
 		}
-		m.Explain()
-		result, done, err := task.Step(m)
-		m.Explained(result, done && err == nil)
-		if check(r, m, err); !done {
-			return bt.Running
+		mode, fuel := l.before(w)
+		result, paused := t.step(w, mode)
+		if l.after(w, fuel, result, !paused); !paused {
+			return l.status(r, result)
 		}
-		return l.status(r, proxy.FromLua(result))
+		r.Rest(t.until)
+		return bt.Running
 	}
 }
 
-func (l *binding) resume(old bt.Run) bt.Resumption {
-	if l.continues(old) {
-		return bt.Continue
-	}
-	return bt.Restart
-}
-
-// continues decides whether a run that began under older code goes on. An action's does, unless that code was Go's.
-// A task's does if it is still the same function, and neither its file nor one that it is paused in is stale.
-func (l *binding) continues(old bt.Run) bool {
-	if l.Role != bt.TaskRole {
-		return old.Use().Resumable()
-	}
-	task, ok := old.State().Object().(*proxy.Task)
-	if !ok || task.Thread == nil || task.Body != l.body || (task.Params.Ports == nil) != (l.params.Ports == nil) {
-		return false
-	}
-	for fn := range task.Thread.Functions() {
-		if l.Stale[fn.Proto.SourceName] {
-			return false
+// step runs the task, if what it waits for is so, until it pauses again or is done.
+func (t *task) step(w *Worker, mode lua.Mode) (result lua.Value, paused bool) {
+	if len(t.Frames) == 0 {
+		w.task = t
+		result, paused = w.Start(&t.Task, t.body, mode, w.actor(), w.currentBoard(), t.p, runValue)
+	} else {
+		w.At = nil
+		answer, over := t.poll(w, t.wait)
+		if !over {
+			return lua.Value{}, true
 		}
+		w.task, t.wait = t, wait{}
+		result, paused = w.Resume(&t.Task, mode, answer)
 	}
-	if l.body != nil && l.Stale[l.body.SourceName] {
-		return false
-	}
-	l.inherited[task.Params.Constants] = l.params.Constants
-	return true
+	w.task = nil
+	return result, paused
 }

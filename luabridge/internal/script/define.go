@@ -5,39 +5,36 @@ import (
 	"slices"
 	"time"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/internal/suggest"
 	"github.com/btlua/btlua/luabridge/internal/leaf"
-	"github.com/btlua/btlua/luabridge/internal/proxy"
-	"github.com/btlua/btlua/luabridge/internal/sandbox"
+	"github.com/btlua/btlua/luabridge/internal/lua"
 )
 
 var (
 	leafFields = []string{"tick", "enter", "exit", "params", "timeout", "details", "interruptible"}
 	treeFields = []string{"name", "blackboard", "on_action"}
 	// reservedParams are the words that a use of a leaf keeps for itself.
-	reservedParams = []string{"name", "timeout", "details", "interruptible"}
+	reservedParams = []string{"name", "details", "interruptible"}
 )
 
 // leaf is bt.condition, bt.action and bt.task.
-func (d *describer) leaf(role bt.Role) lua.LValue {
-	name, _ := d.L.Get(1).(lua.LString)
+func (d *describer) leaf(role bt.Role) lua.Object {
+	name, _ := d.Arg(1).Text()
 	usage := "write bt." + role.String() + `("name", function(actor, bb, p, run) … end)`
 	if name == "" {
-		d.fail("bad-call", usage, "bt.%v needs a name first, not %v", role, show(d.L.Get(1)))
+		d.fail("bad-call", usage, "bt.%v needs a name first, not %v", role, d.Arg(1))
 		return d.standIn()
 	}
-	sandbox.From(d.L).Charge(definitionCost)
-	l := &bt.Leaf{Name: string(name), Role: role, Pos: d.pos}
+	d.Charge(definitionCost)
+	l := &bt.Leaf{Name: name, Role: role, Pos: d.pos}
 	use := &bt.Node{Kind: leafKind, Leaf: l, Options: map[string]bt.Value{}}
 	code := leaf.Code{Name: l.Name, Role: role}
 	before := len(d.problems)
-	if d.L.Get(2).Type() != lua.LTTable {
-		code.Tick, _ = d.L.Get(2).(*lua.LFunction)
+	if lua.Type(d.Arg(2)) != "table" {
+		code.Tick = lua.FunctionOf(d.Arg(2))
 	} else if w, ok := d.table(2, l.Name); ok {
-		items := d.split(w, l.Name, func(d *describer, field string, v lua.LValue) { d.leafField(use, &code, field, v) })
+		items := d.split(w, l.Name, func(d *describer, field string, v lua.Value) { d.leafField(use, &code, field, v) })
 		if len(items) > 0 {
 			d.fail("bad-leaf", "write tick = function(…)", "the table of %s has an item with no name", l.Name)
 		}
@@ -48,24 +45,24 @@ func (d *describer) leaf(role bt.Role) lua.LValue {
 		}
 		return d.standIn()
 	}
-	d.hold(code.Tick, l.Name+".tick")
+	d.hold(code.Tick.Value(), l.Name+".tick")
 	l.Bind, d.Code[l] = d.Binder.Bind(code), code
 	d.Library.AddLeaves(l)
 	return Element{program: d.Program, Node: use, bare: true}
 }
 
-func (d *describer) leafField(use *bt.Node, code *leaf.Code, field string, v lua.LValue) {
+func (d *describer) leafField(use *bt.Node, code *leaf.Code, field string, v lua.Value) {
 	l, value := use.Leaf, d.hold(v, use.Leaf.Name+"."+field)
-	refuse := func(want string) { d.fail("bad-leaf", "", "%s of %s must be %s, not %v", field, l.Name, want, show(v)) }
-	if hook := map[string]**lua.LFunction{"tick": &code.Tick, "enter": &code.Enter, "exit": &code.Exit}[field]; hook != nil {
-		if *hook, _ = v.(*lua.LFunction); *hook == nil {
+	refuse := func(want string) { d.fail("bad-leaf", "", "%s of %s must be %s, not %v", field, l.Name, want, v) }
+	if hook := map[string]**lua.Function{"tick": &code.Tick, "enter": &code.Enter, "exit": &code.Exit}[field]; hook != nil {
+		if *hook = lua.FunctionOf(v); *hook == nil {
 			refuse("a function")
 		}
 		return
 	}
 	switch field {
 	case "params":
-		if t, ok := v.(*lua.LTable); ok {
+		if t, ok := v.Object().(*lua.Table); ok {
 			d.params(l, t)
 		} else {
 			refuse("a table")
@@ -92,15 +89,15 @@ func (d *describer) leafField(use *bt.Node, code *leaf.Code, field string, v lua
 	}
 }
 
-func (d *describer) params(l *bt.Leaf, declared *lua.LTable) {
+func (d *describer) params(l *bt.Leaf, declared *lua.Table) {
 	l.Params = []bt.Param{}
-	for key, v := range proxy.Entries(declared) {
-		sandbox.From(d.L).Charge(2 * nodeCost)
-		name, isName := key.(lua.LString)
-		value := proxy.FromLua(v)
-		param := bt.Param{Name: string(name), Type: bt.TypeOf(value), Default: value}
-		if t, ok := v.(paramType); ok {
-			param = bt.Param{Name: string(name), Type: t.of, Required: true}
+	for key, v := range declared.All() {
+		d.Charge(2 * nodeCost)
+		name, isName := key.Text()
+		value := v
+		param := bt.Param{Name: name, Type: bt.TypeOf(value), Default: value}
+		if t, ok := v.Object().(paramType); ok {
+			param = bt.Param{Name: name, Type: t.of, Required: true}
 		}
 		switch {
 		case !isName:
@@ -114,25 +111,25 @@ func (d *describer) params(l *bt.Leaf, declared *lua.LTable) {
 }
 
 // reference is bt.leaf.
-func (d *describer) reference() lua.LValue {
-	name, _ := d.L.Get(1).(lua.LString)
+func (d *describer) reference() lua.Object {
+	name, _ := d.Arg(1).Text()
 	if name == "" {
-		d.fail("bad-call", `write bt.leaf "name"`, "bt.leaf needs a name, not %v", show(d.L.Get(1)))
+		d.fail("bad-call", `write bt.leaf "name"`, "bt.leaf needs a name, not %v", d.Arg(1))
 		return d.standIn()
 	}
-	return Element{program: d.Program, Node: &bt.Node{Kind: leafKind, Ref: string(name)}, bare: true}
+	return Element{program: d.Program, Node: &bt.Node{Kind: leafKind, Ref: name}, bare: true}
 }
 
 // tree is bt.tree.
-func (d *describer) tree() lua.LValue {
+func (d *describer) tree() lua.Object {
 	w, ok := d.table(1, "bt.tree")
 	if !ok {
 		return d.standIn()
 	}
-	sandbox.From(d.L).Charge(definitionCost)
+	d.Charge(definitionCost)
 	def := &bt.Definition{Pos: d.pos, Blackboard: map[string]bt.Value{}}
 	before := len(d.problems)
-	items := d.split(w, "bt.tree", func(d *describer, field string, v lua.LValue) { d.treeField(def, field, v) })
+	items := d.split(w, "bt.tree", func(d *describer, field string, v lua.Value) { d.treeField(def, field, v) })
 	if def.Name == "" && len(d.problems) == before {
 		d.fail("missing-option", `write name = "guard"`, "a tree needs a name")
 	}
@@ -146,37 +143,37 @@ func (d *describer) tree() lua.LValue {
 		return d.standIn()
 	}
 	if err := d.Library.AddTree(def); err != nil {
-		sandbox.From(d.L).Charge(problemCost)
+		d.Charge(problemCost)
 		d.report(err)
 	}
 	return Tree{Name: def.Name}
 }
 
-func (d *describer) treeField(def *bt.Definition, field string, v lua.LValue) {
+func (d *describer) treeField(def *bt.Definition, field string, v lua.Value) {
 	value := d.hold(v, "tree."+field)
-	refuse := func(want string) { d.fail("bad-option", "", "a tree's %s must be %s, not %v", field, want, show(v)) }
+	refuse := func(want string) { d.fail("bad-option", "", "a tree's %s must be %s, not %v", field, want, v) }
 	switch field {
 	case "name":
 		if def.Name, _ = value.Text(); def.Name == "" {
 			refuse("a string")
 		}
 	case "on_action":
-		if fn, ok := v.(*lua.LFunction); ok {
+		if fn, ok := v.Object().(*lua.Function); ok {
 			def.OnAction = d.Binder.Hook(fn)
 		} else {
 			refuse("a function")
 		}
 	case "blackboard":
-		defaults, ok := v.(*lua.LTable)
+		defaults, ok := v.Object().(*lua.Table)
 		if !ok {
 			refuse("a table")
 			return
 		}
-		for key, v := range proxy.Entries(defaults) {
-			sandbox.From(d.L).Charge(2 * nodeCost)
-			name, _ := key.(lua.LString)
-			if def.Blackboard[string(name)] = proxy.FromLua(v); name == "" || proxy.Reserved(string(name)) {
-				d.fail("bad-option", "keys are strings, other than now, delta, get and set", "%v cannot be a blackboard key", proxy.FromLua(key))
+		for key, v := range defaults.All() {
+			d.Charge(2 * nodeCost)
+			name, _ := key.Text()
+			if def.Blackboard[name] = v; name == "" || leaf.Reserved(name) {
+				d.fail("bad-option", "keys are strings, other than now, delta, get and set", "%v cannot be a blackboard key", key)
 			}
 		}
 	default:

@@ -5,14 +5,13 @@ import (
 	"maps"
 	"slices"
 
-	lua "github.com/yuin/gopher-lua"
 	"github.com/yuin/gopher-lua/ast"
 
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/luabridge/internal/constant"
 	"github.com/btlua/btlua/luabridge/internal/leaf"
-	"github.com/btlua/btlua/luabridge/internal/proxy"
-	"github.com/btlua/btlua/luabridge/internal/sandbox"
+	"github.com/btlua/btlua/luabridge/internal/lua"
+	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
 )
 
 const (
@@ -30,19 +29,19 @@ const (
 // what is wrong with the description is for the validator.
 type describer struct {
 	*Program
-	L   *lua.LState
+	lua.Call
 	pos bt.Pos
 	// source is the expression that is being described, if it is known.
 	source ast.Expr
 }
 
-func (p *Program) describing(L *lua.LState) *describer {
-	if p.loaded && (!p.Open || proxy.From(L).Run.Agent() != nil) {
-		proxy.Raisef(NodeHint, "nodes, leaves and trees can only be made while scripts load")
+func (p *Program) describing(c lua.Call) *describer {
+	if p.loaded && (!p.Open || c.Run.Agent() != nil) {
+		lua.Raisef(NodeHint, "nodes, leaves and trees can only be made while scripts load")
 	}
-	sandbox.From(L).Charge(nodeCost + p.surcharge())
-	d := &describer{Program: p, L: L}
-	d.pos.File, d.pos.Line = sandbox.Where(L)
+	c.Charge(nodeCost + p.surcharge())
+	d := &describer{Program: p, Call: c}
+	d.pos = c.Where()
 	return d
 }
 
@@ -57,15 +56,12 @@ func (p *Program) surcharge() int {
 	return 0
 }
 
-func (p *Program) constructor(describe func(*describer) lua.LValue) *lua.LFunction {
-	return proxy.Function(func(L *lua.LState) int {
-		L.Push(describe(p.describing(L)))
-		return 1
-	})
+func (p *Program) constructor(describe func(*describer) lua.Object) func(lua.Call) lua.Value {
+	return func(c lua.Call) lua.Value { return bt.Object(describe(p.describing(c))) }
 }
 
 func (d *describer) fail(code, hint, format string, args ...any) {
-	sandbox.From(d.L).Charge(problemCost)
+	d.Charge(problemCost)
 	d.report(&bt.Diagnostic{Pos: d.pos, Code: code, Message: fmt.Sprintf(format, args...), Hint: hint})
 }
 
@@ -80,36 +76,28 @@ func (d *describer) at(e ast.Expr) *describer {
 
 // hold converts a value for a description, and sees to it that it is frozen with the scripts. So that a reload or a
 // save can find it again, it is named as the source names it, or else by the part that it plays.
-func (d *describer) hold(v lua.LValue, part string) bt.Value {
-	if !d.loaded && (v.Type() == lua.LTTable || v.Type() == lua.LTFunction) {
-		sandbox.From(d.L).Charge(holdCost)
+func (d *describer) hold(v lua.Value, part string) bt.Value {
+	if !d.loaded && (lua.Type(v) == "table" || lua.Type(v) == "function") {
+		d.Charge(holdCost)
 		switch d.source.(type) {
 		case *ast.IdentExpr, *ast.AttrGetExpr:
-			part = sandbox.Describe(d.source)
+			part = syntax.Describe(d.source)
 		}
 		d.held = append(d.held, constant.Root{Name: d.pos.File + ":" + part, Value: v, Variable: true})
 	}
-	return proxy.FromLua(v)
-}
-
-// show describes a value for a message.
-func show(v lua.LValue) string {
-	if v.Type() == lua.LTFunction {
-		return "a function"
-	}
-	return proxy.FromLua(v).String()
+	return d.Keep(v)
 }
 
 // written is a table argument, and how it was written if it was written in the call. Only the source can tell that
 // a table ends in nil, or has a field that is nil.
 type written struct {
-	*lua.LTable
+	*lua.Table
 	items  []ast.Expr
 	fields map[string]ast.Expr
 }
 
-func writtenAs(t *lua.LTable, source ast.Expr) written {
-	w := written{LTable: t, fields: map[string]ast.Expr{}}
+func writtenAs(t *lua.Table, source ast.Expr) written {
+	w := written{Table: t, fields: map[string]ast.Expr{}}
 	literal, _ := source.(*ast.TableExpr)
 	if literal == nil {
 		return w
@@ -130,7 +118,7 @@ func writtenAs(t *lua.LTable, source ast.Expr) written {
 // mayBeNothing reports whether e spreads a list, which may be empty.
 func mayBeNothing(e ast.Expr) bool {
 	if call, ok := e.(*ast.FuncCallExpr); ok && call.Func != nil {
-		return sandbox.Describe(call.Func) == "unpack" || sandbox.Describe(call.Func) == "select"
+		return syntax.Describe(call.Func) == "unpack" || syntax.Describe(call.Func) == "select"
 	}
 	_, spread := e.(*ast.Comma3Expr)
 	return spread
@@ -138,42 +126,42 @@ func mayBeNothing(e ast.Expr) bool {
 
 // table returns the call's last argument, which must be a table and its n'th.
 func (d *describer) table(n int, what string) (written, bool) {
-	t, ok := d.L.Get(n).(*lua.LTable)
-	if !ok || d.L.GetTop() != n {
+	t, ok := d.Arg(n).Object().(*lua.Table)
+	if !ok || d.Count != n {
 		d.fail("bad-call", "write its contents in braces: "+what+" { … }", "%s takes one table", what)
 		return written{}, false
 	}
 	var source ast.Expr
-	if call := sandbox.CallSite(d.L); call != nil && len(call.Args) == n {
+	if call := d.CallSite(); call != nil && len(call.Args) == n {
 		source = call.Args[n-1]
 	}
 	return writtenAs(t, source), true
 }
 
 // split returns a table's list items, nil ones included, and calls field for each of its named fields.
-func (d *describer) split(w written, what string, field func(d *describer, name string, v lua.LValue)) []lua.LValue {
+func (d *describer) split(w written, what string, field func(d *describer, name string, v lua.Value)) []lua.Value {
 	count := len(w.items)
-	for key, value := range proxy.Entries(w.LTable) {
-		sandbox.From(d.L).Charge(childCost)
-		if name, ok := key.(lua.LString); ok {
-			sandbox.From(d.L).Charge(nodeCost)
-			field(d.at(w.fields[string(name)]), string(name), value)
-		} else if i, ok := bt.As[int](proxy.FromLua(key)); ok && i >= 1 && i <= 2*bt.MaxNodes {
+	for key, value := range w.Table.All() {
+		d.Charge(childCost)
+		if name, ok := key.Text(); ok {
+			d.Charge(nodeCost)
+			field(d.at(w.fields[name]), name, value)
+		} else if i, ok := bt.As[int](key); ok && i >= 1 && i <= 2*bt.MaxNodes {
 			count = max(count, i)
 		} else {
-			d.fail("unknown-option", "", "%s has no use for the key %v", what, proxy.FromLua(key))
+			d.fail("unknown-option", "", "%s has no use for the key %v", what, key)
 		}
 	}
-	sandbox.From(d.L).Charge(count)
-	items := make([]lua.LValue, count)
+	d.Charge(count)
+	items := make([]lua.Value, count)
 	for i := range items {
-		items[i] = sandbox.RawGet(w.LTable, proxy.Number(float64(i+1)))
+		items[i] = w.Table.Get(bt.Number(float64(i + 1)))
 	}
 	return items
 }
 
-func (d *describer) children(w written, items []lua.LValue, parent string) []*bt.Node {
-	sandbox.From(d.L).Charge(d.surcharge() * len(items))
+func (d *describer) children(w written, items []lua.Value, parent string) []*bt.Node {
+	d.Charge(d.surcharge() * len(items))
 	var nodes []*bt.Node
 	for i, item := range items {
 		var source ast.Expr
@@ -186,35 +174,35 @@ func (d *describer) children(w written, items []lua.LValue, parent string) []*bt
 }
 
 // child converts a value that must be a node.
-func (d *describer) child(v lua.LValue, source ast.Expr, what func() string) *bt.Node {
+func (d *describer) child(v lua.Value, source ast.Expr, what func() string) *bt.Node {
 	d = d.at(source)
 	if n := d.NodeOf(v, d.pos); n != nil {
 		return n
 	}
 	subject := what()
 	if _, literal := source.(*ast.NilExpr); source != nil && !literal {
-		subject += ", `" + sandbox.Describe(source) + "`,"
+		subject += ", `" + syntax.Describe(source) + "`,"
 	}
-	switch v.Type() {
-	case lua.LTNil:
+	switch lua.Type(v) {
+	case "nil":
 		d.fail("nil-child", "look for a misspelt name, or one that is defined further down", "%s is nil", subject)
-	case lua.LTFunction:
+	case "function":
 		d.fail("bad-child", `make it a leaf with bt.condition("name", fn) or bt.action("name", fn)`, "%s is a function", subject)
-	case lua.LTTable:
+	case "table":
 		d.fail("bad-child", "put a kind before the braces, such as bt.sequence, or spread a list with unpack", "%s is a plain table", subject)
-	case lua.LTBool:
+	case "boolean":
 		d.fail("bad-child", "in a tree, `not` is bt.inverter, `and` is bt.sequence, and a test of a key is bt.is", "%s is %v, not a node", subject, v)
-	case lua.LTString:
-		d.fail("bad-child", `write a label as name = "…", and a leaf by its name as bt.leaf "…"`, "%s is %v, not a node", subject, proxy.FromLua(v))
+	case "string":
+		d.fail("bad-child", `write a label as name = "…", and a leaf by its name as bt.leaf "…"`, "%s is %v, not a node", subject, v)
 	default:
-		d.fail("bad-child", "options are given by name, as in seconds = 2", "%s is %v, not a node", subject, proxy.FromLua(v))
+		d.fail("bad-child", "options are given by name, as in seconds = 2", "%s is %v, not a node", subject, v)
 	}
 	return d.standIn().Node
 }
 
 // NodeOf returns the node that a Lua value stands for when it is used at pos, or nil.
-func (p *Program) NodeOf(v lua.LValue, pos bt.Pos) *bt.Node {
-	switch v := v.(type) {
+func (p *Program) NodeOf(v lua.Value, pos bt.Pos) *bt.Node {
+	switch v := v.Object().(type) {
 	case Tree:
 		return &bt.Node{Kind: "subtree", Options: map[string]bt.Value{"tree": bt.String(v.Name)}, Pos: pos}
 	case Element:
@@ -237,18 +225,18 @@ func (d *describer) node(base Element) Element {
 	}
 	n := *base.Node
 	n.Pos, n.Options = d.pos, map[string]bt.Value{}
-	sandbox.From(d.L).Charge(2 * childCost * len(base.Node.Options))
+	d.Charge(2 * childCost * len(base.Node.Options))
 	maps.Copy(n.Options, base.Node.Options)
-	if d.L.GetTop() > 0 {
+	if d.Count > 0 {
 		w, ok := d.table(1, base.Name())
 		if !ok {
 			return d.standIn()
 		}
 		sound := true
-		items := d.split(w, base.Name(), func(d *describer, name string, v lua.LValue) { sound = d.option(&n, name, v) && sound })
+		items := d.split(w, base.Name(), func(d *describer, name string, v lua.Value) { sound = d.option(&n, name, v) && sound })
 		if kind := d.Library.Kind(n.Kind); len(items) > 0 && (kind == nil || kind.MaxChildren == 0 || n.Kind == "switch") {
 			d.fail("child-count", "write name = value; or look for a missing comma before the brace",
-				"%s takes only named fields, but is given %v", base.Name(), show(items[0]))
+				"%s takes only named fields, but is given %v", base.Name(), items[0])
 			return d.standIn()
 		}
 		if n.Children = d.children(w, items, base.Name()); n.Kind == "switch" {
@@ -264,16 +252,16 @@ func (d *describer) node(base Element) Element {
 }
 
 // option gives n an option, unless the value is one whose error has been reported.
-func (d *describer) option(n *bt.Node, name string, v lua.LValue) (sound bool) {
-	element, _ := v.(Element)
-	label, isText := v.(lua.LString)
-	score, isFunction := v.(*lua.LFunction)
-	tree, isTree := v.(Tree)
+func (d *describer) option(n *bt.Node, name string, v lua.Value) (sound bool) {
+	element, _ := v.Object().(Element)
+	label, isText := v.Text()
+	score, isFunction := v.Object().(*lua.Function)
+	tree, isTree := v.Object().(Tree)
 	switch {
 	case name == "name" && isText:
-		n.Name = string(label)
+		n.Name = label
 	case name == "name":
-		d.fail("bad-option", "", "a node's name must be a string, not %v", show(v))
+		d.fail("bad-option", "", "a node's name must be a string, not %v", v)
 	case n.Kind == "switch" && (name == "cases" || name == "default"):
 	case element.faulty:
 		return false
@@ -281,7 +269,7 @@ func (d *describer) option(n *bt.Node, name string, v lua.LValue) (sound bool) {
 		n.Options[name] = bt.String(tree.Name)
 	case n.Kind == "option" && name == "score":
 		if isFunction {
-			d.hold(score, "option.score")
+			d.hold(v, "option.score")
 			n.Leaf = &bt.Leaf{Name: "score", Bind: d.Binder.BindScore(score), Pos: d.pos}
 			d.Code[n.Leaf] = leaf.Code{Name: "score", Tick: score}
 		}
@@ -304,7 +292,7 @@ func (d *describer) typed(kind, option string) bool {
 
 // cases makes a switch's cases and default its children.
 func (d *describer) cases(n *bt.Node, w written) {
-	add := func(kind string, value bt.Value, v lua.LValue, source ast.Expr) {
+	add := func(kind string, value bt.Value, v lua.Value, source ast.Expr) {
 		child := d.child(v, source, func() string {
 			if kind == "case" {
 				return fmt.Sprintf("the case %v of switch", value)
@@ -312,18 +300,19 @@ func (d *describer) cases(n *bt.Node, w written) {
 			return "the default of switch"
 		})
 		part := &bt.Node{Kind: kind, Options: map[string]bt.Value{"value": value}, Children: []*bt.Node{child}, Pos: d.at(source).pos}
-		sandbox.From(d.L).Charge(4 * nodeCost)
+		d.Charge(4 * nodeCost)
 		n.Children, d.Nodes = append(n.Children, part), append(d.Nodes, part)
 	}
-	switch table := w.RawGetString("cases").(type) {
-	case *lua.LTable:
+	switch table := w.Named("cases").Object().(type) {
+	case *lua.Table:
 		cases := writtenAs(table, w.fields["cases"])
-		for key, v := range proxy.Entries(table) {
-			add("case", d.hold(key, "switch.case"), v, cases.fields[lua.LVAsString(key)])
+		for key, v := range table.All() {
+			name, _ := lua.AsText(key)
+			add("case", d.hold(key, "switch.case"), v, cases.fields[name])
 		}
 		for _, name := range slices.Sorted(maps.Keys(cases.fields)) {
-			if table.RawGetString(name) == lua.LNil {
-				add("case", bt.String(name), lua.LNil, cases.fields[name])
+			if table.Named(name).IsNil() {
+				add("case", bt.String(name), lua.Value{}, cases.fields[name])
 			}
 		}
 	default:
@@ -331,7 +320,7 @@ func (d *describer) cases(n *bt.Node, w written) {
 		n.Children = append(n.Children, &bt.Node{Kind: "default", Children: []*bt.Node{d.standIn().Node}})
 		return
 	}
-	if v := w.RawGetString("default"); v != lua.LNil || w.fields["default"] != nil {
+	if v := w.Named("default"); !v.IsNil() || w.fields["default"] != nil {
 		add("default", bt.Value{}, v, w.fields["default"])
 	}
 }

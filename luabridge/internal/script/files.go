@@ -14,15 +14,14 @@ import (
 
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/internal/suggest"
-	"github.com/btlua/btlua/luabridge/internal/proxy"
-	"github.com/btlua/btlua/luabridge/internal/sandbox"
+	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
 )
 
 // File is a Lua or XML file as it was read.
 type File struct {
 	Source []byte
 	// Chunk is nil for XML, and for Lua that does not compile.
-	Chunk *sandbox.Chunk
+	Chunk *syntax.Chunk
 }
 
 // Read reads a file, and compiles it if it is Lua, unless it is as it was in known. The error is a *bt.Diagnostic.
@@ -38,12 +37,10 @@ func Read(fsys fs.FS, name string, known map[string]*File) (*File, error) {
 	if !IsLua(name) {
 		return file, nil
 	}
-	if file.Chunk, err = sandbox.Compile(name, source); err != nil {
-		syntax, _ := errors.AsType[*sandbox.Error](err)
-		problem := proxy.Diagnose(syntax)
-		problem.Code = "syntax"
-		return file, problem
+	if file.Chunk, err = syntax.Parse(name, source); err != nil {
+		return file, err
 	}
+	file.Chunk.Lenient = IsVendored(name)
 	return file, nil
 }
 
@@ -91,18 +88,6 @@ func (p *Program) Emptied(old *Program) (problems bt.Diagnostics) {
 	return problems
 }
 
-// Stale returns the changed files, and all that require one of them, in either version.
-func (p *Program) Stale(old *Program) map[string]bool {
-	stale := map[string]bool{}
-	for queue := p.Changed(old); len(queue) > 0; queue = queue[1:] {
-		if name := queue[0]; !stale[name] {
-			stale[name] = true
-			queue = append(append(queue, p.requiredBy[name]...), old.requiredBy[name]...)
-		}
-	}
-	return stale
-}
-
 // suggestLocal adds to the error of an undefined global the local variable, such as a leaf, that it may have meant.
 func (p *Program) suggestLocal(problem *bt.Diagnostic) {
 	name, undefined := strings.CutPrefix(problem.Message, "undefined global `")
@@ -110,8 +95,11 @@ func (p *Program) suggestLocal(problem *bt.Diagnostic) {
 	if !undefined || file == nil {
 		return
 	}
+	defer func() {
+		problem.Hint += "\n        a library of other people's that expects nil for it belongs in the folder " + vendorFolder
+	}()
 	var locals []string
-	sandbox.Inspect(file.Chunk.Stmts, func(node ast.PositionHolder) bool {
+	syntax.Inspect(file.Chunk.Stmts, func(node ast.PositionHolder) bool {
 		if local, ok := node.(*ast.LocalAssignStmt); ok && local.Line() <= problem.Line {
 			locals = append(locals, local.Names...)
 		}
@@ -123,8 +111,8 @@ func (p *Program) suggestLocal(problem *bt.Diagnostic) {
 }
 
 // noteRequires records the modules that a file names, since a function may require one long after loading.
-func (p *Program) noteRequires(chunk *sandbox.Chunk) {
-	sandbox.Inspect(chunk.Stmts, func(node ast.PositionHolder) bool {
+func (p *Program) noteRequires(chunk *syntax.Chunk) {
+	syntax.Inspect(chunk.Stmts, func(node ast.PositionHolder) bool {
 		if call, ok := node.(*ast.FuncCallExpr); ok && len(call.Args) == 1 {
 			callee, _ := call.Func.(*ast.IdentExpr)
 			if module, ok := call.Args[0].(*ast.StringExpr); ok && callee != nil && callee.Value == "require" {

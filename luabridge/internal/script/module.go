@@ -4,12 +4,11 @@ import (
 	"slices"
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/internal/suggest"
-	"github.com/btlua/btlua/luabridge/internal/proxy"
-	"github.com/btlua/btlua/luabridge/internal/sandbox"
+	"github.com/btlua/btlua/luabridge/internal/gotype"
+	"github.com/btlua/btlua/luabridge/internal/leaf"
+	"github.com/btlua/btlua/luabridge/internal/lua"
 )
 
 // maxCopyDepth is how far bt.copy goes into Go values, which may contain themselves.
@@ -18,7 +17,7 @@ const maxCopyDepth = 32
 // maxName is how much of a name that does not exist is repeated in the error.
 const maxName = 100
 
-func statusName(s bt.Status) lua.LString { return lua.LString(strings.ToUpper(s.String())) }
+func statusName(s bt.Status) string { return strings.ToUpper(s.String()) }
 
 // synonym returns what to write for a node that other libraries know by that name, or "".
 func synonym(name string) string {
@@ -42,43 +41,44 @@ func synonym(name string) string {
 }
 
 // btModule returns what `require "bt"` gives.
-func (p *Program) btModule() *lua.LTable {
-	module := proxy.NewTable(0, 0)
+func (p *Program) btModule() *lua.Table {
+	module := lua.NewTable()
 	var names []string
-	put := func(name string, v lua.LValue) {
+	put := func(name string, v lua.Value) {
 		if slices.Contains(names, name) {
 			p.report(&bt.Diagnostic{Code: "bad-kind", Message: "a kind of the host's cannot be named " + name + ": scripts have bt." + name})
 		}
 		names = append(names, name)
-		sandbox.Put(module, lua.LString(name), v)
+		module.Set(name, v)
 	}
+	define := func(name string, fn func(lua.Call) lua.Value) { put(name, lua.NewNative("bt."+name, fn).Value()) }
 	for _, kind := range p.Library.Kinds() {
 		if !kind.Part() {
-			put(kind.Name, Element{program: p, Node: &bt.Node{Kind: kind.Name}, bare: true})
+			put(kind.Name, bt.Object(Element{program: p, Node: &bt.Node{Kind: kind.Name}, bare: true}))
 		}
 	}
 	for _, role := range []bt.Role{bt.ConditionRole, bt.ActionRole, bt.TaskRole} {
-		put(role.String(), p.constructor(func(d *describer) lua.LValue { return d.leaf(role) }))
+		define(role.String(), p.constructor(func(d *describer) lua.Object { return d.leaf(role) }))
 	}
-	put("tree", p.constructor((*describer).tree))
-	put("leaf", p.constructor((*describer).reference))
+	define("tree", p.constructor((*describer).tree))
+	define("leaf", p.constructor((*describer).reference))
 	for _, t := range []bt.Type{bt.KeyType, bt.NumberType, bt.StringType, bt.BoolType, bt.AnyType} {
-		put(t.String(), paramType{of: t})
+		put(t.String(), bt.Object(paramType{t}))
 	}
 	for _, s := range []bt.Status{bt.Success, bt.Failure, bt.Running} {
-		put(string(statusName(s)), lua.LString(s.String()))
+		put(statusName(s), bt.String(s.String()))
 	}
-	put("from", proxy.Function(luaFrom))
-	put("copy", proxy.Function(luaCopy))
-	put("emit", proxy.Function(luaEmit))
-	put("send", proxy.Function(luaSend))
-	put("events", proxy.Function(luaEvents))
-	put("squad", proxy.Squad{})
+	define("from", luaFrom)
+	define("copy", luaCopy)
+	define("emit", luaEmit)
+	define("send", luaSend)
+	define("events", luaEvents)
+	put("squad", bt.Object(leaf.Squad{}))
 
-	meta := proxy.NewTable(0, 1)
-	sandbox.Put(meta, lua.LString("__index"), proxy.Function(func(L *lua.LState) int {
-		sandbox.From(L).Charge(problemCost)
-		name := lua.LVAsString(L.Get(2))
+	meta := lua.NewTable()
+	meta.Set("__index", lua.NewNative("", func(c lua.Call) lua.Value {
+		c.Charge(problemCost)
+		name, _ := lua.AsText(c.Arg(2))
 		name = name[:min(len(name), maxName)]
 		hint := suggest.Hint(name, names, "the node reference lists what there is")
 		if ours := synonym(name); ours != "" {
@@ -87,76 +87,67 @@ func (p *Program) btModule() *lua.LTable {
 		if p.loaded {
 			raise("unknown-kind", hint, "there is no bt.%s", name)
 		}
-		p.describing(L).fail("unknown-kind", hint, "there is no bt.%s", name)
-		L.Push(p.standIn())
-		return 1
-	}))
-	sandbox.SetMetatable(module, meta)
+		p.describing(c).fail("unknown-kind", hint, "there is no bt.%s", name)
+		return bt.Object(p.standIn())
+	}).Value())
+	module.SetMeta(meta)
 	return module
 }
 
-func luaFrom(L *lua.LState) int {
-	key, _ := L.Get(1).(lua.LString)
+func luaFrom(c lua.Call) lua.Value {
+	key, _ := c.Arg(1).Text()
 	if key == "" {
-		raise("bad-option", `write bt.from "key"`, "bt.from needs the name of a key, not %v", show(L.Get(1)))
+		raise("bad-option", `write bt.from "key"`, "bt.from needs the name of a key, not %v", c.Arg(1))
 	}
-	if proxy.Reserved(string(key)) {
-		raise("bad-option", reservedHint, reservedMessage, show(key))
+	if leaf.Reserved(key) {
+		raise("bad-option", reservedHint, reservedMessage, c.Arg(1))
 	}
-	L.Push(fromKey{key: bt.From(key)})
-	return 1
+	return bt.Object(bt.From(key))
 }
 
-func luaCopy(L *lua.LState) int {
-	m := proxy.From(L)
-	if t, ok := L.Get(1).(*lua.LTable); ok {
-		L.Push(proxy.Copy(t, m.VM))
-	} else {
-		L.Push(m.Unpack(L, L.Get(1), maxCopyDepth))
+func luaCopy(c lua.Call) lua.Value {
+	if t := lua.TableOf(c.Arg(1)); t != nil {
+		return lua.Copying{}.Copy(c.Machine, t).Value()
 	}
-	return 1
+	return gotype.Unpack(c.Machine, c.Arg(1), maxCopyDepth)
 }
 
-func luaEmit(L *lua.LState) int {
-	m := proxy.From(L)
-	m.Agent("bt.emit")
-	m.VM.Charge(proxy.EffectCost / 4)
-	proxy.Check(m.Run.Emit(bt.Event{Name: proxy.EventName(L.Get(1), "bt.emit"), Payload: proxy.FromLua(L.Get(2))}))
-	return 0
+func luaEmit(c lua.Call) lua.Value {
+	leaf.Of(c.Machine).Agent("bt.emit")
+	c.Charge(leaf.EffectCost / 4)
+	lua.Check(c.Run.Emit(bt.Event{Name: leaf.EventName(c.Arg(1), "bt.emit"), Payload: c.Keep(c.Arg(2))}))
+	return c.Return()
 }
 
 // luaSend is bt.send(to, event, payload), where to is another agent's actor or bb. It returns whether there is one.
-func luaSend(L *lua.LState) int {
-	m, target := proxy.From(L), proxy.FromLua(L.Get(1)).Object()
-	to := m.Agent("bt.send").Crowd().AgentOf(target)
-	if board, ok := target.(bt.Blackboard); ok {
-		to = board.Agent()
-	} else if target == nil {
-		proxy.Raisef("write bt.send(actor, event, payload)", "bt.send needs an actor to send to, not %v", show(L.Get(1)))
+func luaSend(c lua.Call) lua.Value {
+	w, target := leaf.Of(c.Machine), c.Arg(1)
+	to := w.Agent("bt.send").Crowd().AgentsOf(target.Interface())
+	if board, ok := target.Object().(bt.Blackboard); ok {
+		to = []*bt.Agent{board.Agent()}
+	} else if kind := lua.Type(target); to == nil && kind != "table" && kind != "userdata" && kind != "number" {
+		lua.Raisef("write bt.send(actor, event, payload)", "bt.send needs an actor to send to, not %v", target)
 	}
-	m.VM.Charge(proxy.EffectCost)
-	event := bt.Event{Name: proxy.EventName(L.Get(2), "bt.send"), Payload: m.Snapshot(L.Get(3))}
-	if to != nil {
-		m.Run.Send(to, event)
+	c.Charge(leaf.EffectCost * max(len(to), 1))
+	event := bt.Event{Name: leaf.EventName(c.Arg(2), "bt.send"), Payload: w.Snapshot(c.Arg(3))}
+	for _, agent := range to {
+		c.Run.Send(agent, event)
 	}
-	L.Push(lua.LBool(to != nil))
-	return 1
+	return bt.Bool(len(to) > 0)
 }
 
 // luaEvents lists an event with no payload as true, since a list cannot hold nil.
-func luaEvents(L *lua.LState) int {
-	m, name := proxy.From(L), proxy.EventName(L.Get(1), "bt.events")
-	events, list := m.Agent("bt.events").Events(), proxy.NewTable(0, 0)
-	m.VM.Charge(6 + 3*len(events))
+func luaEvents(c lua.Call) lua.Value {
+	name := leaf.EventName(c.Arg(1), "bt.events")
+	events, list := leaf.Of(c.Machine).Agent("bt.events").Events(), lua.NewTable()
+	c.Charge(lua.CostTable + len(events))
 	for _, e := range events {
-		if e.Name != name {
-			continue
-		}
 		if e.Payload.IsNil() {
 			e.Payload = bt.Bool(true)
 		}
-		sandbox.Put(list, proxy.Number(float64(sandbox.Len(list)+1)), m.ToLua(e.Payload))
+		if e.Name == name {
+			c.Append(list, e.Payload)
+		}
 	}
-	L.Push(list)
-	return 1
+	return list.Value()
 }

@@ -8,25 +8,22 @@ import (
 	"maps"
 	"slices"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/luabridge/internal/constant"
 	"github.com/btlua/btlua/luabridge/internal/leaf"
-	"github.com/btlua/btlua/luabridge/internal/proxy"
-	"github.com/btlua/btlua/luabridge/internal/sandbox"
+	"github.com/btlua/btlua/luabridge/internal/lua"
+	"github.com/btlua/btlua/luabridge/internal/lua/library"
+	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
 )
 
 // Setup is what the host brings to a load.
 type Setup struct {
-	Types  *proxy.Registry
 	Binder *leaf.Binder
 	// Library holds the host's kinds, leaves and trees. The scripts' own are added to it.
 	Library *bt.Library
-	Globals map[string]lua.LValue
+	Globals map[string]lua.Value
 	// Budget is for each file.
 	Budget int64
-	Print  proxy.Printer
 	// Known holds files from an earlier load, which need not be compiled again if they are unchanged.
 	Known map[string]*File
 }
@@ -35,7 +32,7 @@ type Setup struct {
 type Program struct {
 	Setup
 	// Env is the table of globals.
-	Env *lua.LTable
+	Env *lua.Table
 	// Files holds every file that was read, and Nodes every node that the scripts made, in a tree or not.
 	Files map[string]*File
 	Nodes []*bt.Node
@@ -44,14 +41,16 @@ type Program struct {
 	// Open lets files that run after loading, as scenarios do, describe trees and leaves, and Provided holds the
 	// modules that they may require besides the scripts.
 	Open     bool
-	Provided map[string]lua.LValue
+	Provided map[string]lua.Value
 
 	fsys    fs.FS
-	machine *proxy.Machine
+	machine *leaf.Worker
 	// modules maps each file's name to what it returned. It is a table, so that a reload links it like any other.
-	modules *lua.LTable
-	listed  map[string]bool
-	failed  map[string]bool
+	modules *lua.Table
+	// borrowed holds the libraries that only scenarios have required.
+	borrowed map[string]lua.Value
+	listed   map[string]bool
+	failed   map[string]bool
 	// silent holds the files that returned nothing, and endless those that ran past their budget.
 	silent, endless map[string]bool
 	loading         []string
@@ -70,9 +69,9 @@ type Program struct {
 // Trees are not compiled, nor nodes validated: see [Program.Check].
 func Load(fsys fs.FS, setup Setup) (*Program, error) {
 	p := &Program{
-		Setup: setup, Env: sandbox.NewGlobals(), Files: map[string]*File{}, Code: map[*bt.Leaf]leaf.Code{},
-		fsys: fsys, machine: proxy.NewMachine(setup.Types, setup.Budget, setup.Print), modules: proxy.NewTable(0, 0),
-		listed: map[string]bool{}, failed: map[string]bool{}, silent: map[string]bool{},
+		Setup: setup, Env: library.Globals(), Files: map[string]*File{}, Code: map[*bt.Leaf]leaf.Code{},
+		fsys: fsys, machine: leaf.NewWorker(setup.Binder.Settings), modules: lua.NewTable(),
+		borrowed: map[string]lua.Value{}, listed: map[string]bool{}, failed: map[string]bool{}, silent: map[string]bool{},
 		endless: map[string]bool{}, placeholder: &bt.Node{Kind: "fail"}, requiredBy: map[string][]string{},
 	}
 	names, err := List(fsys)
@@ -85,28 +84,29 @@ func Load(fsys fs.FS, setup Setup) (*Program, error) {
 	}
 	p.install()
 	for _, name := range names {
-		if IsLua(name) {
-			p.module(name)
+		if IsLua(name) && !IsVendored(name) {
+			p.module(name, moduleName(name))
 		}
 	}
+	p.loadLazyModules()
 	p.loadTrees(slices.DeleteFunc(names, IsLua))
-	var all []lua.LValue
+	var all []lua.Value
 	for _, root := range p.Roots() {
 		all = append(all, root.Value)
 	}
-	sandbox.Freeze(all...)
+	lua.Freeze(all...)
 	p.loaded, p.machine, p.Known = true, nil, nil
 	return p, p.takeProblems()
 }
 
 func (p *Program) install() {
 	for _, s := range []bt.Status{bt.Success, bt.Failure, bt.Running} {
-		sandbox.Put(p.Env, statusName(s), lua.LString(s.String()))
+		p.Env.Set(statusName(s), bt.String(s.String()))
 	}
-	sandbox.Put(p.Env, lua.LString("require"), proxy.Function(p.require))
-	sandbox.Put(p.modules, lua.LString("bt"), p.btModule())
+	p.Env.Set("require", lua.NewNative("require", p.require).Value())
+	p.modules.Put(bt.String("bt"), p.btModule().Value())
 	for _, name := range slices.Sorted(maps.Keys(p.Globals)) {
-		sandbox.Put(p.Env, lua.LString(name), p.Globals[name])
+		p.Env.Put(bt.String(name), p.Globals[name])
 	}
 }
 
@@ -134,23 +134,23 @@ func (p *Program) RanAway(file string) bool { return p.endless[file] }
 // Roots returns all that the scripts hold, for a [constant.Index].
 func (p *Program) Roots() []constant.Root {
 	var roots []constant.Root
-	for name, module := range proxy.Entries(p.modules) {
-		roots = append(roots, constant.Root{Name: name.String(), Value: module})
+	for name, module := range p.modules.All() {
+		roots = append(roots, constant.Root{Name: name.Interface().(string), Value: module})
 	}
-	roots = append(roots, constant.Root{Name: "_G", Value: p.Env}, constant.Root{Value: p.modules})
+	roots = append(roots, constant.Root{Name: "_G", Value: p.Env.Value()}, constant.Root{Value: p.modules.Value()})
 	return append(roots, p.held...)
 }
 
 // errReported ends a file for a reason that has been reported already.
 var errReported = errors.New("a module that it requires did not load")
 
-// module runs a file, unless it has been run, and returns its value, or nil if it failed.
-func (p *Program) module(name string) lua.LValue {
-	if v := p.modules.RawGetString(name); v != lua.LNil {
+// module runs a file as the module of that name, unless it has been run, and returns its value, or nil if it failed.
+func (p *Program) module(name, as string) lua.Value {
+	if v := p.modules.Named(name); !v.IsNil() {
 		return v
 	}
 	if p.failed[name] {
-		return nil
+		return lua.Value{}
 	}
 	file, err := Read(p.fsys, name, p.Known)
 	if file != nil {
@@ -159,42 +159,40 @@ func (p *Program) module(name string) lua.LValue {
 	if err != nil {
 		p.report(err)
 		p.failed[name] = true
-		return nil
+		return lua.Value{}
 	}
-	value := lua.LNil
+	value := lua.Value{}
 	if !IsDefinitions(file.Source) {
 		p.noteRequires(file.Chunk)
-		if value = p.run(file.Chunk); value == nil {
-			p.failed[name] = true
-			return nil
+		p.Binder.Learn(file.Chunk)
+		if value, p.failed[name] = p.run(file.Chunk, as); p.failed[name] {
+			return lua.Value{}
 		}
+		delete(p.failed, name)
 	}
-	if value == lua.LNil {
-		value, p.silent[name] = lua.LTrue, true
+	if value.IsNil() {
+		value, p.silent[name] = bt.Bool(true), true
 	}
-	sandbox.Put(p.modules, lua.LString(name), value)
+	p.modules.Put(bt.String(name), value)
 	return value
 }
 
-func (p *Program) run(chunk *sandbox.Chunk) lua.LValue {
-	vm := p.machine.VM
-	outer, made := vm.Fuel, len(p.Nodes)
-	vm.Fuel, p.loading = p.Budget, append(p.loading, chunk.Name)
-	value, err := vm.Call(chunk.Function(p.Env), lua.LString(moduleName(chunk.Name)))
-	vm.Fuel, p.loading = outer, p.loading[:len(p.loading)-1]
+func (p *Program) run(chunk *syntax.Chunk, as string) (value lua.Value, failed bool) {
+	m := p.machine
+	outer, made := m.Fuel, len(p.Nodes)
+	m.Fuel, p.loading = p.Budget, append(p.loading, chunk.Name)
+	value, err := m.Try(lua.Load(chunk, p.Env).Value(), bt.String(as))
+	m.Fuel, p.loading = outer, p.loading[:len(p.loading)-1]
 	if err == nil {
-		return value
+		return value, false
 	}
 	if err.Exhausted {
 		p.endless[chunk.Name], p.Nodes, p.held = true, p.Nodes[:made], nil
 	}
 	if !errors.Is(err, errReported) {
-		problem := proxy.Diagnose(err)
+		problem := err.Diagnostic()
 		p.suggestLocal(problem)
-		if cause, ok := errors.AsType[*bt.Diagnostic](err.Cause); ok {
-			problem.Code = cause.Code
-		}
 		p.report(problem)
 	}
-	return nil
+	return lua.Value{}, true
 }

@@ -3,29 +3,26 @@ package script
 import (
 	"bytes"
 	"fmt"
-	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/internal/suggest"
-	"github.com/btlua/btlua/luabridge/internal/proxy"
-	"github.com/btlua/btlua/luabridge/internal/sandbox"
+	"github.com/btlua/btlua/luabridge/internal/leaf"
+	"github.com/btlua/btlua/luabridge/internal/lua"
 )
 
 const (
 	// maxRequires limits files that are loading inside one another.
 	maxRequires   = 200
 	maxModuleName = 256
-	// lookUpCost is what a budget pays for each folder in a module's name, which may have to be looked at.
-	lookUpCost = 400
 )
 
 func moduleName(file string) string {
-	return strings.ReplaceAll(strings.TrimSuffix(file, path.Ext(file)), "/", ".")
+	file = strings.TrimSuffix(strings.TrimSuffix(file, path.Ext(file)), "/init")
+	return strings.ReplaceAll(strings.TrimPrefix(file, vendorFolder+"/"), "/", ".")
 }
 
 // IsDefinitions reports whether a file is only for the editor: its functions are empty, and would hide the real ones.
@@ -37,9 +34,9 @@ func IsDefinitions(source []byte) bool {
 func (p *Program) Resolve(from, module string) string {
 	relative := strings.ReplaceAll(module, ".", "/")
 	found := ""
-	for _, folder := range []string{path.Dir(from), "."} {
+	for _, folder := range []string{path.Dir(from), ".", vendorFolder} {
 		for _, ending := range []string{".lua", "/init.lua"} {
-			if name := path.Join(folder, relative+ending); p.listed[name] || p.linked(name) {
+			if name := path.Join(folder, relative+ending); p.listed[name] {
 				if found = name; name != from { // a file may build on its namesake at the root
 					return name
 				}
@@ -49,48 +46,45 @@ func (p *Program) Resolve(from, module string) string {
 	return found
 }
 
-// linked reports whether a file is in a folder that is reached by a symbolic link, which listing does not follow.
-func (p *Program) linked(name string) bool {
-	if p.loaded {
-		return p.Files[name] != nil
-	}
-	for folder := path.Dir(name); folder != "." && fs.ValidPath(name) && !IsScenario(name); folder = path.Dir(folder) {
-		if info, err := fs.Lstat(p.fsys, folder); err == nil && info.Mode()&fs.ModeSymlink != 0 {
-			_, err = fs.Stat(p.fsys, name)
-			return err == nil
-		}
-	}
-	return false
-}
-
-func (p *Program) require(L *lua.LState) int {
-	module, ok := L.Get(1).(lua.LString)
+func (p *Program) require(c lua.Call) lua.Value {
+	module, ok := c.Arg(1).Text()
 	if !ok || len(module) > maxModuleName {
-		proxy.Raisef("", "require needs the name of a module, not %v", show(L.Get(1)))
+		lua.Raisef("", "require needs the name of a module, not %v", c.Arg(1))
 	}
-	if sandbox.From(L).Charge(proxy.EffectCost); !p.loaded {
-		sandbox.From(L).Charge(lookUpCost * strings.Count(string(module), "."))
-	}
-	from, _ := sandbox.Where(L)
-	value := p.Provided[string(module)]
+	c.Charge(leaf.EffectCost)
 	if module == "bt" {
-		value = p.modules.RawGetString("bt")
+		return p.modules.Named(module)
 	}
-	if value == nil {
-		value = p.requireFile(L, from, string(module))
+	if value, ok := p.Provided[module]; ok {
+		return value
 	}
-	L.Push(value)
-	return 1
+	return p.requireFile(c, c.Where().File, module)
 }
 
-func (p *Program) requireFile(L *lua.LState, from, module string) lua.LValue {
+// moduleForScenario runs a library that only a scenario has asked for. It is not a part of the scripts.
+func (p *Program) moduleForScenario(c lua.Call, name, module string) lua.Value {
+	if _, loaded := p.borrowed[name]; !loaded {
+		file, err := Read(p.fsys, name, nil)
+		lua.Check(err)
+		p.borrowed[name] = c.First(c.Callback(lua.Via("`require`"), lua.Load(file.Chunk, lua.NewScope(p.Env)).Value(), bt.String(module)))
+	}
+	return p.borrowed[name]
+}
+
+func (p *Program) requireFile(c lua.Call, from, module string) lua.Value {
 	name := p.Resolve(from, module)
 	switch i := slices.Index(p.loading, name); {
+	case name == "" && module == "bit":
+		return p.Env.Named(module)
 	case name == "":
-		sandbox.From(L).Charge(problemCost + childCost*len(p.listed))
+		c.Charge(problemCost + childCost*len(p.listed))
 		raise("unknown-module", p.suggestModule(from, module), "there is no module %q", module)
+	case p.loaded && p.Files[name] == nil && !p.Open:
+		raise("unknown-module", "require it at the top of a file", "the module %q was not loaded with the scripts", module)
+	case p.loaded && p.Files[name] == nil:
+		return p.moduleForScenario(c, name, module)
 	case p.loaded:
-		return p.modules.RawGetString(name)
+		return p.modules.Named(name)
 	case i >= 0:
 		raise("cycle", "move what both need into a third file",
 			"files require each other: %s", strings.Join(append(slices.Clone(p.loading[i:]), name), " -> "))
@@ -100,9 +94,9 @@ func (p *Program) requireFile(L *lua.LState, from, module string) lua.LValue {
 	if !slices.Contains(p.requiredBy[name], from) {
 		p.requiredBy[name] = append(p.requiredBy[name], from)
 	}
-	value := p.module(name)
-	if value == nil {
-		panic(&sandbox.Error{Message: name + " did not load", Cause: errReported})
+	value := p.module(name, module)
+	if value.IsNil() {
+		panic(&lua.Error{Message: name + " did not load", Cause: errReported})
 	}
 	return value
 }
@@ -120,10 +114,20 @@ func (p *Program) suggestModule(from, module string) string {
 			modules = append(modules, moduleName(name), moduleName(strings.TrimPrefix(name, path.Dir(from)+"/")))
 		}
 	}
-	return suggest.Hint(module, modules, "modules are looked for beside this file, and then from the root of the scripts")
+	return suggest.Hint(module, modules, "modules are looked for beside this file, then from the root of the scripts, and then in lua_modules")
 }
 
 // raise ends the script with an error that has a code.
 func raise(code, hint, format string, args ...any) {
-	panic(&sandbox.Error{Message: fmt.Sprintf(format, args...), Hint: hint, Cause: &bt.Diagnostic{Code: code, Message: code}})
+	panic(&lua.Error{Message: fmt.Sprintf(format, args...), Hint: hint, Code: code})
+}
+
+// loadLazyModules loads the libraries that the scripts' functions name in a require, as nothing loads in a tick.
+// Those that a library's own functions name are optional to it, and load only if it asks for them as it loads.
+func (p *Program) loadLazyModules() {
+	for _, name := range slices.Sorted(maps.Keys(p.requiredBy)) {
+		if IsVendored(name) && slices.ContainsFunc(p.requiredBy[name], func(by string) bool { return !IsVendored(by) }) {
+			p.module(name, moduleName(name))
+		}
+	}
 }

@@ -3,11 +3,9 @@ package script
 import (
 	"slices"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/btlua/btlua/bt"
-	"github.com/btlua/btlua/luabridge/internal/proxy"
-	"github.com/btlua/btlua/luabridge/internal/sandbox"
+	"github.com/btlua/btlua/luabridge/internal/leaf"
+	"github.com/btlua/btlua/luabridge/internal/lua"
 )
 
 // The members of bb are not keys: a node that named one would read nothing, or write what no leaf can see.
@@ -17,19 +15,19 @@ const (
 )
 
 // refuseReserved reports the members of bb that a node's option takes for keys.
-func (d *describer) refuseReserved(kind, option string, v lua.LValue) {
-	refuse := func(key lua.LValue) {
-		if name, ok := key.(lua.LString); ok && proxy.Reserved(string(name)) {
-			d.fail("bad-option", reservedHint, reservedMessage, proxy.FromLua(key))
+func (d *describer) refuseReserved(kind, option string, v lua.Value) {
+	refuse := func(key lua.Value) {
+		if name, ok := key.Text(); ok && leaf.Reserved(name) {
+			d.fail("bad-option", reservedHint, reservedMessage, key)
 		}
 	}
 	isKey := func(p bt.Param) bool { return p.Name == option && p.Type == bt.KeyType }
 	if k := d.Library.Kind(kind); k != nil && slices.ContainsFunc(k.Options, isKey) {
 		refuse(v)
 	}
-	if table, ok := v.(*lua.LTable); ok && kind == "subtree" {
-		for inner, outer := range proxy.Entries(table) {
-			sandbox.From(d.L).Charge(childCost)
+	if table, ok := v.Object().(*lua.Table); ok && kind == "subtree" {
+		for inner, outer := range table.All() {
+			d.Charge(childCost)
 			if refuse(inner); option == "keys" {
 				refuse(outer)
 			}

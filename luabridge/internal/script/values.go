@@ -1,15 +1,12 @@
 package script
 
 import (
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/btlua/btlua/bt"
-	"github.com/btlua/btlua/luabridge/internal/proxy"
+	"github.com/btlua/btlua/luabridge/internal/lua"
 )
 
 // Element is a node, a leaf or a kind of node, as a Lua value.
 type Element struct {
-	proxy.Opaque
 	Node *bt.Node
 
 	program *Program
@@ -35,68 +32,59 @@ func (e Element) Name() string {
 
 func (e Element) String() string { return "the node " + e.Name() }
 
-// Describe is for bt.Value.
+// Describe implements lua.Object.
 func (e Element) Describe() string { return e.String() }
 
-// Index implements sandbox.Object.
-func (e Element) Index(_ *lua.LState, key lua.LValue) lua.LValue {
-	if key != lua.LString("name") {
-		proxy.Raisef("", "%v has no field %v", e, proxy.FromLua(key))
+// Index implements lua.Object.
+func (e Element) Index(_ *lua.Machine, key lua.Value) lua.Value {
+	if !lua.IsString(key, "name") {
+		lua.Raisef("", "%v has no field %v", e, key)
 	}
-	return lua.LString(e.Name())
+	return bt.String(e.Name())
 }
 
-// SetIndex implements sandbox.Object.
-func (e Element) SetIndex(*lua.LState, lua.LValue, lua.LValue) {
-	proxy.Raisef("give its options when you make it", "cannot change %v", e)
+// SetIndex implements lua.Object.
+func (e Element) SetIndex(*lua.Machine, lua.Value, lua.Value) {
+	lua.Raisef("give its options when you make it", "cannot change %v", e)
 }
 
-// Call implements sandbox.Callable: it gives a kind its options and children, or a leaf its parameters.
-func (e Element) Call(L *lua.LState) int {
-	L.Remove(1)
+// Call implements lua.Callable: it gives a kind its options and children, or a leaf its parameters.
+func (e Element) Call(c lua.Call) lua.Value {
 	if !e.faulty {
-		e = e.program.describing(L).node(e)
+		e = e.program.describing(c).node(e)
 	}
-	L.Push(e)
-	return 1
+	return bt.Object(e)
 }
 
 // Tree is what bt.tree returns.
 type Tree struct {
-	proxy.Opaque
 	Name string
 }
 
 func (t Tree) String() string { return "the tree " + t.Name }
 
-// Describe is for bt.Value.
+// Describe implements lua.Object.
 func (t Tree) Describe() string { return t.String() }
 
-// Index implements sandbox.Object.
-func (t Tree) Index(_ *lua.LState, key lua.LValue) lua.LValue {
-	if key != lua.LString("name") {
-		proxy.Raisef("", "%v has no field %v", t, proxy.FromLua(key))
+// Index implements lua.Object.
+func (t Tree) Index(_ *lua.Machine, key lua.Value) lua.Value {
+	if !lua.IsString(key, "name") {
+		lua.Raisef("", "%v has no field %v", t, key)
 	}
-	return lua.LString(t.Name)
+	return bt.String(t.Name)
 }
 
-// SetIndex implements sandbox.Object.
-func (t Tree) SetIndex(*lua.LState, lua.LValue, lua.LValue) { proxy.Raisef("", "cannot change %v", t) }
-
-// fromKey is what bt.from returns.
-type fromKey struct {
-	proxy.Opaque
-	key bt.From
-}
-
-func (f fromKey) String() string  { return "bt." + f.Value().String() }
-func (f fromKey) Value() bt.Value { return bt.Object(f.key) }
+// SetIndex implements lua.Object.
+func (t Tree) SetIndex(*lua.Machine, lua.Value, lua.Value) { lua.Raisef("", "cannot change %v", t) }
 
 // paramType is bt.key, bt.number and their kin.
-type paramType struct {
-	proxy.Opaque
-	of bt.Type
+type paramType struct{ of bt.Type }
+
+func (t paramType) Describe() string { return "bt." + t.of.String() }
+
+func (t paramType) Index(_ *lua.Machine, key lua.Value) lua.Value {
+	lua.Raisef("", "%s has no field %v", t.Describe(), key)
+	return lua.Value{}
 }
 
-func (t paramType) String() string   { return "bt." + t.of.String() }
-func (t paramType) Describe() string { return t.String() }
+func (t paramType) SetIndex(m *lua.Machine, key, _ lua.Value) { t.Index(m, key) }

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/luabridge/internal/gotype"
 	"github.com/btlua/btlua/luabridge/internal/host"
-	"github.com/btlua/btlua/luabridge/internal/proxy"
 )
 
 // Actor is the class of a leaf's first argument.
@@ -21,7 +21,7 @@ const Actor = "bt.Actor"
 // hostWriter writes a class for each Go type that scripts can reach.
 type hostWriter struct {
 	writer
-	types *proxy.Registry
+	types *gotype.Registry
 	// classes names the types that have been met; pending holds those of them that are still to be written.
 	classes map[reflect.Type]string
 	taken   map[string]bool
@@ -32,7 +32,7 @@ type hostWriter struct {
 
 // Host returns the definitions of what a Go host gives scripts. With no actors, any exposed type may be one.
 func Host(config host.Config, actors []any) ([]byte, error) {
-	types, err := proxy.NewRegistry(config.Exposures, config.Workers > 0)
+	types, err := gotype.NewRegistry(config.Exposures, config.Workers > 0)
 	if err != nil {
 		return nil, err
 	}

@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/luabridge/internal/lua"
 )
 
 // readOnly is the description of a field that scripts may not write.
@@ -30,7 +29,7 @@ type Declarations struct {
 // Global is a global that definitions declare.
 type Global struct {
 	Type  string
-	Value lua.LValue
+	Value lua.Value
 }
 
 // Member is a field or a method of a class.

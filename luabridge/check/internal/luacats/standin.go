@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"slices"
 
-	lua "github.com/yuin/gopher-lua"
 	"github.com/yuin/gopher-lua/ast"
 
 	"github.com/btlua/btlua/bt"
-	"github.com/btlua/btlua/luabridge/internal/proxy"
-	"github.com/btlua/btlua/luabridge/internal/sandbox"
+	"github.com/btlua/btlua/luabridge/internal/gotype"
+	"github.com/btlua/btlua/luabridge/internal/leaf"
+	"github.com/btlua/btlua/luabridge/internal/lua"
+	"github.com/btlua/btlua/luabridge/internal/lua/library"
+	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
 	"github.com/btlua/btlua/luabridge/internal/script"
 )
 
@@ -33,13 +35,13 @@ func (d *Declarations) ReadDefinitions(file *script.File) (problems bt.Diagnosti
 }
 
 // readGlobals keeps the values of the globals that are plain data, and makes stand-ins for the others.
-func (d *Declarations) readGlobals(chunk *sandbox.Chunk, types map[int]string) {
-	library := sandbox.NewGlobals()
+func (d *Declarations) readGlobals(chunk *syntax.Chunk, types map[int]string) {
+	globals := library.Globals()
 	builtin := func(name string) bool {
-		return library.RawGetString(name) != lua.LNil || slices.Contains([]string{"require", "SUCCESS", "FAILURE", "RUNNING"}, name)
+		return !globals.Named(name).IsNil() || slices.Contains([]string{"require", "SUCCESS", "FAILURE", "RUNNING"}, name)
 	}
-	env := sandbox.NewScope(library)
-	_, _ = sandbox.New(nil).Call(chunk.Function(env)) // definitions need not run, and then give no values
+	env := lua.NewScope(globals)
+	_, _ = leaf.NewWorker(leaf.Settings{Types: &gotype.Registry{}, Print: func(*bt.Agent, bt.Pos, string) {}}).Try(lua.Load(chunk, env).Value()) // definitions need not run, and then give no values
 	for _, stmt := range chunk.Stmts {
 		var targets []ast.Expr
 		switch stmt := stmt.(type) {
@@ -50,7 +52,7 @@ func (d *Declarations) readGlobals(chunk *sandbox.Chunk, types map[int]string) {
 		}
 		for _, target := range targets {
 			if name, ok := target.(*ast.IdentExpr); ok && !builtin(name.Value) {
-				g := Global{Type: types[stmt.Line()], Value: env.RawGetString(name.Value)}
+				g := Global{Type: types[stmt.Line()], Value: env.Named(name.Value)}
 				if !isData(g.Value) || d.classes[required(g.Type)] != nil {
 					g.Value = d.standIn(g.Type)
 				}
@@ -60,58 +62,58 @@ func (d *Declarations) readGlobals(chunk *sandbox.Chunk, types map[int]string) {
 	}
 }
 
-func isData(v lua.LValue) bool {
-	if t, ok := v.(*lua.LTable); ok {
-		_, first := sandbox.Next(t, lua.LNil)
-		return first != lua.LNil && first.Type() != lua.LTFunction
+func isData(v lua.Value) bool {
+	if t, ok := v.Object().(*lua.Table); ok {
+		for _, first := range t.All() {
+			return lua.Type(first) != "function"
+		}
+		return false
 	}
-	return v != lua.LNil && v.Type() != lua.LTFunction
+	return !v.IsNil() && lua.Type(v) != "function"
 }
 
 // standIn is a value of the game's, of which only the type is known. It lets scripts that use it load.
 type standIn struct {
-	proxy.Opaque
 	declarations *Declarations
 	luaType      string
 }
 
-func (d *Declarations) standIn(luaType string) lua.LValue {
+func (d *Declarations) standIn(luaType string) lua.Value {
 	switch required(luaType) {
 	case "number", "integer":
-		return lua.LNumber(1)
+		return bt.Number(1)
 	case "string":
-		return lua.LString("text")
+		return bt.String("text")
 	case "boolean":
-		return lua.LTrue
+		return bt.Bool(true)
 	}
-	return standIn{declarations: d, luaType: luaType}
+	return bt.Object(standIn{declarations: d, luaType: luaType})
 }
 
 func (s standIn) String() string { return "the game's " + cmp.Or(s.luaType, "value") }
 
 func (s standIn) Describe() string { return s.String() }
 
-func (s standIn) Index(_ *lua.LState, key lua.LValue) lua.LValue {
-	name, named := key.(lua.LString)
+func (s standIn) Index(_ *lua.Machine, key lua.Value) lua.Value {
+	name, named := key.Text()
 	if !named {
 		return s.declarations.standIn(Item(s.luaType))
 	}
-	member, missing := s.declarations.Member(s.luaType, string(name))
+	member, missing := s.declarations.Member(s.luaType, name)
 	if missing != nil {
-		panic(&sandbox.Error{Message: missing.Message, Hint: missing.Hint, Cause: &bt.Diagnostic{Code: "unknown-member"}})
+		panic(&lua.Error{Message: missing.Message, Hint: missing.Hint, Code: "unknown-member"})
 	}
 	return s.declarations.standIn(cmp.Or(member.Type, Item(s.luaType)))
 }
 
-func (standIn) SetIndex(*lua.LState, lua.LValue, lua.LValue) {}
+func (standIn) SetIndex(*lua.Machine, lua.Value, lua.Value) {}
 
-func (s standIn) Call(L *lua.LState) int {
-	L.Push(s.declarations.standIn(Result(s.luaType)))
-	return 1
+func (s standIn) Call(c lua.Call) lua.Value {
+	return s.declarations.standIn(Result(s.luaType))
 }
 
-func (standIn) Len(*lua.LState) int { return 0 }
+func (standIn) Len(*lua.Machine) int { return 0 }
 
-func (standIn) Range(*lua.LState) func() (key, value lua.LValue) {
-	return func() (key, value lua.LValue) { return lua.LNil, lua.LNil }
-}
+func (standIn) Keys(*lua.Machine) []lua.Value { return nil }
+
+func (standIn) Entry(*lua.Machine, lua.Value) lua.Value { return lua.Value{} }

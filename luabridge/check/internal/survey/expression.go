@@ -3,13 +3,13 @@ package survey
 import (
 	"slices"
 
-	lua "github.com/yuin/gopher-lua"
 	"github.com/yuin/gopher-lua/ast"
 
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/luabridge/check/internal/luacats"
-	"github.com/btlua/btlua/luabridge/internal/proxy"
-	"github.com/btlua/btlua/luabridge/internal/sandbox"
+	"github.com/btlua/btlua/luabridge/internal/leaf"
+	"github.com/btlua/btlua/luabridge/internal/lua"
+	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
 )
 
 // StateHint says what to do in place of a write to what is frozen.
@@ -26,13 +26,13 @@ func (w *walker) list(exprs []ast.Expr) []value {
 func (w *walker) expr(expr ast.Expr) value {
 	switch e := expr.(type) {
 	case *ast.NilExpr:
-		return w.constant(lua.LNil)
+		return w.constant(lua.Value{})
 	case *ast.TrueExpr:
-		return w.constant(lua.LTrue)
+		return w.constant(bt.Bool(true))
 	case *ast.FalseExpr:
-		return w.constant(lua.LFalse)
+		return w.constant(bt.Bool(false))
 	case *ast.StringExpr:
-		return w.constant(lua.LString(e.Value))
+		return w.constant(bt.String(e.Value))
 	case *ast.IdentExpr:
 		return w.variable(e)
 	case *ast.AttrGetExpr:
@@ -63,13 +63,13 @@ func (w *walker) expr(expr ast.Expr) value {
 	case *ast.UnaryMinusOpExpr:
 		w.expr(e.Expr)
 	case *ast.UnaryLenOpExpr:
-		w.letGo(w.expr(e.Expr))
+		w.escape(w.expr(e.Expr))
 	}
 	return value{}
 }
 
-// letGo is for a value that goes where it is not followed, and so may be used as a list.
-func (w *walker) letGo(v value) value {
+// escape is for a value that goes where it is not followed, and so may be used as a list.
+func (w *walker) escape(v value) value {
 	if v.kind != held {
 		return v
 	}
@@ -88,7 +88,7 @@ func boolean(mayBeTrue, mayBeFalse bool) (v value) {
 }
 
 func compare(a value, operator string, b value) value {
-	if a.kind == constant && b.kind == constant && (operator == "==" || operator == "~=") && b.lua.Type() != lua.LTTable {
+	if a.kind == constant && b.kind == constant && (operator == "==" || operator == "~=") && lua.Type(b.value()) != "table" {
 		holds := a.lua == b.lua == (operator == "==")
 		return boolean(holds, !holds)
 	}
@@ -104,9 +104,9 @@ func (w *walker) logical(e *ast.LogicalOpExpr) value {
 	if left.results()&^decisive == 0 && w.closure != nil {
 		return left
 	}
-	right := w.letGo(w.expr(e.Rhs))
+	right := w.escape(w.expr(e.Rhs))
 	if _, orEmpty := e.Rhs.(*ast.TableExpr); orEmpty {
-		w.letGo(left)
+		w.escape(left)
 	}
 	if left.results()&decisive == 0 {
 		return right
@@ -119,15 +119,15 @@ func (w *walker) variable(e *ast.IdentExpr) value {
 		return v
 	}
 	if w.closure != nil {
-		if v, ok := sandbox.Upvalue(w.closure, e.Value); ok {
+		if v, ok := w.closure.Upvalue(e.Value); ok {
 			return w.constant(v)
 		}
 	}
-	v, sure := field(w.program.Env, lua.LString(e.Value))
-	if v == lua.LNil && sure && w.closure == nil && w.nesting > 0 {
+	v, sure := field(w.program.Env, bt.String(e.Value))
+	if v.IsNil() && sure && w.closure == nil && w.nesting > 0 {
 		w.undefined = append(w.undefined, globalRead{w.chunk, e})
 	}
-	if _, hosts := w.program.Globals[e.Value]; v == lua.LNil || hosts && v.Type() != lua.LTTable {
+	if _, hosts := w.program.Globals[e.Value]; v.IsNil() || hosts && lua.Type(v) != "table" {
 		return ofType(w.declared.Globals[e.Value].Type) // another run of the game may give another value
 	}
 	return w.constant(v)
@@ -156,8 +156,8 @@ func (w *walker) key(pos bt.Pos, key value, access Access) {
 
 func (w *walker) index(pos bt.Pos, object, key value) value {
 	name, named := key.text()
-	switch t, isTable := object.lua.(*lua.LTable); {
-	case object.kind == board && !proxy.Reserved(name):
+	switch t, isTable := object.lua.(*lua.Table); {
+	case object.kind == board && !leaf.Reserved(name):
 		if w.key(pos, key, ReadKey); named {
 			return value{kind: held, name: name}
 		}
@@ -170,11 +170,11 @@ func (w *walker) index(pos bt.Pos, object, key value) value {
 		w.note(key.name, ActorName, pos)
 	case object.kind == typed && named && luacats.Item(object.name) == "":
 		return ofType(w.Member(pos, object.name, name).Type)
-	case isTable && key.kind == constant && key.lua != lua.LNil:
-		if v, sure := field(t, key.lua); sure {
+	case isTable && key.kind == constant && key.lua != nil:
+		if v, sure := field(t, key.value()); sure {
 			return w.constant(v)
 		}
-		if object.lua == w.modules["bt"] {
+		if object.lua == w.modules["bt"].Object() {
 			w.Fail(pos, "unknown-kind", hintAmong(t, name), "there is no bt.%s", name)
 		}
 	default:
@@ -194,7 +194,7 @@ func (w *walker) assign(target ast.Expr) {
 	}
 	if w.closure == nil {
 		w.assigned[e.Value] = true
-	} else if _, captured := sandbox.Upvalue(w.closure, e.Value); captured {
+	} else if _, captured := w.closure.Upvalue(e.Value); captured {
 		w.Fail(w.at(e), "frozen-write", "keep what changes in the blackboard, or in `run`",
 			"cannot assign to `%s`: it is declared outside the leaf, and frozen once the scripts have loaded", e.Value)
 	} else {
@@ -206,15 +206,15 @@ func (w *walker) assign(target ast.Expr) {
 func (w *walker) store(e *ast.AttrGetExpr, object, key value) {
 	pos := w.at(e.Key)
 	switch name, named := key.text(); {
-	case object.kind == board && proxy.Reserved(name), object.kind == run && proxy.RunMember(name):
-		w.Fail(pos, "read-only", "choose another name", "`%s` is read-only", sandbox.Describe(e))
+	case object.kind == board && leaf.Reserved(name), object.kind == run && leaf.RunMember(name):
+		w.Fail(pos, "read-only", "choose another name", "`%s` is read-only", syntax.Describe(e))
 	case object.kind == board:
 		w.key(pos, key, WriteKey)
 	case object.kind == params && named:
 		w.note(name, Assign, pos)
 	case object.kind == typed && named:
 		if w.Member(pos, object.name, name).ReadOnly {
-			w.Fail(pos, "read-only", "change it through a method of the game's", "`%s` is read-only", sandbox.Describe(e))
+			w.Fail(pos, "read-only", "change it through a method of the game's", "`%s` is read-only", syntax.Describe(e))
 		}
 	case object.kind == typed:
 		w.index(pos, object, key)
@@ -225,10 +225,10 @@ func (w *walker) store(e *ast.AttrGetExpr, object, key value) {
 
 // change deals with a write into the table that e gives.
 func (w *walker) change(e ast.Expr, object value) {
-	switch t, isTable := object.lua.(*lua.LTable); {
+	switch t, isTable := object.lua.(*lua.Table); {
 	case w.closure == nil:
 	case object.kind == frozen || isTable && refusesWrites(t):
-		w.Fail(w.at(e), "frozen-write", StateHint, "cannot change `%s`, which is frozen", sandbox.Describe(e))
+		w.Fail(w.at(e), "frozen-write", StateHint, "cannot change `%s`, which is frozen", syntax.Describe(e))
 	case slices.Contains([]kind{param, inParam}, object.kind):
 		w.note(object.name, Change, w.at(e))
 	}

@@ -3,12 +3,11 @@ package survey
 import (
 	"slices"
 
-	lua "github.com/yuin/gopher-lua"
 	"github.com/yuin/gopher-lua/ast"
 
 	"github.com/btlua/btlua/bt"
-	"github.com/btlua/btlua/luabridge/internal/proxy"
-	"github.com/btlua/btlua/luabridge/internal/sandbox"
+	"github.com/btlua/btlua/luabridge/internal/leaf"
+	"github.com/btlua/btlua/luabridge/internal/lua"
 )
 
 // checkResults reports a leaf whose own code gives a result that its role forbids. A value that the survey knows
@@ -25,15 +24,15 @@ func (s *Survey) checkResults(l *bt.Leaf, may Results) {
 }
 
 // checkArguments reports a leaf's function whose arguments are named for something that they are not.
-func (s *Survey) checkArguments(fn *lua.LFunction) {
-	chunk, syntax := sandbox.Syntax(fn)
-	if syntax == nil {
+func (s *Survey) checkArguments(fn *lua.Function) {
+	if fn.Source == nil {
 		return
 	}
+	chunk, source := fn.Source.Chunk, fn.Source.Source
 	given := []string{"actor", "bb", "p", "run"}
-	for i, name := range syntax.ParList.Names[:min(len(syntax.ParList.Names), len(given))] {
+	for i, name := range source.ParList.Names[:min(len(source.ParList.Names), len(given))] {
 		if name == "dt" || name != "p" && name != given[i] && slices.Contains(given, name) {
-			s.Warn(bt.Pos{File: chunk.Name, Line: syntax.Line()}, "argument-order",
+			s.Warn(bt.Pos{File: chunk.Name, Line: source.Line()}, "argument-order",
 				"a leaf's functions get (actor, bb, p, run), and the tick's seconds are bb.delta", "argument %d is named `%s`, but is %s", i+1, name, given[i])
 			return
 		}
@@ -42,7 +41,7 @@ func (s *Survey) checkArguments(fn *lua.LFunction) {
 
 // runMethod deals with a call of a member of run. The receiver, if there is one, is first among the arguments.
 func (w *walker) runMethod(e *ast.FuncCallExpr, name string, args []value) {
-	switch known := proxy.RunReader(name) == nil; {
+	switch known := leaf.IsPause(name); {
 	case !known && e.Func == nil:
 		w.Warn(w.at(e), "unknown-member", "it has yield(), sleep(seconds), wait_until(fn) and await(event)", "run has no method %q", name)
 	case !known:

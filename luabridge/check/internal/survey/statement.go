@@ -3,19 +3,19 @@ package survey
 import (
 	"slices"
 
-	lua "github.com/yuin/gopher-lua"
 	"github.com/yuin/gopher-lua/ast"
 
 	"github.com/btlua/btlua/bt"
-	"github.com/btlua/btlua/luabridge/internal/sandbox"
+	"github.com/btlua/btlua/luabridge/internal/lua"
+	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
 )
 
 // walker goes through one function, and the functions written inside it.
 type walker struct {
 	*Survey
-	chunk *sandbox.Chunk
+	chunk *syntax.Chunk
 	// closure is the function, if it is one that runs in a tick. It is nil for a whole file, whose code may run at load.
-	closure *lua.LFunction
+	closure *lua.Function
 	leaf    *Leaf
 
 	locals []local
@@ -38,7 +38,7 @@ func (w *walker) at(node ast.PositionHolder) bt.Pos {
 func (s *Survey) changingIn(fn *ast.FunctionExpr) map[string]bool {
 	if s.reassigned[fn] == nil {
 		names := map[string]bool{}
-		sandbox.Inspect(fn.Stmts, func(node ast.PositionHolder) bool {
+		syntax.Inspect(fn.Stmts, func(node ast.PositionHolder) bool {
 			for _, target := range Targets(node) {
 				if name, ok := target.(*ast.IdentExpr); ok {
 					names[name.Value] = true
@@ -209,7 +209,7 @@ func (w *walker) loop(names []string, item value, body []ast.Stmt) {
 }
 
 func breaks(stmts []ast.Stmt) (found bool) {
-	sandbox.Inspect(stmts, func(node ast.PositionHolder) bool {
+	syntax.Inspect(stmts, func(node ast.PositionHolder) bool {
 		_, isBreak := node.(*ast.BreakStmt)
 		found = found || isBreak
 		return !found

@@ -10,14 +10,15 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"unsafe"
 
-	lua "github.com/yuin/gopher-lua"
 	"github.com/yuin/gopher-lua/ast"
 
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/internal/suggest"
 	"github.com/btlua/btlua/luabridge/check/internal/luacats"
-	"github.com/btlua/btlua/luabridge/internal/sandbox"
+	"github.com/btlua/btlua/luabridge/internal/lua"
+	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
 	"github.com/btlua/btlua/luabridge/internal/script"
 )
 
@@ -33,18 +34,18 @@ type Survey struct {
 	program  *script.Program
 	declared *luacats.Declarations
 	// handles gives the types of the host's globals by value, for scripts that keep one in a local.
-	handles map[lua.LValue]string
+	handles map[unsafe.Pointer]string
 	// modules holds what each file returned, and the bt module.
-	modules map[string]lua.LValue
+	modules map[string]lua.Value
 
 	// undefined holds the reads of globals that have no value, and assigned the globals that any code sets.
 	undefined []globalRead
 	assigned  map[string]bool
 
 	followed   map[call]value
-	variants   map[*lua.LFunction]int
+	variants   map[*lua.Function]int
 	reassigned map[*ast.FunctionExpr]map[string]bool
-	plain      map[*lua.LTable]bool
+	plain      map[*lua.Table]bool
 	depth      int
 	// inTask says that the function being followed is the body of a task.
 	inTask bool
@@ -78,16 +79,16 @@ const (
 )
 
 type globalRead struct {
-	chunk *sandbox.Chunk
+	chunk *syntax.Chunk
 	name  *ast.IdentExpr
 }
 
 // Of surveys a program. Promised names the globals that the game will give, though the program was loaded without them.
 func Of(program *script.Program, declared *luacats.Declarations, promised []string) *Survey {
 	s := &Survey{
-		Lists: map[string]bool{}, Leaves: map[*bt.Leaf]*Leaf{}, program: program, declared: declared, handles: map[lua.LValue]string{},
-		assigned: map[string]bool{}, followed: map[call]value{}, variants: map[*lua.LFunction]int{},
-		reassigned: map[*ast.FunctionExpr]map[string]bool{}, plain: map[*lua.LTable]bool{}, modules: map[string]lua.LValue{},
+		Lists: map[string]bool{}, Leaves: map[*bt.Leaf]*Leaf{}, program: program, declared: declared, handles: map[unsafe.Pointer]string{},
+		assigned: map[string]bool{}, followed: map[call]value{}, variants: map[*lua.Function]int{},
+		reassigned: map[*ast.FunctionExpr]map[string]bool{}, plain: map[*lua.Table]bool{}, modules: map[string]lua.Value{},
 	}
 	for _, root := range program.Roots() {
 		if root.Name != "" && !root.Variable {
@@ -95,12 +96,12 @@ func Of(program *script.Program, declared *luacats.Declarations, promised []stri
 		}
 	}
 	for name, global := range declared.Globals {
-		if v := program.Globals[name]; v != nil && v.Type() == lua.LTUserData {
-			s.handles[v] = global.Type
+		if v := program.Globals[name]; lua.Type(v) == "userdata" {
+			s.handles[lua.Address(v)] = global.Type
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(program.Files)) {
-		if file := program.Files[name]; file.Chunk != nil && !script.IsDefinitions(file.Source) {
+		if file := program.Files[name]; file.Chunk != nil && !script.IsDefinitions(file.Source) && !script.IsVendored(name) {
 			main := &ast.FunctionExpr{ParList: &ast.ParList{}, Stmts: file.Chunk.Stmts}
 			(&walker{Survey: s, chunk: file.Chunk, changing: s.changingIn(main)}).block(main.Stmts)
 		}
@@ -113,7 +114,7 @@ func Of(program *script.Program, declared *luacats.Declarations, promised []stri
 func (s *Survey) leaves() {
 	actor, bb := value{kind: typed, name: luacats.Actor}, value{kind: board}
 	args := []value{actor, bb, {kind: params}, {kind: run}}
-	known, scores := map[*lua.LFunction]bool{}, map[*bt.Leaf]bool{}
+	known, scores := map[*lua.Function]bool{}, map[*bt.Leaf]bool{}
 	for _, n := range s.program.Nodes {
 		scores[n.Leaf] = n.Kind == "option"
 	}
@@ -125,7 +126,7 @@ func (s *Survey) leaves() {
 		if !scores[l] {
 			s.checkResults(l, facts.Results)
 		}
-		for _, fn := range []*lua.LFunction{code.Tick, code.Enter, code.Exit} {
+		for _, fn := range []*lua.Function{code.Tick, code.Enter, code.Exit} {
 			if known[fn] = true; fn != nil {
 				s.follow(fn, args, facts)
 				s.checkArguments(fn)
@@ -142,33 +143,32 @@ func byPosition(a, b *bt.Leaf) int {
 }
 
 // hooks returns the trees' on_action functions: those that descriptions hold for no other reason.
-func (s *Survey) hooks(known map[*lua.LFunction]bool) (hooks []*lua.LFunction) {
+func (s *Survey) hooks(known map[*lua.Function]bool) (hooks []*lua.Function) {
 	for _, n := range s.program.Nodes {
 		for _, option := range n.Options {
-			if fn, ok := option.Object().(*lua.LFunction); ok {
+			if fn, ok := option.Object().(*lua.Function); ok {
 				known[fn] = true
 			}
 		}
 	}
 	for _, root := range s.program.Roots() {
-		if fn, ok := root.Value.(*lua.LFunction); ok && root.Variable && !known[fn] {
+		if fn, ok := root.Value.Object().(*lua.Function); ok && root.Variable && !known[fn] {
 			hooks = append(hooks, fn)
 		}
 	}
 	return hooks
 }
 
-// reportUndefined has the VM read each such global, so that the words are those of the error in a tick.
+// reportUndefined words each as the error in a tick does.
 func (s *Survey) reportUndefined(promised []string) {
-	vm, errors := sandbox.New(nil), map[string]*sandbox.Error{}
+	errors := map[string]*lua.Error{}
 	for _, read := range s.undefined {
 		name := read.name.Value
 		if s.assigned[name] || slices.Contains(promised, name) {
 			continue
 		}
 		if _, tried := errors[name]; !tried {
-			vm.Fuel = sandbox.DefaultBudget
-			_, errors[name] = vm.Call(read.chunk.Operation(read.name, s.program.Env))
+			errors[name] = s.program.Env.Missing(name)
 		}
 		if err := errors[name]; err != nil {
 			s.Errors = append(s.Errors, &bt.Diagnostic{

@@ -1,12 +1,9 @@
 package survey
 
 import (
-	lua "github.com/yuin/gopher-lua"
-
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/luabridge/check/internal/luacats"
-	"github.com/btlua/btlua/luabridge/internal/proxy"
-	"github.com/btlua/btlua/luabridge/internal/sandbox"
+	"github.com/btlua/btlua/luabridge/internal/lua"
 	"github.com/btlua/btlua/luabridge/internal/script"
 )
 
@@ -46,7 +43,8 @@ const (
 // value is what is known of an expression. The zero value is nothing.
 type value struct {
 	kind kind
-	lua  lua.LValue
+	// lua is a constant, as bt.Value.Interface gives it.
+	lua  any
 	name string
 	// may is zero if the value may be anything.
 	may Results
@@ -62,22 +60,24 @@ func (v value) results() Results {
 		return Anything
 	}
 	switch v.lua {
-	case lua.LNil:
+	case nil:
 		return Nil
-	case lua.LFalse:
+	case false:
 		return False
-	case lua.LString(bt.Failure.String()):
+	case bt.Failure.String():
 		return Failure
-	case lua.LString(bt.Running.String()):
+	case bt.Running.String():
 		return Running
 	}
 	return Success
 }
 
 func (v value) text() (string, bool) {
-	s, ok := v.lua.(lua.LString)
-	return string(s), ok
+	s, ok := v.lua.(string)
+	return s, ok
 }
+
+func (v value) value() lua.Value { return bt.ValueOf(v.lua) }
 
 func ofType(luaType string) value {
 	if luaType == "" {
@@ -86,19 +86,19 @@ func ofType(luaType string) value {
 	return value{kind: typed, name: luaType}
 }
 
-func (s *Survey) constant(v lua.LValue) value {
-	if _, isNode := v.(script.Element); isNode {
+func (s *Survey) constant(v lua.Value) value {
+	if _, isNode := v.Object().(script.Element); isNode {
 		return value{kind: node}
 	}
-	if v.Type() == lua.LTUserData {
-		return ofType(s.handles[v])
+	if lua.Type(v) == "userdata" {
+		return ofType(s.handles[lua.Address(v)])
 	}
-	return value{kind: constant, lua: v}
+	return value{kind: constant, lua: v.Interface()}
 }
 
 // item returns what is known of any one item of v.
 func (s *Survey) item(v value) value {
-	switch t, isTable := v.lua.(*lua.LTable); {
+	switch t, isTable := v.lua.(*lua.Table); {
 	case isTable && s.onlyData(t), v.kind == frozen:
 		return value{kind: frozen}
 	case v.kind == param || v.kind == inParam:
@@ -110,49 +110,49 @@ func (s *Survey) item(v value) value {
 }
 
 // onlyData reports whether a write to anything inside t is sure to fail: it holds no Go value, and no metatable steps in.
-func (s *Survey) onlyData(t *lua.LTable) bool {
+func (s *Survey) onlyData(t *lua.Table) bool {
 	if plain, done := s.plain[t]; done {
 		return plain
 	}
-	tables, seen, plain := []*lua.LTable{t}, map[*lua.LTable]bool{t: true}, true
+	tables, seen, plain := []*lua.Table{t}, map[*lua.Table]bool{t: true}, true
 	for i := 0; i < len(tables) && plain; i++ {
-		plain = refusesWrites(tables[i]) && metafield(tables[i], "__index").Type() != lua.LTFunction
-		for _, v := range proxy.Entries(tables[i]) {
-			if inner, ok := v.(*lua.LTable); ok && !seen[inner] {
+		plain = refusesWrites(tables[i]) && lua.Type(metafield(tables[i], "__index")) != "function"
+		for _, v := range tables[i].All() {
+			if inner, ok := v.Object().(*lua.Table); ok && !seen[inner] {
 				tables, seen[inner] = append(tables, inner), true
 			}
-			plain = plain && v.Type() != lua.LTUserData
+			plain = plain && lua.Type(v) != "userdata"
 		}
 	}
 	s.plain[t] = plain
 	return plain
 }
 
-func metafield(t *lua.LTable, name string) lua.LValue {
-	if meta := sandbox.Metatable(t); meta != nil {
-		return meta.RawGetString(name)
+func metafield(t *lua.Table, name string) lua.Value {
+	if meta := t.Meta(); meta != nil {
+		return meta.Named(name)
 	}
-	return lua.LNil
+	return lua.Value{}
 }
 
-func refusesWrites(t *lua.LTable) bool {
-	return sandbox.Frozen(t) && metafield(t, "__newindex") == lua.LNil
+func refusesWrites(t *lua.Table) bool {
+	return t.Frozen() && metafield(t, "__newindex").IsNil()
 }
 
 // maxInheritance ends the search through metatables that lead back to themselves.
 const maxInheritance = 16
 
 // field returns t[key], and whether that is known without running code.
-func field(t *lua.LTable, key lua.LValue) (lua.LValue, bool) {
+func field(t *lua.Table, key lua.Value) (lua.Value, bool) {
 	for range maxInheritance {
-		v, index := sandbox.RawGet(t, key), metafield(t, "__index")
-		if v != lua.LNil || index == lua.LNil {
-			return v, sandbox.Frozen(t)
+		v, index := t.Get(key), metafield(t, "__index")
+		if !v.IsNil() || index.IsNil() {
+			return v, t.Frozen()
 		}
 		var inherits bool
-		if t, inherits = index.(*lua.LTable); !inherits {
+		if t, inherits = index.Object().(*lua.Table); !inherits {
 			break
 		}
 	}
-	return lua.LNil, false
+	return lua.Value{}, false
 }

@@ -1,0 +1,117 @@
+package gotype
+
+import (
+	"reflect"
+	"unsafe"
+
+	"github.com/btlua/btlua/luabridge/internal/lua"
+	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
+)
+
+func (o object) list() lua.List {
+	l := lua.List{Item: o.item, At: o.address(), Length: -1}
+	if o.sealed {
+		l.Item = o.sealedItem
+	}
+	if o.Go.Kind() == reflect.Array {
+		l.Length = o.Go.Len()
+	}
+	return l
+}
+
+// finder looks a key up in the map variable at p. It reports false, having done nothing, if that is not a plain case.
+type finder func(m *lua.Machine, p unsafe.Pointer, key lua.Value) (lua.Value, bool)
+
+// newFinder returns the short cut for a map from scalars to scalars, and nil for any other. It reads the map as one of
+// a type with the same layout.
+func (r *Registry) newFinder(t reflect.Type) finder {
+	key, value := r.newLayout(t.Key(), loose), r.newLayout(t.Elem(), loose)
+	switch key.Kind {
+	case reflect.String:
+		return finderBy[string](key, value)
+	case reflect.Int32, reflect.Uint32:
+		return finderBy[uint32](key, value)
+	case reflect.Int64, reflect.Uint64:
+		return finderBy[uint64](key, value)
+	case reflect.Pointer:
+		return finderBy[unsafe.Pointer](key, value)
+	default:
+		return nil
+	}
+}
+
+func finderBy[K comparable](key, value *lua.Layout) finder {
+	switch {
+	case value.Kind == reflect.Invalid:
+		return nil
+	case value.Kind == reflect.String:
+		return finderOf[K, string](key, value)
+	case value.Kind == reflect.Pointer:
+		return finderOf[K, unsafe.Pointer](key, value)
+	case value.Size == 1:
+		return finderOf[K, uint8](key, value)
+	case value.Size == 2:
+		return finderOf[K, uint16](key, value)
+	case value.Size == 4:
+		return finderOf[K, uint32](key, value)
+	}
+	return finderOf[K, uint64](key, value)
+}
+
+func finderOf[K comparable, V any](key, value *lua.Layout) finder {
+	return func(m *lua.Machine, p unsafe.Pointer, v lua.Value) (lua.Value, bool) {
+		var k K
+		if !key.Store(m, hide(unsafe.Pointer(&k)), v) {
+			return lua.Value{}, false
+		}
+		if found, ok := (*(*map[K]V)(p))[k]; ok {
+			return value.Load(m, hide(unsafe.Pointer(&found)), syntax.Read), true
+		}
+		return lua.Value{}, true
+	}
+}
+
+func (o object) entry(m *lua.Machine, key lua.Value) lua.Value {
+	if variable := o.data; o.find != nil {
+		p := variable
+		if o.inline {
+			p = hide(unsafe.Pointer(&variable))
+		}
+		if v, ok := o.find(m, p, key); ok {
+			return v
+		}
+	}
+	o.chargeForKey(m, key)
+	table, _ := o.word.Value(o.data).Table()
+	if o.sealed {
+		return Seal(table.Get(key))
+	}
+	return table.Get(key)
+}
+
+func (o object) setEntry(m *lua.Machine, key, value lua.Value) {
+	o.mustBeOpen()
+	o.chargeForKey(m, key)
+	o.registry.chargeForStore(m, value, o.Go.Elem())
+	m.Charge(tableCost)
+	k, v := reflect.New(o.Go.Key()).Elem(), reflect.Value{}
+	err := m.Keep(key).Decode(k)
+	if err == nil && !value.IsNil() {
+		v = reflect.New(o.Go.Elem()).Elem()
+		err = o.registry.store(value, v)
+	}
+	if err != nil {
+		lua.Raisef("", "cannot set %v of %s: %v", key, o.Name, err)
+	}
+	target := o.reflected()
+	if target.IsNil() && !value.IsNil() {
+		target.Set(reflect.MakeMap(o.Go))
+	}
+	target.SetMapIndex(k, v)
+}
+
+// chargeForKey pays for finding a key in a Go map by reflection.
+func (o object) chargeForKey(m *lua.Machine, key lua.Value) {
+	m.Charge(tableCost + int(o.Go.Elem().Size())/bytesPerUnit)
+	chargeFor(m, key, o.Go.Key(), 0)
+}

@@ -1,0 +1,142 @@
+package leaf
+
+import (
+	"reflect"
+
+	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/luabridge/internal/gotype"
+	"github.com/btlua/btlua/luabridge/internal/lua"
+	"github.com/btlua/btlua/luabridge/internal/lua/compile"
+	"github.com/btlua/btlua/luabridge/internal/lua/library"
+	"github.com/btlua/btlua/luabridge/internal/lua/vm"
+)
+
+// Printer gets what a script prints. The agent is nil while scripts load.
+type Printer func(agent *bt.Agent, at bt.Pos, text string)
+
+// Settings is what all the machines of a runtime have in common.
+type Settings struct {
+	Types *gotype.Registry
+	Print Printer
+	// Budget is for one tick of one agent.
+	Budget int64
+	// Interpret keeps every function on the VM.
+	Interpret bool
+}
+
+// Worker is a machine, and the tick that it is in. Each of a crowd's workers has one, and loading has its own.
+type Worker struct {
+	lua.Machine
+	// agent and stamp identify the current agent-tick.
+	agent *bt.Agent
+	stamp int64
+	// actorWord is the last type of actor that was found to need no conversion.
+	actorWord lua.Word
+	Settings
+	// Seed varies the random numbers that are drawn while there is no agent.
+	Seed uint64
+
+	meter
+	memory *Memory
+	walker lua.Walker
+	// board is the current run's bb, if it is of that blackboard.
+	board    lua.Value
+	boardFor bt.Blackboard
+	keys     [256]knownKey
+	// task is set while the body of one runs, and reasons while a leaf runs for an agent that is being explained.
+	task    *task
+	reasons *reasons
+	// counter serves for random numbers and serials while there is no agent.
+	counter uint64
+}
+
+// NewWorker returns a machine for code that runs outside ticks.
+func NewWorker(settings Settings) *Worker {
+	w := &Worker{Settings: settings}
+	backends := lua.Backends{Interpret: vm.Code, Compile: compile.Code, Strings: library.Strings}
+	if settings.Interpret {
+		backends.Compile = nil
+	}
+	w.Init(w, backends)
+	return w
+}
+
+// Of returns the worker that a machine belongs to.
+func Of(m *lua.Machine) *Worker { return m.Host.(*Worker) }
+
+// begin makes r the current run. The budget starts afresh with each agent-tick.
+func (w *Worker) begin(r bt.Run) {
+	if w.Run = r; r.Agent() != w.agent || r.Stamp() != w.stamp {
+		w.beginTick()
+	}
+}
+
+func (w *Worker) beginTick() {
+	w.agent, w.stamp, w.Fuel, w.Room = w.Run.Agent(), w.Run.Stamp(), w.Budget, 0
+	if w.eventful || w.InCall() {
+		w.Reset()
+		w.clearMeter()
+	}
+	if w.Recycle() {
+		w.boardFor = bt.Blackboard{}
+	}
+	actor := bt.Object(w.Run.Actor())
+	if word, _ := lua.Parts(actor); word != w.actorWord {
+		if converted := bt.ValueOf(w.Run.Actor()); converted.Identical(actor) {
+			w.actorWord = word
+		} else {
+			actor = converted
+		}
+	}
+	*w.Slot(0) = actor
+}
+
+// actor returns the current agent's, when no call is in progress.
+func (w *Worker) actor() lua.Value { return *w.Slot(0) }
+
+// forget lets go of all that the worker remembers of runs, so that an old version of the scripts can be freed.
+func (w *Worker) forget() {
+	w.Reset()
+	w.Release()
+	w.Run, w.agent, w.meter, w.board, w.boardFor = bt.Run{}, nil, meter{}, lua.Value{}, bt.Blackboard{}
+	clear(w.keys[:])
+}
+
+// Agent returns the current agent, or raises an error that says what cannot be used without one.
+func (w *Worker) Agent(what string) *bt.Agent {
+	if w.Run.Agent() == nil {
+		lua.Raisef("", "%s can only be used inside a leaf", what)
+	}
+	return w.Run.Agent()
+}
+
+// Random implements lua.Host.
+func (w *Worker) Random() uint64 {
+	if a := w.Run.Agent(); a != nil {
+		return a.Random()
+	}
+	w.counter++
+	z := (w.counter + w.Seed*0xd1342543de82ef95) * 0x9e3779b97f4a7c15
+	z = (z ^ z>>32) * 0xd6e8feb86659fd93
+	return z ^ z>>32
+}
+
+// Serial implements lua.Host. An agent's numbers depend on its own run alone.
+func (w *Worker) Serial() uint32 {
+	if a := w.Run.Agent(); a != nil {
+		return 1<<31 + uint32(a.Serial())
+	}
+	w.counter++
+	return uint32(w.counter)
+}
+
+// Print implements lua.Host.
+func (w *Worker) Print(at bt.Pos, text string) { w.Settings.Print(w.Run.Agent(), at, text) }
+
+// Class implements lua.Host.
+func (w *Worker) Class(t reflect.Type) lua.Class {
+	if t == reflect.TypeFor[bt.Blackboard]() {
+		return lua.Adapt(board{})
+	}
+	return w.Types.TypeFor(t)
+}

@@ -1,0 +1,73 @@
+package lua
+
+import "unsafe"
+
+// arena holds the copies of Go structs and slice headers that scripts read, so that they cost no allocation.
+// Whatever is to outlive the tick goes through [Machine.Keep].
+type arena struct {
+	// start and size are those of memory, as numbers.
+	start, size uintptr
+	memory      []uint64
+	used        int
+	// keep holds the pointers in the copies, which the collector does not see there.
+	keep []unsafe.Pointer
+	// short says that the memory has run out since it was last reused.
+	short bool
+}
+
+// The arena doubles, whenever a tick has filled it, between these sizes in words.
+const (
+	smallestArena = 1 << 10
+	largestArena  = 1 << 16
+)
+
+// Recycle makes all values that were not kept void, and reports whether there may have been any. A machine on which it
+// is never called has no arena.
+func (m *Machine) Recycle() bool {
+	used := m.arena.used > 0 || m.arena.short
+	if used {
+		m.arena.recycle()
+	}
+	return used
+}
+
+func (a *arena) recycle() {
+	if a.short && len(a.memory) < largestArena {
+		a.memory = make([]uint64, max(2*len(a.memory), smallestArena))
+		a.start, a.size = uintptr(unsafe.Pointer(&a.memory[0])), uintptr(8*len(a.memory))
+	}
+	a.used, a.short, a.keep = 0, false, a.keep[:0]
+}
+
+// Scratch returns room for a copy that lasts until [Machine.Recycle], or nil. The caller passes each pointer that it
+// puts there to [Machine.Hold].
+func (m *Machine) Scratch(bytes uintptr) unsafe.Pointer {
+	a := &m.arena
+	from := a.used
+	if to := from + int(bytes/8) + 1; to < len(a.memory) {
+		a.used = to
+		return unsafe.Pointer(&a.memory[from])
+	}
+	a.short = true
+	return nil
+}
+
+// Hold keeps what p points to alive until [Machine.Recycle].
+func (m *Machine) Hold(p unsafe.Pointer) { m.arena.keep = append(m.arena.keep, p) }
+
+// Keep returns v in a form that may be stored.
+func (m *Machine) Keep(v Value) Value {
+	if uintptr(split(v).ptr)-m.arena.start < m.arena.size {
+		return m.keep(v)
+	}
+	return v
+}
+
+//go:noinline
+func (m *Machine) keep(v Value) Value { return m.ClassOf(v).Keep(m, v) }
+
+// IsHandle reports whether v is a pointer of that type that may be kept as it is.
+func (m *Machine) IsHandle(word Word, v Value) bool {
+	p, ok := word.Data(v)
+	return ok && uintptr(p)-m.arena.start >= m.arena.size
+}

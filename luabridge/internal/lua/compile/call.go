@@ -1,0 +1,183 @@
+package compile
+
+import (
+	"cmp"
+
+	"github.com/btlua/btlua/luabridge/internal/lua"
+	"github.com/btlua/btlua/luabridge/internal/lua/library"
+	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
+)
+
+// Limits on what is compiled in: the nodes of one function and of all together, and how deep they nest.
+const (
+	maxInline      = 160
+	maxInlined     = 1500
+	maxInlineDepth = 8
+)
+
+type callOptions struct {
+	// open wants all of the results, and unused none.
+	open, unused, tail bool
+	// pause is the site of a call at which a task may pause.
+	pause *lua.Site
+}
+
+// call compiles a call, and leaves the slots as it found them.
+func (c *compiler) call(e *syntax.Expr, options callOptions) operand {
+	free := c.free
+	defer func() { c.free = free }()
+	site := cmp.Or(options.pause, c.site(e.Source))
+	callee := c.expression(e.X)
+	var leading []operand
+	if e.Y != nil {
+		method, ok := lookUp(callee, known(e.Y.Value))
+		if !ok || !method.known() || !callee.known() {
+			return c.invocation(site, e, options, callee, nil, true)
+		}
+		callee, leading = method, []operand{callee}
+	}
+	if t := lua.TableOf(callee.value); t != nil && t.Frozen() && t.Caller() != nil && t.Meta().Frozen() && !c.outermost(lua.Probed) {
+		callee, leading = known(t.Caller().Value()), append([]operand{callee}, leading...)
+	}
+	if fn := lua.FunctionOf(callee.value); fn != nil && !c.outermost(lua.Probed) {
+		if c.mayInline(fn, e.List, len(leading), options) {
+			return c.inline(site, fn, leading, e.List, options)
+		}
+		if leading == nil {
+			if result, ok := c.intrinsic(site, fn, e.List, options); ok {
+				return result
+			}
+		}
+	}
+	return c.invocation(site, e, options, callee, leading, false)
+}
+
+func (c *compiler) mayInline(fn *lua.Function, args []*syntax.Expr, leading int, options callOptions) bool {
+	source, depth := fn.Source, 0
+	if source == nil || !fn.Frozen() || source.Size > maxInline || c.inlined+source.Size > maxInlined {
+		return false
+	}
+	for outer := c.function; outer != nil; outer = outer.outer {
+		if depth++; outer.unit.Source == source || depth > maxInlineDepth {
+			return false
+		}
+	}
+	count, _ := c.values(args)
+	open := len(args) > 0 && args[len(args)-1].Open && (args[len(args)-1].Op != syntax.Varargs || c.hasFrame())
+	return (options.pause == nil || source.Calls == 0) && (!source.Variadic || !open && leading+count < lua.FreeValues)
+}
+
+// inline compiles a frozen function in at a call of it.
+func (c *compiler) inline(site *lua.Site, callee *lua.Function, leading []operand, args []*syntax.Expr, options callOptions) operand {
+	entry := lua.Site{Caller: site, Depth: site.Depth, Tail: options.tail}
+	if !options.tail {
+		entry.Depth++
+	}
+	fn := newFunction(callee.Unit, entry, options.open)
+	b := block{site: fn.entry, cost: callee.Source.Cost}
+	count, value := c.values(args)
+	c.inlined += callee.Source.Size
+	c.bindParams(&b, fn, len(leading)+count, func(i int) operand {
+		if i < len(leading) {
+			return leading[i]
+		}
+		return value(i - len(leading))
+	})
+	fn.outer, c.function = c.function, fn
+	result := b.finish(c.body(callee.Source.Body))
+	c.function = fn.outer
+	return operand{eval: result.eval, open: options.open}
+}
+
+// invocation compiles a call that is laid out in slots. With method, first is the receiver, and otherwise the function.
+//
+//go:noinline
+func (c *compiler) invocation(site *lua.Site, e *syntax.Expr, options callOptions, first operand, leading []operand, method bool) operand {
+	at := c.take(1)
+	args := &operands{at: at + 1, site: site}
+	var field *lua.Field
+	var ofStrings lua.Value
+	if method {
+		field, ofStrings = newField(site, first, known(e.Y.Value), syntax.Read), library.Strings.Get(e.Y.Value)
+		args.at = c.take(1) + 1
+	}
+	for _, v := range leading {
+		args.add(v)
+		c.take(1)
+	}
+	c.extend(args, e.List)
+	evalFirst, receivers, open := first.eval, args.at-at-1, options.open || options.unused
+	layOut := func(m *lua.Machine) int {
+		v := evalFirst(m)
+		if method {
+			*m.Slot(at + 1) = v
+			if _, isText := v.Text(); isText && !ofStrings.IsNil() {
+				v = ofStrings
+			} else if field != nil {
+				v = field.Get(m, v)
+			} else {
+				v = m.Index(site, v, e.Y.Value, syntax.Read)
+			}
+		}
+		*m.Slot(at) = v
+		return receivers + args.fill(m)
+	}
+	if invoke := c.unusual(site, e, options, at); invoke != nil {
+		return operand{open: options.open, eval: func(m *lua.Machine) lua.Value { return take(m, open, invoke(m, layOut(m))) }}
+	}
+	result, slot, isLocal := operand{open: options.open}, first.slot, first.mode == fromLocal
+	switch {
+	case field != nil && ofStrings.IsNil():
+		result.eval = func(m *lua.Machine) lua.Value {
+			var self lua.Value
+			if isLocal {
+				self = *m.Slot(slot)
+			} else {
+				self = evalFirst(m)
+			}
+			fn := field.Get(m, self)
+			*m.Slot(at), *m.Slot(at + 1) = fn, self
+			return take(m, open, m.Invoke(site, at, 1+args.fill(m), 0))
+		}
+	case method:
+		result.eval = func(m *lua.Machine) lua.Value { return take(m, open, m.Invoke(site, at, layOut(m), 0)) }
+	default:
+		result.eval = func(m *lua.Machine) lua.Value {
+			fn := evalFirst(m)
+			*m.Slot(at) = fn
+			return take(m, open, m.Invoke(site, at, args.fill(m), 0))
+		}
+	}
+	return result
+}
+
+// take returns all of a call's results, or the first.
+func take(m *lua.Machine, all bool, v lua.Value) lua.Value {
+	if lua.Several.Is(v) && !all {
+		return m.First(v)
+	}
+	return v
+}
+
+// unusual returns what makes a call that is a tail call, may pause or is probed, and nil for any other.
+//
+//go:noinline
+func (c *compiler) unusual(site *lua.Site, e *syntax.Expr, options callOptions, at int) func(m *lua.Machine, count int) lua.Value {
+	var mode lua.Mode
+	if options.pause != nil {
+		mode = lua.Resumable
+	}
+	invoke := func(m *lua.Machine, count int) lua.Value { return m.Invoke(site, at, count, mode) }
+	if options.tail {
+		invoke = func(m *lua.Machine, count int) lua.Value { return m.InvokeTail(site, at, count, mode) }
+	}
+	switch {
+	case c.outermost(lua.Probed) && !options.unused:
+		return func(m *lua.Machine, count int) lua.Value {
+			return m.Probe(e, at, count, func() lua.Value { return invoke(m, count) })
+		}
+	case options.tail || mode != 0:
+		return invoke
+	}
+	return nil
+}

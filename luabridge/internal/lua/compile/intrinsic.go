@@ -1,0 +1,94 @@
+package compile
+
+import (
+	"math"
+
+	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/luabridge/internal/lua"
+	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
+)
+
+// nativeCall is a call of a library function whose plain case is done in line.
+type nativeCall struct {
+	site *lua.Site
+	fn   lua.Value
+	at   int
+	open bool
+}
+
+// general makes the call with arguments that have been evaluated, the last of which may be several.
+func (n *nativeCall) general(m *lua.Machine, args ...lua.Value) lua.Value {
+	last := len(args) - 1
+	*m.Slot(n.at) = n.fn
+	copy(m.Slots(n.at+1, last), args)
+	return take(m, n.open, m.Invoke(n.site, n.at, last+m.Push(n.site, n.at+1+last, args[last]), 0))
+}
+
+// intrinsic compiles a call of a library function that has a plain case.
+func (c *compiler) intrinsic(site *lua.Site, fn *lua.Function, args []*syntax.Expr, options callOptions) (operand, bool) {
+	call := &nativeCall{site, fn.Value(), c.take(3), options.open}
+	c.free = call.at
+	var plain eval
+	switch {
+	case len(args) == 1 && (fn.Unary != nil || fn.Name == "type"):
+		plain = call.ofOne(fn, c.expression(args[0]).eval)
+	case len(args) == 2 && fn.Binary != nil:
+		plain = call.ofTwo(fn, c.expression(args[0]).eval, c.expression(args[1]).eval)
+	case len(args) == 2 && fn.Name == "setmetatable" && args[0].Op == syntax.Table:
+		if meta, _ := c.constant(args[1]); lua.TableOf(meta) != nil {
+			return c.table(args[0], lua.TableOf(meta)), true
+		}
+	}
+	return operand{eval: plain, open: options.open}, plain != nil
+}
+
+//go:noinline
+func (n *nativeCall) ofOne(fn *lua.Function, arg eval) eval {
+	switch f := fn.Unary; fn.Name {
+	case "type":
+		return func(m *lua.Machine) lua.Value {
+			v := arg(m)
+			if lua.Several.Is(v) {
+				return n.general(m, v)
+			}
+			return bt.String(lua.Type(v))
+		}
+	case "math.sqrt": // this and the next are single instructions
+		return func(m *lua.Machine) lua.Value {
+			v := arg(m)
+			if x, ok := v.Number(); ok {
+				return bt.Number(math.Sqrt(x))
+			}
+			return n.general(m, v)
+		}
+	case "math.floor":
+		return func(m *lua.Machine) lua.Value {
+			v := arg(m)
+			if x, ok := v.Number(); ok {
+				return bt.Number(math.Floor(x))
+			}
+			return n.general(m, v)
+		}
+	default:
+		return func(m *lua.Machine) lua.Value {
+			v := arg(m)
+			if x, ok := v.Number(); ok {
+				return bt.Number(f(x))
+			}
+			return n.general(m, v)
+		}
+	}
+}
+
+//go:noinline
+func (n *nativeCall) ofTwo(fn *lua.Function, first, second eval) eval {
+	f := fn.Binary
+	return func(m *lua.Machine) lua.Value {
+		a, b := first(m), second(m)
+		x, isX := a.Number()
+		if y, isY := b.Number(); isX && isY {
+			return bt.Number(f(x, y))
+		}
+		return n.general(m, a, b)
+	}
+}

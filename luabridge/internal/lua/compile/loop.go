@@ -1,0 +1,196 @@
+package compile
+
+import (
+	"reflect"
+
+	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/luabridge/internal/lua"
+	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
+)
+
+// loop is a loop's body, and what each turn costs.
+type loop struct {
+	body eval
+	site *lua.Site
+	cost int
+	// at is the first slot of a for's state, and variables the number of those that it names.
+	at, variables int
+}
+
+// left turns what ended a loop's body early into the value of the loop.
+func left(v lua.Value) lua.Value {
+	if lua.Break.Is(v) {
+		return lua.Proceed.Value()
+	}
+	return v
+}
+
+func goesOn(more bool) lua.Value {
+	if more {
+		return lua.Proceed.Value()
+	}
+	return lua.Break.Value()
+}
+
+// looping compiles the statements that loops are made of, one by one.
+//
+//go:noinline
+func (c *compiler) looping(s *syntax.Stmt) operand {
+	l := &loop{site: c.site(s.Source), cost: s.Cost}
+	if s.Kind == syntax.Loop {
+		body := c.scope(s.Body, proceed)
+		l.body = body.eval
+		return operand{jumps: body.jumps, eval: func(m *lua.Machine) lua.Value {
+			for {
+				m.Pay(l.site, l.cost)
+				if v := l.body(m); !lua.Proceed.Is(v) {
+					return left(v)
+				}
+			}
+		}}
+	}
+	l.at, l.variables = c.vars[s.Vars[0]].slot, len(s.Vars)-4
+	switch s.Kind {
+	case syntax.Bounds:
+		return computed(func(m *lua.Machine) lua.Value {
+			m.Bounds(l.site, l.at)
+			return lua.Proceed.Value()
+		})
+	case syntax.Count:
+		return jumping(computed(func(m *lua.Machine) lua.Value { return goesOn(m.Count(l.at)) }))
+	default:
+		return jumping(computed(func(m *lua.Machine) lua.Value { return goesOn(m.Next(l.site, l.at, l.variables)) }))
+	}
+}
+
+// forLoop compiles a whole for, if that is what the block is and it cannot pause.
+func (c *compiler) forLoop(stmts []*syntax.Stmt) (operand, bool) {
+	if len(stmts) < 3 || stmts[0].Kind != syntax.Local || !stmts[0].Vars[0].Stepped || c.outermost(lua.Resumable) {
+		return operand{}, false
+	}
+	start, s, free := stmts[0], stmts[len(stmts)-1], c.free
+	step := s.Body[0]
+	l := &loop{site: c.site(s.Source), cost: s.Cost, at: c.free, variables: len(step.Vars) - 4}
+	var run eval
+	if step.Kind == syntax.Count {
+		run = l.counting(c.list(nil, start.List))
+	} else if run = c.traversal(l, start.List); run == nil {
+		var b block
+		c.declare(&b, start)
+		run = b.finish(computed(l.iterate)).eval
+	}
+	c.free = free
+	for _, v := range step.Vars {
+		c.vars[v] = local(c.take(1), v)
+	}
+	c.take(1) // a traversal stores a value even if the loop names only the key
+	body := c.scope(s.Body[1:], proceed)
+	l.body, c.free = body.eval, free
+	return operand{eval: run, jumps: body.jumps}, true
+}
+
+//go:noinline
+func (l *loop) counting(bounds *operands) eval {
+	return func(m *lua.Machine) lua.Value {
+		bounds.fill(m)
+		m.Bounds(l.site, l.at)
+		counter, _ := m.Slot(l.at).Number()
+		limit, _ := m.Slot(l.at + 1).Number()
+		step, _ := m.Slot(l.at + 2).Number()
+		for {
+			m.Pay(l.site, l.cost)
+			if counter += step; !lua.Within(counter, limit, step) {
+				return lua.Proceed.Value()
+			}
+			*m.Slot(l.at + 3) = bt.Number(counter)
+			if v := l.body(m); !lua.Proceed.Is(v) {
+				return left(v)
+			}
+		}
+	}
+}
+
+// traversal compiles a loop over pairs(t) or ipairs(t), or returns nil.
+//
+//go:noinline
+func (c *compiler) traversal(l *loop, exprs []*syntax.Expr) eval {
+	call := exprs[0]
+	if len(exprs) > 1 || call.Op != syntax.Call || !call.Open || call.Y != nil || len(call.List) != 1 || l.variables > 2 {
+		return nil
+	}
+	callee, ok := c.constant(call.X)
+	fn := lua.FunctionOf(callee)
+	if !ok || fn == nil || fn.Name != "pairs" && fn.Name != "ipairs" || c.outermost(lua.Probed) {
+		return nil
+	}
+	subject, site, ordered := c.expression(call.List[0]).eval, c.site(call.Source), fn.Name == "ipairs"
+	return func(m *lua.Machine) lua.Value {
+		v := subject(m)
+		if t, ok := lua.AsTable(v); ok && ordered {
+			return l.overItems(m, t)
+		} else if ok {
+			return l.overEntries(m, t)
+		}
+		if list, ok := m.ListOf(v); ok {
+			return l.overList(m, list)
+		}
+		*m.Slot(l.at) = callee
+		m.Adjust(l.at, 3, m.Invoke(site, l.at, m.Push(site, l.at+1, v), 0))
+		return l.iterate(m)
+	}
+}
+
+func (l *loop) iterate(m *lua.Machine) lua.Value {
+	for *m.Slot(l.at + 3) = (lua.Value{}); ; {
+		if m.Pay(l.site, l.cost); !m.Next(l.site, l.at, l.variables) {
+			return lua.Proceed.Value()
+		}
+		if v := l.body(m); !lua.Proceed.Is(v) {
+			return left(v)
+		}
+	}
+}
+
+func (l *loop) overItems(m *lua.Machine, t *lua.Table) lua.Value {
+	for i := 0; ; i++ {
+		m.Pay(l.site, l.cost)
+		items := t.Items()
+		if i >= len(items) || items[i].IsNil() {
+			return lua.Proceed.Value()
+		}
+		*m.Slot(l.at + 4), *m.Slot(l.at + 5) = lua.Int(i+1), items[i]
+		if v := l.body(m); !lua.Proceed.Is(v) {
+			return left(v)
+		}
+	}
+}
+
+func (l *loop) overEntries(m *lua.Machine, t *lua.Table) lua.Value {
+	var key, value lua.Value
+	for position := 0; ; {
+		m.Pay(l.site, l.cost)
+		if key, value, position = m.Step(l.site, t, t.Resume(key, position)); position == 0 {
+			return lua.Proceed.Value()
+		}
+		*m.Slot(l.at + 4), *m.Slot(l.at + 5) = key, value
+		if v := l.body(m); !lua.Proceed.Is(v) {
+			return left(v)
+		}
+	}
+}
+
+func (l *loop) overList(m *lua.Machine, list lua.List) lua.Value {
+	for i := 0; ; i++ {
+		if m.Pay(l.site, l.cost); i >= list.Len() {
+			return lua.Proceed.Value()
+		}
+		if list.Item.Kind == reflect.Invalid {
+			m.At = l.site
+		}
+		item := list.Item.Load(m, list.Address(i), syntax.Read)
+		*m.Slot(l.at + 4), *m.Slot(l.at + 5) = lua.Int(i+1), item
+		if v := l.body(m); !lua.Proceed.Is(v) {
+			return left(v)
+		}
+	}
+}

@@ -1,0 +1,236 @@
+package compile
+
+import (
+	"github.com/btlua/btlua/luabridge/internal/lua"
+	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
+)
+
+// scope compiles statements. If they run to their end, their value is that of end.
+func (c *compiler) scope(stmts []*syntax.Stmt, end func() operand) operand {
+	free := c.free
+	result := c.rest(stmts, end)
+	c.free = free
+	return result
+}
+
+func jumping(result operand) operand {
+	result.jumps = true
+	return result
+}
+
+func (c *compiler) rest(stmts []*syntax.Stmt, end func() operand) operand {
+	var b block
+	for i, s := range stmts {
+		after := func() operand { return c.rest(stmts[i+1:], end) }
+		switch s.Kind {
+		case syntax.Return:
+			return b.finish(jumping(c.results(c.site(s.Source), s.List)))
+		case syntax.Tail:
+			return b.finish(jumping(c.call(s.X, callOptions{open: c.open, tail: true})))
+		case syntax.Break:
+			return b.finish(jumping(known(lua.Break.Value())))
+		case syntax.Charge:
+			b.site, b.cost = c.site(s.Source), s.Cost
+			return b.finish(after())
+		case syntax.If:
+			// What follows an `if` of which one arm never falls through is a part of the other, and needs no signal.
+			switch {
+			case s.IsGuard():
+				c.run(&b, c.guard(s))
+			case ends(s.Body):
+				return b.finish(c.branch(s, proceed, after))
+			case ends(s.Else):
+				return b.finish(c.branch(s, after, proceed))
+			default:
+				c.run(&b, c.branch(s, proceed, proceed))
+			}
+		default:
+			c.statement(&b, s)
+		}
+	}
+	return b.finish(end())
+}
+
+// ends reports whether the statements always return or break.
+func ends(stmts []*syntax.Stmt) bool {
+	if len(stmts) == 0 {
+		return false
+	}
+	kind := stmts[len(stmts)-1].Kind
+	return kind == syntax.Return || kind == syntax.Tail || kind == syntax.Break
+}
+
+func (c *compiler) branch(s *syntax.Stmt, afterThen, afterElse func() operand) operand {
+	return c.choice(s.X, func() operand { return c.scope(s.Body, afterThen) }, func() operand { return c.scope(s.Else, afterElse) })
+}
+
+func (c *compiler) choice(test *syntax.Expr, yes, no func() operand) operand {
+	for test.Op == syntax.Not {
+		test, yes, no = test.X, no, yes
+	}
+	switch condition := c.expression(test); {
+	case !condition.known():
+		return choose(condition, yes(), no())
+	case condition.value.Truthy():
+		return yes()
+	}
+	return no()
+}
+
+//go:noinline
+func (c *compiler) guard(s *syntax.Stmt) operand {
+	inner := c.rest(s.Body, proceed)
+	body, reach := inner.eval, int(s.X.Cost)
+	return operand{jumps: inner.jumps, eval: func(m *lua.Machine) lua.Value {
+		if m.Resuming > reach {
+			return lua.Proceed.Value()
+		}
+		return body(m)
+	}}
+}
+
+func (c *compiler) statement(b *block, s *syntax.Stmt) {
+	switch s.Kind {
+	case syntax.Local:
+		c.declare(b, s)
+	case syntax.Assign:
+		c.assign(b, s.X, s.Y)
+	case syntax.Do:
+		c.do(b, c.call(s.X, callOptions{unused: true}))
+	case syntax.Block:
+		if loop, ok := c.forLoop(s.Body); ok {
+			c.run(b, loop)
+		} else {
+			c.run(b, c.scope(s.Body, proceed))
+		}
+	case syntax.Pause:
+		c.run(b, c.pause(s))
+	default:
+		c.run(b, c.looping(s))
+	}
+}
+
+//go:noinline
+func (c *compiler) declare(b *block, s *syntax.Stmt) {
+	bound := c.bind(b, s.Vars, len(s.List), func(i int) operand { return c.expression(s.List[i]) }, nil)
+	for i, v := range s.Vars {
+		if c.vars[v] = bound[i]; v.Boxed() {
+			site, slot := c.site(s.Source), bound[i].slot
+			b.store(slot, computed(func(m *lua.Machine) lua.Value { return m.NewBox(site, *m.Slot(slot)) }))
+		}
+	}
+}
+
+//go:noinline
+func (c *compiler) assign(b *block, target, source *syntax.Expr) {
+	if target.Op == syntax.Index {
+		c.run(b, c.store(target, source))
+		return
+	}
+	v, site := c.expression(source), c.site(target.Source)
+	value, env := v.eval, c.unit.Env
+	switch {
+	case target.Op == syntax.Global:
+		c.run(b, computed(func(m *lua.Machine) lua.Value {
+			m.SetGlobal(site, env, target.Value, value(m))
+			return lua.Proceed.Value()
+		}))
+	case target.Var.Boxed():
+		box := c.raw(target.Var).eval
+		c.run(b, computed(func(m *lua.Machine) lua.Value {
+			m.SetBox(site, lua.AsBox(box(m)), target.Var.Name, value(m))
+			return lua.Proceed.Value()
+		}))
+	default:
+		b.store(c.vars[target.Var].slot, v)
+	}
+}
+
+// results compiles what a function returns.
+//
+//go:noinline
+func (c *compiler) results(site *lua.Site, exprs []*syntax.Expr) operand {
+	switch {
+	case len(exprs) == 0 && !c.open:
+		return known(lua.Value{})
+	case len(exprs) == 0:
+		return operand{open: true, eval: func(m *lua.Machine) lua.Value { return m.Return() }}
+	case len(exprs) == 1 && !exprs[0].Open:
+		return c.expression(exprs[0])
+	}
+	free := c.free
+	list := c.list(site, exprs)
+	c.free = free
+	return first(c.open, func(m *lua.Machine) lua.Value { return m.Return(m.Slots(list.at, list.fill(m))...) })
+}
+
+// first returns all of the values that e gives if they are wanted, and otherwise one.
+//
+//go:noinline
+func first(open bool, e eval) operand {
+	if open {
+		return operand{open: true, eval: e}
+	}
+	return computed(func(m *lua.Machine) lua.Value { return m.First(e(m)) })
+}
+
+// list compiles expressions into free slots, which stay taken.
+func (c *compiler) list(site *lua.Site, exprs []*syntax.Expr) *operands {
+	list := &operands{at: c.free, site: site}
+	c.extend(list, exprs)
+	return list
+}
+
+func (c *compiler) extend(list *operands, exprs []*syntax.Expr) {
+	count, value := c.values(exprs)
+	for i := range count {
+		list.add(value(i))
+		c.take(1)
+	}
+}
+
+// values returns the length of a list and what compiles its items. In a function that is compiled in, `...` is items too.
+func (c *compiler) values(exprs []*syntax.Expr) (count int, value func(i int) operand) {
+	count = len(exprs)
+	var extra []operand
+	if last := count - 1; last >= 0 && exprs[last].Op == syntax.Varargs && exprs[last].Open && !c.hasFrame() {
+		exprs, extra, count = exprs[:last], c.varargs, last+len(c.varargs)
+	}
+	return count, func(i int) operand {
+		if i < len(exprs) {
+			return c.expression(exprs[i])
+		}
+		return extra[i-len(exprs)]
+	}
+}
+
+//go:noinline
+func (c *compiler) pause(s *syntax.Stmt) operand {
+	p := &lua.Pause{Site: c.site(s.X.Source), Stmt: s, At: c.free}
+	p.Site.Pausable = true
+	for _, v := range s.Vars {
+		p.Slots = append(p.Slots, c.vars[v].slot)
+	}
+	call := c.call(s.X, callOptions{open: true, tail: s.IsTail, unused: s.Y == nil, pause: p.Site}).eval
+	if c.take(1); s.Y != nil {
+		c.vars[s.Y.Var] = local(p.At, s.Y.Var)
+	} else {
+		c.free--
+	}
+	return jumping(computed(func(m *lua.Machine) lua.Value {
+		var v lua.Value
+		if m.Resuming != 0 {
+			v = m.Rejoin(p)
+		} else {
+			v = call(m)
+		}
+		if lua.IsSignal(v) {
+			var returns bool
+			if v, returns = m.Settle(p, v); returns {
+				return v
+			}
+		}
+		*m.Slot(p.At) = v
+		return lua.Proceed.Value()
+	}))
+}

@@ -1,0 +1,81 @@
+package lua
+
+import "slices"
+
+// Copying says which tables a deep copy takes, and what becomes of the copies. The zero value copies the values of
+// tables to any depth, but not keys or metatables. Shared parts and cycles are always as in the original.
+type Copying struct {
+	// Imitate makes the copy of a constant equal to it, until the copy is changed.
+	Imitate bool
+	// Share, if set, makes a frozen copy, keys and metatables included, in which frozen tables are still themselves.
+	// It converts each value that is not a table.
+	Share func(Value) Value
+}
+
+// Clone implements bt.Table, for the defaults of a blackboard.
+func (t *Table) Clone() Value { return Copying{Imitate: true}.Copy(nil, t).Value() }
+
+// Copy copies a table. If m is not nil, it pays.
+func (c Copying) Copy(m *Machine, root *Table) *Table {
+	var copies map[*Table]*Table
+	first := c.shallow(m, root)
+	queue := append(make([]*Table, 0, 8), first)
+	copyOf := func(v Value) Value {
+		t, ok := AsTable(v)
+		switch {
+		case !ok && c.Share != nil:
+			return c.Share(v)
+		case !ok || c.Share != nil && t.Frozen():
+			return v
+		case copies == nil:
+			copies = map[*Table]*Table{root: first}
+		}
+		if copies[t] == nil {
+			copies[t] = c.shallow(m, t)
+			queue = append(queue, copies[t])
+		}
+		return copies[t].Value()
+	}
+	for i := 0; i < len(queue); i++ {
+		if t := queue[i]; c.Share != nil {
+			t.Map(copyOf)
+			t.Freeze()
+		} else {
+			t.mapValues(copyOf)
+		}
+	}
+	if c.Imitate && len(queue) > 1 {
+		for _, t := range queue {
+			t.LinkCopies()
+		}
+	}
+	return first
+}
+
+func (t *Table) mapValues(change func(Value) Value) {
+	for i, v := range t.Items() {
+		t.more.list[i] = change(v)
+	}
+	for i := range t.positions() {
+		*t.valueAt(i) = change(*t.valueAt(i))
+	}
+}
+
+func (c Copying) shallow(m *Machine, t *Table) *Table {
+	if m != nil {
+		m.Charge(2*CostTable + t.Len() + CostEntry*t.positions())
+		m.Allocate(tableBytes + valueBytes*t.Len() + entryBytes*t.positions())
+	}
+	out := newRecord(len(t.fields))
+	out.shape, out.meta, out.fields = t.shape, t.meta, append(out.fields, t.fields...)
+	if e := t.more; e != nil && (len(e.list) > 0 || e.hash != nil) {
+		out.more = &more{list: slices.Clone(e.list), holes: e.holes}
+		if h := e.hash; h != nil {
+			out.more.hash = &hash{slices.Clone(h.entries), slices.Clone(h.index), h.dead, h.numbers}
+		}
+	}
+	if original := t.Original(); original.Constant() && (c.Imitate || c.Share != nil) {
+		out.Imitate(original)
+	}
+	return out
+}

@@ -1,0 +1,214 @@
+package lua
+
+import (
+	"reflect"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
+)
+
+// Field is a name at one place in compiled code, with what it has meant on the values met there. Its methods are short
+// cuts for [Machine.Index] and [Machine.SetIndex]. Workers share it.
+type Field struct {
+	// member lists the Go types, and class the shapes of tables that lacked the name.
+	member atomic.Pointer[memberOf]
+	class  atomic.Pointer[lacking]
+	Name
+	Access syntax.Access
+	// Own says that the object is always the agent's own actor.
+	Own bool
+	Site
+}
+
+// memberOf is a member of one Go type. It never changes.
+type memberOf struct {
+	// field is word if the member is a field that needs no check, and float if that is a float64.
+	word, field, float Word
+	Member
+	next *memberOf
+}
+
+// lacking is what a name means on tables of a shape that does not have it, with a frozen metatable or none.
+type lacking struct {
+	shape *Shape
+	meta  *Table
+	// value is what they inherit, and with is the shape that a store gives them.
+	value Value
+	with  *Shape
+	next  *lacking
+	count int
+}
+
+// maxCases is how many types, or classes, one Field remembers.
+const maxCases = 8
+
+var (
+	noMember = &memberOf{word: NoWord, field: NoWord, float: NoWord}
+	noClass  = &lacking{}
+)
+
+// NewField returns a field that has met nothing.
+func NewField(site Site, name Name, access syntax.Access) *Field {
+	f := &Field{Name: name, Access: access, Site: site}
+	f.member.Store(noMember)
+	f.class.Store(noClass)
+	return f
+}
+
+// In returns the field of a table if that is quick to find, and otherwise nil.
+func (f *Field) In(t *Table) Value { return t.Peek(f.id) }
+
+// Float returns the field of v if it is a float64 of the Go type that was last met, and otherwise nil.
+func (f *Field) Float(v Value) Value {
+	known := f.member.Load()
+	if p, ok := known.float.Data(v); ok {
+		return bt.Number(*(*float64)(unsafe.Add(p, known.Offset)))
+	}
+	return Value{}
+}
+
+// Get evaluates object.name.
+func (f *Field) Get(m *Machine, object Value) Value {
+	if t, ok := AsTable(object); ok {
+		if v := t.Peek(f.id); !v.IsNil() {
+			return v
+		}
+		for known := f.class.Load(); known != noClass; known = known.next {
+			if known.shape == t.shape && known.meta == t.meta {
+				return known.value
+			}
+		}
+		return f.inherited(m, t)
+	}
+	known := f.member.Load()
+	if p, ok := known.field.Data(object); ok {
+		if known.Layout.Kind == reflect.Invalid {
+			m.At = &f.Site
+		}
+		return known.Layout.Load(m, unsafe.Add(p, known.Offset), f.Access)
+	}
+	if _, ok := known.word.Data(object); !ok {
+		known = f.memberFor(m, object)
+	}
+	switch m.At = &f.Site; {
+	case !known.Method.IsNil():
+		return known.Method
+	case known.Fields != nil:
+		if t := known.Fields(m, false); t != nil {
+			return t.Field(&f.Name)
+		}
+		return Value{}
+	case known.Get != nil:
+		return known.Get(m, object)
+	case known.Layout != nil && f.reaches(m, known, object) && (f.Access != syntax.Place || known.Writable):
+		return known.Layout.Load(m, unsafe.Add(split(object).ptr, known.Offset), f.Access)
+	}
+	return m.Index(&f.Site, object, f.Key, f.Access)
+}
+
+func (f *Field) reaches(m *Machine, known *memberOf, object Value) bool {
+	return !known.Guarded || f.Own || m.IsActor(object)
+}
+
+func (f *Field) inherited(m *Machine, t *Table) Value {
+	if v := t.Field(&f.Name); !v.IsNil() || t.meta == nil {
+		return v
+	}
+	head := f.class.Load()
+	shape := t.shape
+	if shape == hashShape || shape.slot(f.id) >= 0 { // such tables must be searched each time
+		for known := head; known != noClass; known = known.next {
+			if known.meta == t.meta {
+				return known.value
+			}
+		}
+		shape = nil
+	}
+	if class := TableOf(t.Inherited()); class != nil && t.meta.Frozen() {
+		if v, fixed := class.LookUp(f.Key); fixed {
+			if head.count < maxCases {
+				f.class.Store(&lacking{shape: shape, meta: t.meta, value: v, next: head, count: head.count + 1})
+			}
+			return v
+		}
+	}
+	return m.Index(&f.Site, t.Value(), f.Key, f.Access)
+}
+
+func (f *Field) memberFor(m *Machine, object Value) *memberOf {
+	head, count := f.member.Load(), 0
+	for known := head; known != noMember; known = known.next {
+		if _, ok := known.word.Data(object); ok {
+			return known
+		}
+		count++
+	}
+	class := m.classOf(object)
+	if class == nil || count == maxCases {
+		return noMember
+	}
+	known := &memberOf{word: Word(split(object).bits), field: NoWord, float: NoWord, next: head}
+	if member := class.Member(f.String()); member != nil {
+		known.Member = *member
+	}
+	if l := known.Layout; l != nil && (!known.Guarded || f.Own) && (f.Access != syntax.Place || known.Writable) {
+		if known.field = known.word; l.Kind == reflect.Float64 {
+			known.float = known.word
+		}
+	}
+	f.member.Store(known)
+	return known
+}
+
+// Set performs object.name = value.
+func (f *Field) Set(m *Machine, object, value Value) {
+	if t, ok := AsTable(object); ok {
+		if b := t.shape.bucket(f.id) ^ f.id; b <= 0xff && !t.guarded() {
+			if held := &t.fields[b&slotMask]; t.meta == nil || !held.IsNil() {
+				*held = m.Keep(value)
+				return
+			}
+		}
+		f.setOther(m, t, value)
+		return
+	}
+	known := f.member.Load()
+	p, ok := known.word.Data(object)
+	if !ok {
+		known = f.memberFor(m, object)
+	}
+	if known.Writable && f.reaches(m, known, object) && known.Layout.Store(m, unsafe.Add(p, known.Offset), value) {
+		return
+	}
+	switch m.At = &f.Site; {
+	case known.Fields != nil:
+		f.Set(m, known.Fields(m, true).Value(), value)
+	case known.Set != nil:
+		known.Set(m, object, m.Keep(value))
+	default:
+		m.SetIndex(&f.Site, object, f.Key, value, &f.Name)
+	}
+}
+
+func (f *Field) setOther(m *Machine, t *Table, value Value) {
+	head := f.class.Load()
+	if t.guarded() || value.IsNil() {
+		m.SetIndex(&f.Site, t.Value(), f.Key, value, &f.Name)
+		return
+	}
+	for known := head; known != noClass; known = known.next {
+		if known.shape == t.shape && known.meta == t.meta {
+			m.At = &f.Site
+			m.payForKey()
+			t.addField(f.Name, known.with, m.Keep(value))
+			return
+		}
+	}
+	shape, plain := t.shape, t.meta == nil || t.meta.Frozen() && t.meta.Field(&events.newindex).IsNil()
+	m.SetIndex(&f.Site, t.Value(), f.Key, value, &f.Name)
+	if plain && t.shape != shape && t.shape != hashShape && head.count < maxCases {
+		f.class.Store(&lacking{shape: shape, meta: t.meta, with: t.shape, next: head, count: head.count + 1})
+	}
+}

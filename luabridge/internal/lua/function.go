@@ -1,0 +1,207 @@
+package lua
+
+import (
+	"slices"
+	"sync/atomic"
+
+	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
+)
+
+// Function is a Lua function, or a Go function that scripts call.
+type Function struct {
+	*Unit
+	// Captured holds a value, or a [Box], for each of Source.Captures. A Go function may keep its state here.
+	Captured []Value
+}
+
+// Unit is what runs when a function is called. A function that was made as scripts loaded has its own, in which what
+// it captures can be taken as constant. The closures that it makes in ticks share one for each place in its source.
+type Unit struct {
+	// Native is set for a Go function, and Source for a Lua one.
+	Native func(Call) Value
+	codes  [modes]atomic.Pointer[Code]
+	Source *syntax.Func
+	Env    *Table
+	// Home is the function that was made outside any tick, and that this one is, or is written in.
+	Home *Function
+	// root is the unit that Home had then, and constants what it captured.
+	root      *Unit
+	constants []Value
+	inner     []atomic.Pointer[Unit]
+	frozen    bool
+
+	// Name is that of a Go function, such as "math.floor". Pauses says that it may pause a task.
+	Name   string
+	Pauses bool
+	// Unary and Binary, if set, are all that a Go function does with that many numbers.
+	Unary  func(x float64) float64
+	Binary func(x, y float64) float64
+}
+
+// Mode picks one of the forms of a function's code.
+type Mode uint8
+
+// The modes, which combine.
+const (
+	// Resumable code runs [syntax.Func.Resumable].
+	Resumable Mode = 1 << iota
+	// Probed code reads through [Machine.Read] and calls through [Machine.Probe].
+	Probed
+	modes
+)
+
+// Code is a function that is ready to run. Its parameters are in the first slots.
+type Code struct {
+	Run func(*Machine) Value
+	// Slots is the size of its frame.
+	Slots int
+
+	params, cost int
+	variadic     bool
+	entry        Site
+}
+
+// NewNative returns a Go function. It returns its result, or what [Machine.Return] does.
+func NewNative(name string, fn func(Call) Value) *Function {
+	return &Function{Unit: &Unit{Name: name, Native: fn}}
+}
+
+// Load returns a file as a function whose globals are env.
+func Load(chunk *syntax.Chunk, env *Table) *Function { return newHome(chunk.Main, env, nil) }
+
+func newHome(source *syntax.Func, env *Table, captured []Value) *Function {
+	both := &struct {
+		Function
+		unit Unit
+	}{unit: Unit{Source: source, Env: env, constants: captured, inner: make([]atomic.Pointer[Unit], len(source.Inner))}}
+	both.Function, both.unit.Home, both.unit.root = Function{&both.unit, captured}, &both.Function, &both.unit
+	return &both.Function
+}
+
+// Value returns fn as a value, which is nil for a nil function.
+func (fn *Function) Value() Value {
+	if fn == nil {
+		return Value{}
+	}
+	return bt.Object(fn)
+}
+
+// Describe is for bt.Value.
+func (fn *Function) Describe() string { return "a function" }
+
+// Pos returns where a Lua function is written.
+func (fn *Function) Pos() bt.Pos {
+	if fn.Source == nil {
+		return bt.Pos{}
+	}
+	return bt.Pos{File: fn.Source.Chunk.Name, Line: fn.Source.Line()}
+}
+
+// Upvalue returns the value of the variable that fn captures under that name.
+func (fn *Function) Upvalue(name string) (Value, bool) {
+	if fn != nil && fn.Source != nil {
+		for i, v := range fn.Source.Captures {
+			if v.Name == name {
+				return Unbox(fn.Captured[i]), true
+			}
+		}
+	}
+	return Value{}, false
+}
+
+// Unbox returns what a captured variable holds.
+func Unbox(captured Value) Value {
+	if box, ok := captured.Object().(*Box); ok {
+		return box.Value
+	}
+	return captured
+}
+
+// Frozen reports whether the function is a constant of the scripts.
+func (fn *Function) Frozen() bool { return fn.frozen }
+
+func (fn *Function) freeze() {
+	if fn.Native != nil {
+		fn.Unit = &Unit{Name: fn.Name, Native: fn.Native}
+	} else if fn.Home != fn {
+		fn.Unit = newHome(fn.Source, fn.Env, fn.Captured).Unit
+		fn.Home = fn
+	}
+	fn.frozen, fn.inner = true, make([]atomic.Pointer[Unit], len(fn.inner))
+	fn.Forget()
+}
+
+// Forget drops the code of a unit and of those inside it, after a change to what it has taken as constant.
+func (u *Unit) Forget() {
+	for mode := range u.codes {
+		u.codes[mode].Store(nil)
+	}
+	for i := range u.inner {
+		if inner := u.inner[i].Load(); inner != nil {
+			inner.Forget()
+		}
+	}
+}
+
+// Compilable reports whether all that the unit captures from outside its home is frozen.
+func (u *Unit) Compilable() bool { return u.Source != nil && u.root.frozen }
+
+// Constant returns what a variable from outside the unit's home holds: a value, or a box.
+func (u *Unit) Constant(v *syntax.Var) (Value, bool) {
+	if i := slices.Index(u.root.Source.Captures, v); i >= 0 {
+		return u.root.constants[i], true
+	}
+	return Value{}, false
+}
+
+// Inner returns the unit of the closures that u makes from a function in its source.
+func (u *Unit) Inner(source *syntax.Func) *Unit {
+	held := &u.inner[source.Index]
+	if held.Load() == nil {
+		held.CompareAndSwap(nil, &Unit{
+			Source: source, Env: u.Env, Home: u.Home, root: u.root, inner: make([]atomic.Pointer[Unit], len(source.Inner)),
+		})
+	}
+	return held.Load()
+}
+
+// NewClosure returns a function of a unit, whose captured variables the caller fills in with values that it has kept.
+func (m *Machine) NewClosure(site *Site, u *Unit) *Function {
+	count := len(u.Source.Captures)
+	m.allocate(site, functionBytes+count*valueBytes)
+	switch {
+	case !u.root.frozen && m.Run.Agent() == nil:
+		return newHome(u.Source, u.Env, make([]Value, count))
+	case count == 0 || count > 4:
+		return &Function{u, make([]Value, count)}
+	case count <= 2:
+		both := new(struct {
+			Function
+			values [2]Value
+		})
+		both.Function = Function{u, both.values[:count]}
+		return &both.Function
+	}
+	both := new(struct {
+		Function
+		values [4]Value
+	})
+	both.Function = Function{u, both.values[:count]}
+	return &both.Function
+}
+
+//go:noinline
+func (m *Machine) prepare(u *Unit, mode Mode) *Code {
+	backend, form := m.Interpret, mode
+	if m.Compile != nil && u.Compilable() {
+		backend = m.Compile
+	}
+	if u.Source.Calls == 0 {
+		form &^= Resumable
+	}
+	code, f := *backend(u, form), u.Source
+	code.params, code.cost, code.variadic, code.entry = len(f.Params), f.Cost, f.Variadic, Site{Func: f, Node: f.Source}
+	u.codes[mode].Store(&code)
+	return &code
+}

@@ -1,0 +1,171 @@
+package lua
+
+import (
+	"math"
+	"reflect"
+	"unsafe"
+
+	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
+)
+
+// Layout reads and writes one Go type in memory.
+type Layout struct {
+	// Kind is that of a plain number, a boolean, a string or a handle, and otherwise reflect.Invalid.
+	Kind reflect.Kind
+	Word Word
+	Size uintptr
+	// Other reads any other type. Copy, if set, stores a value that needs no conversion or charge, or reports false.
+	Other func(m *Machine, p unsafe.Pointer, access syntax.Access) Value
+	Copy  func(m *Machine, p unsafe.Pointer, v Value) bool
+}
+
+// Load reads the value at p.
+func (l *Layout) Load(m *Machine, p unsafe.Pointer, access syntax.Access) Value {
+	switch l.Kind {
+	case reflect.Float64:
+		return bt.Number(*(*float64)(p))
+	case reflect.Float32:
+		return bt.Number(float64(*(*float32)(p)))
+	case reflect.Int8:
+		return bt.Number(float64(*(*int8)(p)))
+	case reflect.Int16:
+		return bt.Number(float64(*(*int16)(p)))
+	case reflect.Int32:
+		return bt.Number(float64(*(*int32)(p)))
+	case reflect.Int64:
+		return bt.Int(*(*int64)(p))
+	case reflect.Uint8:
+		return bt.Number(float64(*(*uint8)(p)))
+	case reflect.Uint16:
+		return bt.Number(float64(*(*uint16)(p)))
+	case reflect.Uint32:
+		return bt.Number(float64(*(*uint32)(p)))
+	case reflect.Uint64:
+		return bt.Uint(*(*uint64)(p))
+	case reflect.Bool:
+		return bt.Bool(*(*bool)(p))
+	case reflect.String:
+		return bt.String(*(*string)(p))
+	case reflect.Pointer:
+		if target := *(*unsafe.Pointer)(p); target != nil {
+			return l.Word.Value(target)
+		}
+		return Value{}
+	default:
+		return l.Other(m, p, access)
+	}
+}
+
+// Store writes a value that plainly fits, and reports whether it did. It is a short cut for bt.Value.Decode.
+func (l *Layout) Store(m *Machine, p unsafe.Pointer, v Value) bool {
+	f, isNumber := v.Number()
+	if !isNumber {
+		return l.storeOther(m, p, v)
+	}
+	switch l.Kind {
+	case reflect.Float64:
+		*(*float64)(p) = f
+		return true
+	case reflect.Float32:
+		if math.Abs(f) > math.MaxFloat32 {
+			return false
+		}
+		*(*float32)(p) = float32(f)
+		return true
+	case reflect.Int8:
+		return storeWhole[int8](p, f)
+	case reflect.Int16:
+		return storeWhole[int16](p, f)
+	case reflect.Int32:
+		return storeWhole[int32](p, f)
+	case reflect.Int64:
+		return storeWhole[int64](p, f)
+	case reflect.Uint8:
+		return storeWhole[uint8](p, f)
+	case reflect.Uint16:
+		return storeWhole[uint16](p, f)
+	case reflect.Uint32:
+		return storeWhole[uint32](p, f)
+	case reflect.Uint64:
+		return f >= 0 && storeWhole[int64](p, f)
+	default:
+		return l.Copy != nil && l.Copy(m, p, v)
+	}
+}
+
+func storeWhole[T int8 | int16 | int32 | int64 | uint8 | uint16 | uint32](p unsafe.Pointer, f float64) bool {
+	i := int64(f)
+	if float64(T(i)) != f || uint64(i+1<<53) > 1<<54 {
+		return false
+	}
+	*(*T)(p) = T(i)
+	return true
+}
+
+func (l *Layout) storeOther(m *Machine, p unsafe.Pointer, v Value) (ok bool) {
+	switch l.Kind {
+	case reflect.Bool:
+		b, isBool := v.Bool()
+		if ok = isBool; ok {
+			*(*bool)(p) = b
+		}
+	case reflect.String:
+		s, isString := v.Text()
+		if ok = isString; ok {
+			*(*string)(p) = s
+		}
+	case reflect.Pointer:
+		target, isHandle := l.Word.Data(m.Keep(v))
+		if ok = isHandle || v.IsNil(); ok {
+			*(*unsafe.Pointer)(p) = target
+		}
+	case reflect.Int64, reflect.Uint64:
+		negative, bits, isID := ID(v)
+		if ok = isID && (l.Kind == reflect.Int64 && negative == (int64(bits) < 0) || l.Kind == reflect.Uint64 && !negative); ok {
+			*(*uint64)(p) = bits
+		}
+	default:
+		ok = l.Copy != nil && l.Copy(m, p, v)
+	}
+	return ok
+}
+
+// List is a Go slice or array.
+type List struct {
+	Item *Layout
+	// At is the address of the array, whose length is Length, or with a negative Length, that of the slice's header.
+	At     unsafe.Pointer
+	Length int
+}
+
+// Slice is the header of a Go slice.
+type Slice struct {
+	Data     unsafe.Pointer
+	Len, Cap int
+}
+
+// Len returns the number of items.
+func (l List) Len() int {
+	if l.Length < 0 {
+		return (*Slice)(l.At).Len
+	}
+	return l.Length
+}
+
+// Address returns where the item at a Go index is.
+func (l List) Address(i int) unsafe.Pointer {
+	first := l.At
+	if l.Length < 0 {
+		first = (*Slice)(first).Data
+	}
+	return unsafe.Add(first, uintptr(i)*l.Item.Size)
+}
+
+// ListOf returns the Go slice or array that v holds, and whether it holds one.
+func (m *Machine) ListOf(v Value) (List, bool) {
+	if class := m.classOf(v); class != nil {
+		return class.List(m, v)
+	}
+	return List{}, false
+}

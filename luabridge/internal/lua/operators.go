@@ -1,0 +1,281 @@
+package lua
+
+import (
+	"cmp"
+	"math"
+	"strings"
+
+	"github.com/yuin/gopher-lua/ast"
+
+	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
+)
+
+// Mod is the % operator on numbers, by Lua 5.1's formula.
+func Mod(a, b float64) float64 {
+	return a - float64(math.Floor(a/b)*b) // the conversion forbids a fused multiply-add
+}
+
+// Pow is the ^ operator on numbers.
+func Pow(a, b float64) float64 {
+	if b == 2 {
+		return a * a
+	}
+	return math.Pow(a, b)
+}
+
+// Calculate applies an arithmetic operator to numbers. Negation ignores b.
+func Calculate(op syntax.Op, a, b float64) float64 {
+	switch op {
+	case syntax.Add:
+		return a + b
+	case syntax.Subtract:
+		return a - b
+	case syntax.Multiply:
+		return a * b
+	case syntax.Divide:
+		return a / b
+	case syntax.Modulo:
+		return Mod(a, b)
+	case syntax.Negate:
+		return -a
+	default:
+		return Pow(a, b)
+	}
+}
+
+// handler returns the metamethod of a table or a Go value, or nil.
+func (m *Machine) handler(v Value, event *Name) Value {
+	if t, ok := AsTable(v); ok {
+		if t.meta == nil {
+			return Value{}
+		}
+		return t.meta.Field(event)
+	}
+	if class := m.classOf(v); class != nil {
+		return class.Metamethod(v, event)
+	}
+	return Value{}
+}
+
+func (m *Machine) eitherHandler(a, b Value, event *Name) Value {
+	if handler := m.handler(a, event); !handler.IsNil() {
+		return handler
+	}
+	return m.handler(b, event)
+}
+
+// Operate applies an arithmetic operator or a comparison. For negation, b is a again.
+func (m *Machine) Operate(site *Site, op syntax.Op, a, b Value) Value {
+	m.At = site
+	switch op {
+	case syntax.Equal, syntax.Unequal:
+		return bt.Bool(m.Equal(site, a, b) == (op == syntax.Equal))
+	case syntax.Less, syntax.AtMost:
+		return bt.Bool(m.Less(a, b, op == syntax.AtMost))
+	case syntax.Greater, syntax.AtLeast:
+		return bt.Bool(m.Less(b, a, op == syntax.AtLeast))
+	default:
+	}
+	x, isX := m.ToNumber(a)
+	if isX {
+		if y, isY := m.ToNumber(b); isY {
+			return bt.Number(Calculate(op, x, y))
+		}
+	}
+	if handler := m.eitherHandler(a, b, &events.arithmetic[op]); !handler.IsNil() {
+		return m.callWithTwo(site, handler, a, b)
+	}
+	culprit, operand := a, 0
+	if isX {
+		culprit, operand = b, 1
+	}
+	e := misuse("perform arithmetic on", culprit, site.operand(operand))
+	if _, ok := culprit.Text(); ok {
+		e.Hint = "strings are joined with `..`"
+	}
+	panic(e)
+}
+
+// callWithTwo is [Machine.Call] with a short cut for a metamethod written in Lua.
+func (m *Machine) callWithTwo(site *Site, handler, a, b Value) Value {
+	fn, ok := AsFunction(handler)
+	if !ok || fn.Native != nil || m.top+3 >= len(m.stack) || m.depth+site.Depth+2 >= MaxCalls {
+		return m.Call(handler, a, b)
+	}
+	slots := (*[3]Value)(m.stack[m.top:])
+	slots[0], slots[1], slots[2] = handler, a, b
+	m.Charge(CostCallback)
+	return m.First(m.enter(caller{site: site}, m.depth+site.Depth+1, fn, m.top+1, 2, 0))
+}
+
+// Length evaluates #v.
+func (m *Machine) Length(site *Site, v Value) int {
+	if t, ok := AsTable(v); ok {
+		return t.Len()
+	}
+	if text, ok := v.Text(); ok {
+		return len(text)
+	}
+	m.At = site
+	if class := m.classOf(v); class != nil {
+		if n, ok := class.Len(m, v); ok {
+			return n
+		}
+	}
+	panic(misuse("get the length of", v, site.operand(0)))
+}
+
+// Equal evaluates a == b.
+func (m *Machine) Equal(site *Site, a, b Value) bool {
+	if x, ok := a.Text(); ok {
+		if len(x) >= ScannedPerUnit && split(a).bits == split(b).bits {
+			m.Pay(site, len(x)/ScannedPerUnit)
+		}
+		return IsString(b, x)
+	}
+	if x, y := a.Object(), b.Object(); x == nil || y == nil {
+		return a.Equal(b)
+	}
+	if RawEqual(a, b) {
+		return true
+	}
+	m.At = site
+	handler := m.sharedHandler(a, b, &events.eq)
+	return !handler.IsNil() && m.Call(handler, a, b).Truthy()
+}
+
+// sharedHandler returns the metamethod that a and b both have, or nil. A Go value's serves whatever the other is.
+func (m *Machine) sharedHandler(a, b Value, event *Name) Value {
+	first, second := m.handler(a, event), m.handler(b, event)
+	switch {
+	case !first.IsNil() && (first.Identical(second) || TableOf(a) == nil):
+		return first
+	case TableOf(b) == nil:
+		return second
+	}
+	return Value{}
+}
+
+// Less evaluates a < b, or a <= b.
+func (m *Machine) Less(a, b Value, orEqual bool) bool {
+	if x, ok := a.Number(); ok {
+		if y, ok := b.Number(); ok {
+			return x < y || orEqual && x == y
+		}
+	}
+	if order, ok := m.order(a, b); ok {
+		return order < 0 || orEqual && order == 0
+	}
+	if handler := m.sharedHandler(a, b, &events.le); orEqual && !handler.IsNil() {
+		return m.Call(handler, a, b).Truthy()
+	}
+	switch handler := m.sharedHandler(a, b, &events.lt); {
+	case handler.IsNil():
+		panic(m.comparisonError(a, b))
+	case orEqual:
+		return !m.Call(handler, b, a).Truthy()
+	default:
+		return m.Call(handler, a, b).Truthy()
+	}
+}
+
+// order compares two strings, or an id with an id or a number.
+func (m *Machine) order(a, b Value) (int, bool) {
+	if x, ok := a.Text(); ok {
+		y, ok := b.Text()
+		m.Charge(min(len(x), len(y)) / ScannedPerUnit)
+		return strings.Compare(x, y), ok
+	}
+	_, bitsA, isA := ID(a)
+	_, bitsB, isB := ID(b)
+	x, isX := roughly(a)
+	y, isY := roughly(b)
+	if x == y && isA && isB {
+		return cmp.Compare(bitsA, bitsB), true
+	}
+	return cmp.Compare(x, y), isX && isY
+}
+
+func roughly(v Value) (float64, bool) {
+	switch negative, bits, isID := ID(v); {
+	case negative:
+		return float64(int64(bits)), true
+	case isID:
+		return float64(bits), true
+	}
+	return v.Number()
+}
+
+func (m *Machine) comparisonError(a, b Value) *Error {
+	sides := [2]string{Kind(a), Kind(b)}
+	if m.At != nil {
+		if e, ok := m.At.Node.(*ast.RelationalOpExpr); ok {
+			if e.Operator[0] == '>' { // its operands were swapped
+				sides[0], sides[1] = sides[1], sides[0]
+			}
+			for i, side := range sides {
+				if name := m.At.operand(i); name != "" {
+					sides[i] = "`" + name + "` (" + side + ")"
+				}
+			}
+		}
+	}
+	return &Error{Message: "attempt to compare " + sides[0] + " with " + sides[1]}
+}
+
+// Concat joins the values in count slots, from the right.
+func (m *Machine) Concat(site *Site, at, count int) Value {
+	for last := count - 1; last > 0; {
+		m.At = site
+		values, left := m.Slots(at, last+1), last+1
+		for left > 0 && IsText(values[left-1]) {
+			left--
+		}
+		if left < last {
+			values[left], last = m.join(values[left:]), left
+			continue
+		}
+		last--
+		a, b := values[last], values[last+1]
+		handler := m.eitherHandler(a, b, &events.concat)
+		if handler.IsNil() {
+			panic(concatError(site, a, b, last))
+		}
+		v := m.Call(handler, a, b)
+		*m.Slot(at + last) = v
+	}
+	return *m.Slot(at)
+}
+
+func (m *Machine) join(values []Value) Value {
+	text := m.NewText()
+	for _, v := range values {
+		if f, ok := v.Number(); ok {
+			if text.Bytes = AppendNumber(text.Bytes, f); f != float64(int32(f)) {
+				m.Charge(1)
+			}
+		} else {
+			s, _ := AsText(v)
+			checkLength(len(text.Bytes) + len(s))
+			text.Bytes = append(text.Bytes, s...)
+		}
+	}
+	m.Charge(max(len(text.Bytes)-freeJoin, 0) / BytesPerUnit)
+	return text.string()
+}
+
+// concatError blames one side of the nth `..` of a chain.
+func concatError(site *Site, a, b Value, nth int) *Error {
+	node, _ := site.Node.(*ast.StringConcatOpExpr)
+	for range nth {
+		node, _ = node.Rhs.(*ast.StringConcatOpExpr)
+	}
+	culprit, operand := a, 0
+	if IsText(a) {
+		culprit, operand = b, 1
+	}
+	e := misuse("concatenate", culprit, syntax.OperandName(node, operand)).hint("tostring(v) makes text of any value")
+	e.Pos = bt.Pos{File: site.Pos().File, Line: node.Line()}
+	return e
+}

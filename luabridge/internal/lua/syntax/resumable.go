@@ -1,0 +1,263 @@
+package syntax
+
+import (
+	"slices"
+
+	"github.com/yuin/gopher-lua/ast"
+)
+
+// Resumable returns the function's body in a form that can pause at any call, and its [Pause] statements in order.
+// It does and costs the same as the plain body.
+//
+// Each call becomes a statement of its own, and what was evaluated before it in its expression a variable. To resume,
+// the body is run again from its start, with a [Reaches] in front of everything that must be skipped on the way.
+func (f *Func) Resumable() (body, pauses []*Stmt) {
+	f.resumable.Do(func() {
+		w := &rewriter{fn: f}
+		w.note(f.Params...)
+		body := f.Body
+		if f.Variadic {
+			w.varargs = &Var{Name: "(...)", Owner: f}
+			all := &Expr{Op: Pack, X: &Expr{Op: Varargs, Open: true, Source: f.Source}, Source: f.Source}
+			w.emit(declare(f.Source, w.varargs, all))
+		}
+		w.stmts(body)
+		f.rewritten, f.pauses = guarded(w.out), w.pauses
+	})
+	return f.rewritten, f.pauses
+}
+
+type rewriter struct {
+	fn      *Func
+	out     []*Stmt
+	pauses  []*Stmt
+	varargs *Var
+	// live lists the variables in scope, and then the parts of the current statement that are waiting to be used.
+	live      []*Var
+	statement ast.PositionHolder
+}
+
+func (w *rewriter) note(vars ...*Var) {
+	for _, v := range vars {
+		if !v.transient {
+			w.live = append(w.live, v)
+		}
+	}
+}
+
+func (w *rewriter) emit(s *Stmt) {
+	if w.out = append(w.out, s); s.Kind == Local {
+		w.note(s.Vars...)
+	}
+}
+
+// nested returns what rewrite emits, as a scope of its own.
+func (w *rewriter) nested(rewrite func()) []*Stmt {
+	outer, live := w.out, len(w.live)
+	w.out = nil
+	rewrite()
+	inner := guarded(w.out)
+	w.out, w.live = outer, w.live[:live]
+	return inner
+}
+
+func (w *rewriter) block(stmts []*Stmt) []*Stmt { return w.nested(func() { w.stmts(stmts) }) }
+
+func (w *rewriter) stmts(stmts []*Stmt) {
+	for _, plain := range stmts {
+		s, live := *plain, len(w.live)
+		w.statement = s.Source
+		switch s.Kind {
+		case Do:
+			w.pause(s.X, false, false)
+			continue
+		case Tail:
+			s = Stmt{Kind: Return, List: []*Expr{w.pause(s.X, true, true)}, Source: s.Source}
+		case Assign:
+			w.assign(&s)
+		case Loop:
+			charge := &Stmt{Kind: Charge, Cost: s.Cost, Source: s.Source}
+			s.Cost, s.Body = 0, append([]*Stmt{charge}, s.Body...)
+		default:
+			s.X, s.List = w.expr(s.X), w.exprs(s.List)
+		}
+		w.live = w.live[:live]
+		s.Body, s.Else = w.block(s.Body), w.block(s.Else)
+		w.emit(&s)
+	}
+}
+
+func (w *rewriter) assign(s *Stmt) {
+	if target := *s.X; target.Op == Index {
+		if s.X = &target; s.Y.Calls || target.Y.Calls {
+			target.X = holdPlace(target.X, w.hold)
+		} else {
+			target.X = w.expr(target.X)
+		}
+		if s.Y.Calls {
+			target.Y = w.hold(target.Y)
+		} else {
+			target.Y = w.expr(target.Y)
+		}
+	}
+	s.Y = w.expr(s.Y)
+}
+
+func (w *rewriter) temporary(e *Expr) *Var {
+	v := &Var{Name: "()", Owner: w.fn}
+	if source, ok := e.Source.(ast.Expr); ok {
+		v.Name = "(" + Describe(source) + ")"
+	}
+	v.Declared, _ = w.statement.(ast.Stmt)
+	return v
+}
+
+// hold evaluates e now, and returns what stands for its value from then on.
+func (w *rewriter) hold(e *Expr) *Expr {
+	live := len(w.live)
+	if e = w.expr(e); e.Op == Constant || e.Op == Variable && (!e.Var.Assigned || e.Var.Owner == w.fn && !e.Var.Boxed()) {
+		return e
+	}
+	if e.Op == Index {
+		e.Access = Read
+	}
+	v := w.temporary(e)
+	w.live = w.live[:live]
+	w.emit(declare(e.Source, v, e))
+	return use(v, e.Source)
+}
+
+// exprs rewrites expressions that are evaluated in order. Some may be nil.
+func (w *rewriter) exprs(exprs []*Expr) []*Expr {
+	last := len(exprs) - 1
+	for last >= 0 && (exprs[last] == nil || !exprs[last].Calls) {
+		last--
+	}
+	out := make([]*Expr, len(exprs))
+	for i, e := range exprs {
+		if e != nil && i < last {
+			out[i] = w.hold(e)
+		} else {
+			out[i] = w.expr(e)
+		}
+	}
+	return out
+}
+
+// expr emits the calls in e, and returns a copy of the rest.
+func (w *rewriter) expr(plain *Expr) *Expr {
+	if plain == nil {
+		return nil
+	}
+	e := *plain
+	e.Calls = false
+	switch {
+	case e.Op == Call:
+		return w.pause(plain, true, false)
+	case e.Op == Varargs:
+		e.Op, e.X = Spread, use(w.varargs, e.Source)
+	case (e.Op == And || e.Op == Or) && e.Y.Calls:
+		return w.shortCircuit(plain)
+	case e.Op == Charged && plain.Calls:
+		w.emit(&Stmt{Kind: Charge, Cost: int(e.Cost), Source: e.Source})
+		return w.expr(e.X)
+	case e.Op == Let:
+		w.emit(declare(e.Source, e.Var, w.expr(e.X)))
+		return w.expr(e.Y)
+	case e.Op == Table:
+		var parts []*Expr
+		for i := range e.List {
+			parts = append(parts, e.Keys[i], e.List[i])
+		}
+		e.Keys, e.List = nil, nil
+		for entry := range slices.Chunk(w.exprs(parts), 2) {
+			e.Keys, e.List = append(e.Keys, entry[0]), append(e.List, entry[1])
+		}
+	case e.Op == Index && e.X.Access == Place && e.Y.Calls:
+		e.X = holdPlace(e.X, w.hold)
+		e.Y = w.expr(e.Y)
+	default:
+		parts := w.exprs(append([]*Expr{e.X, e.Y}, e.List...))
+		e.X, e.Y, e.List = parts[0], parts[1], parts[2:]
+	}
+	return &e
+}
+
+func (w *rewriter) shortCircuit(e *Expr) *Expr {
+	live, v := len(w.live), w.temporary(e)
+	first := w.expr(e.X)
+	v.Assigned, v.transient = true, true // a pause in the second operand has no use for the first
+	w.live = w.live[:live]
+	w.emit(declare(e.Source, v, first))
+	second := w.nested(func() { w.emit(&Stmt{Kind: Assign, X: use(v, e.Source), Y: w.expr(e.Y), Source: e.Source}) })
+	choice := &Stmt{Kind: If, X: use(v, e.Source), Body: second, Source: e.Source}
+	if e.Op == Or {
+		choice.Body, choice.Else = nil, second
+	}
+	w.emit(choice)
+	w.live = append(w.live, v)
+	return use(v, e.Source)
+}
+
+// pause emits a call, and returns what stands for its results, if they are wanted. A method, and a function of the
+// library such as math.floor, is looked up after the arguments, so that a pause among those need not keep it.
+func (w *rewriter) pause(plain *Expr, wanted, tail bool) *Expr {
+	call, live := *plain, len(w.live)
+	if callee := call.X; callee.Op == Global || callee.Op == Index && callee.X.Op == Global && callee.Y.Op == Constant && call.Y == nil {
+		call.List = w.exprs(call.List)
+	} else {
+		parts := w.exprs(append([]*Expr{callee}, call.List...))
+		call.X, call.List = parts[0], parts[1:]
+	}
+	w.live = w.live[:live]
+	s := &Stmt{Kind: Pause, X: &call, IsTail: tail, Cost: len(w.pauses) + 1, Vars: slices.Clone(w.live), Source: w.statement}
+	w.pauses = append(w.pauses, s)
+	if w.emit(s); !wanted {
+		return nil
+	}
+	s.Y = use(w.temporary(plain), call.Source)
+	if w.note(s.Y.Var); call.Open {
+		return &Expr{Op: Spread, X: s.Y, Open: true, Source: call.Source}
+	}
+	return s.Y
+}
+
+// lastPause returns the number of the last pause in stmts, or 0.
+func lastPause(stmts ...*Stmt) int {
+	for _, s := range slices.Backward(stmts) {
+		if s.Kind == Pause {
+			return s.Cost
+		}
+		if n := max(lastPause(s.Else...), lastPause(s.Body...)); n > 0 {
+			return n
+		}
+	}
+	return 0
+}
+
+// guarded makes a block skip to its pause when it resumes. The guards are not scopes: [Stmt.IsGuard] tells them apart.
+func guarded(stmts []*Stmt) (out []*Stmt) {
+	reaches := func(n int, at ast.PositionHolder) *Expr { return &Expr{Op: Reaches, Cost: int32(n), Source: at} }
+	last, start := lastPause(stmts...), 0
+	for i, s := range stmts {
+		n := lastPause(s)
+		if n == 0 {
+			continue
+		}
+		if start < i {
+			out = append(out, &Stmt{Kind: If, X: reaches(0, s.Source), Body: stmts[start:i], Source: s.Source})
+		}
+		if s.Kind == If { // while resuming, the number of the pause picks the arm
+			running, first := reaches(0, s.Source), reaches(lastPause(s.Body...), s.Source)
+			s.X = &Expr{Op: And, X: first, Y: &Expr{Op: Or, X: &Expr{Op: Not, X: running, Source: s.Source}, Y: s.X, Source: s.Source}, Source: s.Source}
+		}
+		if start = i + 1; n < last {
+			s = &Stmt{Kind: If, X: reaches(n, s.Source), Body: []*Stmt{s}, Source: s.Source}
+		}
+		out = append(out, s)
+	}
+	return append(out, stmts[start:]...)
+}
+
+// IsGuard reports whether s is an If that only skips its body while resuming. What that declares stays in scope.
+func (s *Stmt) IsGuard() bool { return s.Kind == If && s.X.Op == Reaches }

@@ -1,0 +1,460 @@
+package lua
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/btlua/btlua/bt"
+)
+
+// Table is a Lua table. Its methods are raw: they neither check, charge nor call metamethods.
+//
+// Keys that the source spells out are in a [Shape], with their values in fields. Any other key moves them all to a
+// hash, so that data never makes shapes. Keys from 1 upward are in a list.
+type Table struct {
+	shape  *Shape
+	meta   *Table
+	fields []Value
+	more   *more
+}
+
+// more is what a small record does without.
+type more struct {
+	// list never ends in nil, and grows only by appending. Other integers move from the hash when it reaches them.
+	list []Value
+	hash *hash
+	// guard is set if a write needs attention.
+	guard *guard
+	// holes counts the nils in list. serial stands for the table's address, once tostring has needed one.
+	holes  int32
+	serial uint32
+}
+
+// NewTable returns an empty table.
+func NewTable() *Table { return &Table{shape: emptyShape} }
+
+// NewRecord returns an empty table that has room for a few fields.
+func NewRecord() *Table {
+	t := newRecord(3)
+	t.shape = emptyShape
+	return t
+}
+
+// newRecord returns a table with room for that many fields, in one allocation while they are few.
+func newRecord(room int) *Table {
+	switch {
+	case room == 0:
+		return &Table{}
+	case room <= 2:
+		return inOne(func(a *[2]Value) []Value { return a[:0] })
+	case room <= 3:
+		return inOne(func(a *[3]Value) []Value { return a[:0] })
+	case room <= 5:
+		return inOne(func(a *[5]Value) []Value { return a[:0] })
+	case room <= 9:
+		return inOne(func(a *[9]Value) []Value { return a[:0] })
+	}
+	return &Table{fields: make([]Value, 0, room)}
+}
+
+func inOne[A any](slice func(*A) []Value) *Table {
+	both := new(struct {
+		Table
+		values A
+	})
+	both.fields = slice(&both.values)
+	return &both.Table
+}
+
+// NewList returns a table with a copy of the items.
+func NewList(items []Value) *Table {
+	var t *Table
+	if len(items) <= 4 {
+		all := new(struct {
+			Table
+			more  more
+			items [4]Value
+		})
+		t, all.Table.more, all.more.list = &all.Table, &all.more, all.items[:0]
+	} else {
+		both := &struct {
+			Table
+			more more
+		}{more: more{list: make([]Value, 0, len(items))}}
+		t, both.Table.more = &both.Table, &both.more
+	}
+	t.shape = emptyShape
+	t.more.extend(items)
+	return t
+}
+
+func (e *more) extend(items []Value) {
+	for _, v := range items {
+		if e.list = append(e.list, v); v.IsNil() {
+			e.holes++
+		}
+	}
+	e.trim()
+}
+
+// Value returns t as a value, which is nil for a nil table.
+func (t *Table) Value() Value {
+	if t == nil {
+		return Value{}
+	}
+	return bt.Object(t)
+}
+
+func (t *Table) extra() *more {
+	if t.more == nil {
+		t.more = &more{}
+	}
+	return t.more
+}
+
+// Meta returns the metatable, or nil.
+func (t *Table) Meta() *Table { return t.meta }
+
+// SetMeta sets the metatable, or with nil removes it.
+func (t *Table) SetMeta(meta *Table) { t.meta = meta }
+
+// Items returns the list part, which may hold nils. Its items may be replaced by others that are not nil.
+func (t *Table) Items() []Value {
+	if t.more == nil {
+		return nil
+	}
+	return t.more.list
+}
+
+// Len returns #t.
+func (t *Table) Len() int { return len(t.Items()) }
+
+// Count returns the number of keys, counting those that were set to nil but still have a place.
+func (t *Table) Count() int { return t.Len() + t.positions() }
+
+// Peek returns the value under a name if that is quick to find, and otherwise nil.
+func (t *Table) Peek(id uint32) Value {
+	if b := t.shape.buckets[id>>8&63] ^ id; b <= 0xff {
+		return t.fields[b&slotMask]
+	}
+	return Value{}
+}
+
+// Field returns the value under a name.
+func (t *Table) Field(n *Name) Value {
+	if i := t.shape.slot(n.id); i >= 0 {
+		return t.fields[i]
+	}
+	if t.shape == hashShape {
+		if i := t.more.hash.findText(n.String(), n.hash); i >= 0 {
+			return t.more.hash.entries[i].value
+		}
+	}
+	return Value{}
+}
+
+// Named returns the value under a string.
+func (t *Table) Named(key string) Value { return t.Get(bt.String(key)) }
+
+// Get returns the value under a key.
+func (t *Table) Get(key Value) Value {
+	if i, ok := Integer(key); ok && uint(i-1) < uint(t.Len()) {
+		return t.more.list[i-1]
+	}
+	if i := t.find(key); i >= 0 {
+		return *t.valueAt(i)
+	}
+	return Value{}
+}
+
+// find returns the position of a key outside the list, or -1.
+func (t *Table) find(key Value) int {
+	if t.shape == hashShape {
+		if key.IsNil() {
+			return -1
+		}
+		return t.more.hash.find(key)
+	}
+	if text, ok := key.Text(); ok {
+		for i := range t.shape.names {
+			if IsString(t.shape.names[i].Key, text) {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
+func (t *Table) valueAt(i int) *Value {
+	if t.shape == hashShape {
+		return &t.more.hash.entries[i].value
+	}
+	return &t.fields[i]
+}
+
+// positions returns how many there are outside the list, dead ones included.
+func (t *Table) positions() int {
+	if t.shape == hashShape {
+		return len(t.more.hash.entries)
+	}
+	return len(t.fields)
+}
+
+func (t *Table) entryAt(i int) (key, value Value) {
+	if t.shape == hashShape {
+		return t.more.hash.entries[i].key, t.more.hash.entries[i].value
+	}
+	return t.shape.names[i].Key, t.fields[i]
+}
+
+func (t *Table) setAt(i int, value Value) {
+	if t.shape == hashShape {
+		t.more.hash.set(i, value)
+	} else {
+		t.fields[i] = value
+	}
+}
+
+// Set stores a value under a string that Go code spells out.
+func (t *Table) Set(name string, value Value) { t.setNamed(NameOf(name), value) }
+
+func (t *Table) setNamed(n Name, value Value) {
+	if i := t.find(n.Key); i >= 0 {
+		t.setAt(i, value)
+	} else if !value.IsNil() {
+		t.addField(n, t.shape.with(n), value)
+	}
+}
+
+func (t *Table) addField(n Name, next *Shape, value Value) {
+	if next == nil {
+		t.hashed().add(n.Key, value)
+		return
+	}
+	if cap(t.fields) == 0 {
+		t.fields = make([]Value, 0, 4)
+	}
+	t.shape, t.fields = next, append(t.fields, value)
+}
+
+func (t *Table) hashed() *hash {
+	if t.shape != hashShape {
+		h := &hash{}
+		for i, value := range t.fields {
+			h.push(t.shape.names[i].Key, value)
+		}
+		clear(t.fields)
+		t.shape, t.fields, t.extra().hash = hashShape, nil, h
+	}
+	return t.more.hash
+}
+
+// Put stores a value under a key that is neither nil nor NaN.
+func (t *Table) Put(key, value Value) {
+	i, whole := Integer(key)
+	switch length := t.Len(); {
+	case whole && uint(i-1) < uint(length):
+		t.more.setItem(i-1, value)
+	case whole && i == length+1:
+		t.Append(value)
+	default:
+		if at := t.find(key); at >= 0 {
+			t.setAt(at, value)
+		} else if !value.IsNil() {
+			t.hashed().add(key, value)
+		}
+	}
+}
+
+func (e *more) setItem(i int, value Value) {
+	if e.list[i].IsNil() {
+		e.holes--
+	}
+	if e.list[i] = value; value.IsNil() {
+		e.holes++
+		e.trim()
+	}
+}
+
+// Remove takes the at'th item out of the list, and moves those after it down.
+func (t *Table) Remove(at int) Value {
+	e := t.more
+	removed := e.list[at-1]
+	copy(e.list[at-1:], e.list[at:])
+	if e.list[len(e.list)-1] = (Value{}); !removed.IsNil() {
+		e.holes++
+	}
+	e.trim()
+	return removed
+}
+
+func (e *more) trim() {
+	n := len(e.list)
+	for n > 0 && e.list[n-1].IsNil() {
+		n--
+		e.holes--
+	}
+	if e.list = e.list[:n]; cap(e.list) > 4*(n+deadLimit) {
+		e.list = slices.Clone(e.list)
+	}
+}
+
+// Append stores a value under #t + 1.
+func (t *Table) Append(value Value) {
+	if value.IsNil() {
+		return
+	}
+	if t.more == nil {
+		both := new(struct {
+			more
+			items [4]Value
+		})
+		t.more, both.list = &both.more, both.items[:0]
+	}
+	e := t.more
+	if e.list = append(e.list, value); e.hash != nil && e.hash.numbers > 0 {
+		e.absorb()
+	}
+	if holes := int(e.holes); holes >= deadLimit && 4*holes > 3*len(e.list) {
+		t.thinOut()
+	}
+}
+
+// absorb moves the keys that continue the list into it.
+func (e *more) absorb() {
+	if stale := e.hash.find(Int(len(e.list))); stale >= 0 {
+		e.hash.erase(stale)
+	}
+	for i := e.hash.find(Int(len(e.list) + 1)); i >= 0 && !e.hash.entries[i].value.IsNil(); i = e.hash.find(Int(len(e.list) + 1)) {
+		e.list = append(e.list, e.hash.entries[i].value)
+		e.hash.erase(i)
+	}
+}
+
+// thinOut moves what follows the first hole of a list that is mostly holes, as a queue's is, to the front of the hash.
+func (t *Table) thinOut() {
+	rest, e := t.hashed(), t.more
+	dense := slices.IndexFunc(e.list, Value.IsNil)
+	e.hash = &hash{}
+	for i, value := range e.list[dense:] {
+		if !value.IsNil() {
+			e.hash.push(Int(dense+i+1), value)
+		}
+	}
+	for _, other := range rest.entries {
+		if !other.value.IsNil() {
+			e.hash.push(other.key, other.value)
+		}
+	}
+	e.list, e.holes = append([]Value(nil), e.list[:dense]...), 0
+}
+
+// step returns the first entry after a position, with its position and how many nils came between. A position is 0 at
+// the start, the index in the list, and then the negative of one more than the place among the other keys.
+func (t *Table) step(after int) (key, value Value, position, skipped int) {
+	if after >= 0 {
+		for i, items := after, t.Items(); i < len(items); i++ {
+			if !items[i].IsNil() {
+				return Int(i + 1), items[i], i + 1, i - after
+			}
+		}
+		skipped, after = max(t.Len()-after, 0), 0
+	}
+	for i := -after; i < t.positions(); i++ {
+		if key, value = t.entryAt(i); !value.IsNil() {
+			return key, value, -i - 1, skipped
+		}
+		skipped++
+	}
+	return Value{}, Value{}, 0, skipped
+}
+
+// position returns that of a key, and whether the table has or had it.
+func (t *Table) position(key Value) (int, bool) {
+	i, whole := Integer(key)
+	if key.IsNil() {
+		return 0, true
+	}
+	if !whole || uint(i-1) >= uint(t.Len()) {
+		if at := t.find(key); at >= 0 {
+			return -at - 1, true
+		}
+	}
+	return i, whole && i > 0 // any other was an item that has been cleared
+}
+
+// All yields the list items, and then the other keys in the order of their insertion.
+func (t *Table) All() iter.Seq2[Value, Value] {
+	return func(yield func(Value, Value) bool) {
+		for key, value, at, _ := t.step(0); at != 0 && yield(key, value); {
+			key, value, at, _ = t.step(at)
+		}
+	}
+}
+
+// Map replaces each key, value and the metatable by what change gives for it, keeping their order. An entry for which
+// that is nil goes, and the list closes up over it. It reports whether anything changed.
+func (t *Table) Map(change func(Value) Value) (changed bool) {
+	if t.meta != nil {
+		if meta := TableOf(change(t.meta.Value())); meta != t.meta {
+			t.meta, changed = meta, true
+		}
+	}
+	items, kept := t.Items(), 0
+	for i, v := range items {
+		to := v
+		if !v.IsNil() {
+			to = change(v)
+		}
+		if i != kept || !to.Identical(v) {
+			items[kept], changed = to, true
+		}
+		if !to.IsNil() || v.IsNil() {
+			kept++
+		}
+	}
+	if kept < len(items) {
+		clear(items[kept:])
+		t.more.list = items[:kept]
+		t.more.trim()
+	}
+	return t.mapEntries(change) || changed
+}
+
+func (t *Table) mapEntries(change func(Value) Value) (changed bool) {
+	rekeyed := false
+	for i := range t.positions() {
+		key, value := t.entryAt(i)
+		if value.IsNil() {
+			continue
+		}
+		if key.Object() != nil {
+			if to := change(key); to.IsNil() {
+				t.more.hash.erase(i)
+				changed = true
+				continue
+			} else if !to.Identical(key) {
+				t.more.hash.entries[i].key, rekeyed = to, true
+			}
+		}
+		if to := change(value); !to.Identical(value) {
+			t.setAt(i, to)
+			changed = true
+		}
+	}
+	if rekeyed {
+		t.more.hash.compact()
+	}
+	return changed || rekeyed
+}
+
+// Size returns about how many bytes the table takes, without what it refers to.
+func (t *Table) Size() int {
+	size := tableBytes + cap(t.fields)*valueBytes
+	if e := t.more; e != nil {
+		if size += tableBytes + cap(e.list)*valueBytes; e.hash != nil {
+			size += 64 + cap(e.hash.entries)*2*valueBytes + len(e.hash.index)*4
+		}
+	}
+	return size
+}

@@ -1,0 +1,157 @@
+package lua
+
+import (
+	"slices"
+
+	"github.com/yuin/gopher-lua/ast"
+
+	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
+)
+
+// Task is a call that has paused. It is plain data, and belongs to no machine.
+type Task struct {
+	// Frames lists its functions, innermost first. Values holds the variables of each, in the same order.
+	Frames []Frame
+	Values []Value
+	answer Value
+}
+
+// Frame is a function that is waiting at one of its [syntax.Pause] statements.
+type Frame struct {
+	Function *Function
+	At       *syntax.Stmt
+}
+
+// MaxTaskCalls is how many calls may be in progress when a task pauses.
+const MaxTaskCalls = 200
+
+// Start calls fn as a task, until it pauses or ends. Then the result is its first.
+func (m *Machine) Start(t *Task, fn *Function, mode Mode, args ...Value) (result Value, paused bool) {
+	m.task = t
+	return m.stopped(m.Enter(fn, mode|Resumable, args...))
+}
+
+// Resume is Start for a task that has paused. The answer is the result of the call that paused it.
+func (m *Machine) Resume(t *Task, mode Mode, answer Value) (result Value, paused bool) {
+	m.task, t.answer, m.At = t, answer, nil
+	m.reserve(m.top + 1)
+	return m.stopped(m.First(m.descend(caller{}, m.top, mode)))
+}
+
+func (m *Machine) stopped(v Value) (result Value, paused bool) {
+	if m.task = nil; Paused.Is(v) {
+		return Value{}, true
+	}
+	return v, false
+}
+
+// descend goes back into the outermost frame that is still waiting.
+func (m *Machine) descend(from caller, at int, mode Mode) Value {
+	f := m.task.Frames[len(m.task.Frames)-1]
+	m.stack[at], m.Resuming = f.Function.Value(), f.At.Cost
+	m.Fuel += int64(f.Function.Source.Cost) - 1 // it has paid for its beginning
+	return m.enter(from, m.depth+1, f.Function, at+1, 0, mode|Resumable)
+}
+
+// Pause is a [syntax.Pause] in a backend's code.
+type Pause struct {
+	Site *Site
+	Stmt *syntax.Stmt
+	// Slots has that of each of the statement's variables, and At is where its call is laid out.
+	Slots []int
+	At    int
+}
+
+// Rejoin takes the place of the call in a function that has skipped to it, and returns the call's result.
+func (m *Machine) Rejoin(p *Pause) Value {
+	t := m.task
+	rest := len(t.Values) - len(p.Slots)
+	for i, v := range t.Values[rest:] {
+		*m.Slot(p.Slots[i]) = v
+	}
+	t.Frames, t.Values, m.Resuming = t.Frames[:len(t.Frames)-1], t.Values[:rest], 0
+	if len(t.Frames) > 0 {
+		return m.descend(caller{site: p.Site}, m.base+p.At, 0)
+	}
+	answer := t.answer
+	t.answer = Value{}
+	return answer
+}
+
+// Settle looks at the call's result. It returns what the statement's variable gets, or what the function must return.
+func (m *Machine) Settle(p *Pause, v Value) (result Value, returns bool) {
+	switch {
+	case Paused.Is(v):
+		m.suspend(p)
+		return v, true
+	case tailCall.Is(v):
+		return v, true
+	case p.Stmt.X.Open:
+		return m.Pack(v), false
+	}
+	return m.First(v), false
+}
+
+func (m *Machine) suspend(p *Pause) {
+	t := m.task
+	if len(t.Values)+len(p.Slots) > cap(t.Values) {
+		t.Values = append(make([]Value, 0, len(t.Values)+len(p.Slots)), t.Values...)
+	}
+	t.Frames = append(t.Frames, Frame{m.Running(), p.Stmt})
+	for _, slot := range p.Slots {
+		v := m.Keep(*m.Slot(slot))
+		if packed, ok := v.Object().(*Packed); ok {
+			for i, v := range packed.Values {
+				packed.Values[i] = m.Keep(v)
+			}
+		}
+		t.Values = append(t.Values, v)
+	}
+}
+
+// Packed is any number of values but one, in a variable that no script can name.
+type Packed struct{ Values []Value }
+
+// Pack returns all of a call's results as one value.
+func (m *Machine) Pack(v Value) Value {
+	if !Several.Is(v) {
+		return v
+	}
+	return bt.Object(&Packed{slices.Clone(m.Results)})
+}
+
+// Unpack undoes Pack.
+func (m *Machine) Unpack(v Value) Value {
+	if packed, ok := v.Object().(*Packed); ok {
+		return m.Return(packed.Values...)
+	}
+	return v
+}
+
+// Pause pauses the task that has made this call, whose function must return the result at once. Where pausing is
+// impossible, it raises an error.
+func (c Call) Pause() Value {
+	if c.task != nil && c.At != nil && c.At.Pausable && c.depth <= MaxTaskCalls {
+		return Paused.Value()
+	}
+	for level := range c.levels(0) {
+		inside := "a metamethod"
+		switch site := level.site; {
+		case site == nil || c.task == nil:
+			continue
+		case site.Func == nil:
+			inside = site.native
+		default:
+			switch site.Node.(type) {
+			case *ast.FuncCallExpr:
+				continue
+			case *ast.GenericForStmt:
+				inside = "the iterator of a `for`"
+			}
+		}
+		Raisef("pause before it or after it", "cannot pause inside %s", inside)
+	}
+	Raisef("only the body of a bt.task can pause, and functions that it calls up to 200 deep", "cannot pause here")
+	return Value{}
+}
