@@ -113,10 +113,10 @@ type Access uint8
 
 // The accesses.
 const (
-	Read   Access = iota // it may be kept
-	Borrow               // it is only indexed or measured
-	Subject // a method is called on it
-	Place                // it is on the way to an assignment's target
+	Read    Access = iota // it may be kept
+	Borrow                // it is only indexed or measured
+	Subject               // a method is called on it
+	Place                 // it is on the way to an assignment's target
 )
 
 // Expr is an expression.
