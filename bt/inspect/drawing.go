@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"weak"
 
 	"github.com/btlua/btlua/bt"
@@ -50,6 +51,8 @@ func (in *Inspector) draw(tree *view.Tree, known string) drawn {
 // snapshots holds one snapshot of each tree, for as long as the tree lives.
 type snapshots struct {
 	byTree sync.Map // from weak.Pointer[bt.Tree] to *view.Tree
+	// reloaded says that there has been more than one version of the trees.
+	reloaded atomic.Bool
 }
 
 // of must not be called during a reload, which changes the values of a tree's options.

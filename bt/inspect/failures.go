@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/bt/trace"
@@ -22,9 +21,6 @@ const (
 
 // failures counts agents' errors by their line.
 type failures struct {
-	// reloaded says that there has been more than one version of the scripts.
-	reloaded atomic.Bool
-
 	mu    sync.Mutex
 	lines []*failingLine
 	// failed holds the agents that have had an error since the last reload.
@@ -124,14 +120,12 @@ func (f *failures) renew() {
 		line.Old = true
 	}
 	f.failed = nil
-	f.reloaded.Store(true)
 }
 
 func (f *failures) clear() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.lines, f.failed = nil, nil
-	f.reloaded.Store(false)
 }
 
 // list returns the lines in the order in which they first failed.

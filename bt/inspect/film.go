@@ -43,6 +43,8 @@ type memory struct {
 	time    float64
 	tree    *view.Tree
 	scripts *bt.Scripts
+	// reloaded says that tree and scripts may be later versions than those of the tick.
+	reloaded bool
 	// leaf is -1 if nothing ran, or if the tree no longer has it.
 	leaf        int
 	action, why string
@@ -60,7 +62,7 @@ func recall(agent *bt.Agent, changes []bt.Change, trees *snapshots) []memory {
 	for _, c := range changes {
 		m := memory{
 			tick: c.Tick, until: agent.Ticks(), time: c.At.Seconds(), why: c.Why(), leaf: -1,
-			tree: trees.of(agent.Tree()), scripts: agent.Crowd().Scripts(),
+			tree: trees.of(agent.Tree()), scripts: agent.Crowd().Scripts(), reloaded: trees.reloaded.Load(),
 		}
 		switch {
 		case c.Removed:

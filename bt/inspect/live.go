@@ -41,6 +41,7 @@ func Live(crowd *bt.Crowd, options Options) *Inspector {
 	crowd.Listen(bt.Listener{Error: in.failures.listen(l.trees), Reload: func(r bt.Reload) {
 		if in.log.announce(in.sources.prose(reloadWords(r), r.Scripts), r.Err != nil); r.Err == nil {
 			in.failures.renew()
+			l.trees.reloaded.Store(true)
 		}
 	}})
 	return in

@@ -112,7 +112,7 @@ func (in *Inspector) remember(out *moment, m memory, query url.Values) {
 	out.Time, out.Squad, out.Statuses = &m.time, m.squad, m.statuses()
 	why := fmt.Sprintf("tick %d: %s has been running since tick %d", m.tick, m.action, m.tick)
 	out.Caveat = "This tick was not traced: only the running leaf is known."
-	if in.failures.reloaded.Load() {
+	if m.reloaded {
 		out.Caveat += " The tree and the source may be those of a later reload."
 	}
 	switch {

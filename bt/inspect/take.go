@@ -40,6 +40,7 @@ func (p *Player) startTake(end context.CancelFunc) {
 	p.feed.mu.Unlock()
 	p.journal.reset()
 	p.failures.clear()
+	p.feed.trees.reloaded.Store(false)
 	p.log.clear()
 	p.change(func() {
 		p.end, p.crowd = end, nil
@@ -134,6 +135,7 @@ func (p *Player) endTick() {
 func (p *Player) noteReload(r bt.Reload) {
 	if r.Err == nil {
 		p.failures.renew()
+		p.feed.trees.reloaded.Store(true)
 	}
 	if !p.take.reloading {
 		p.log.add(logLine{p.sources.prose(reloadWords(r), r.Scripts), r.Err != nil, p.take.clock})

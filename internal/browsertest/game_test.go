@@ -116,6 +116,7 @@ func badAgent(p tab) {
 	}
 	p.fill("#search", "sheep 77"+enter)
 	p.onAgent("sheep 77")
+	p.until(`!q(".node .count")`)
 
 	p.click(".failing", "sheep.lua:3")
 	p.onAgent("sheep 4321")

@@ -15,12 +15,20 @@ class Timeline {
     onDrag($("track"), (event, last) => {
       if (!this.shown) return;
       const box = $("track").getBoundingClientRect();
-      this.goTo(Math.floor(((event.clientX - box.left) / box.width) * this.shown.ticks.length), this.shown.from, event !== last);
+      this.goTo(this.shown.ticks.findLastIndex((_, i) => this.offset(i) <= (event.clientX - box.left) / box.width), this.shown.from, event !== last);
     });
     $("overview").oninput = () => seek({ at: $("overview").valueAsNumber, from: null }, true);
     $("back").onclick = () => this.nudge(-1);
     $("forward").onclick = () => this.nudge(1);
     $("latest").onclick = () => seek({ tick: null, nth: null, from: null });
+  }
+
+  /** Returns how far along the track a frame begins. One that was not traced stands for many ticks, and is wider. */
+  offset(index) {
+    const { ticks, untraced } = this.shown;
+    const traced = ticks.length - untraced;
+    const weight = Math.max(1, traced / Math.max(14, 1.5 * untraced));
+    return (Math.min(index, untraced) * weight + Math.max(index - untraced, 0)) / (untraced * weight + traced);
   }
 
   goTo(index, from, continued) {
@@ -53,14 +61,16 @@ class Timeline {
     $("overview").hidden = last - first < ticks.length;
     setText($("tick"), agent.ticked ? "Tick " + agent.tick : agent.tick ? "After tick " + agent.tick : "Start");
     setText($("time"), agent.time == null ? "" : agent.time.toFixed(2) + " s");
-    const share = (frames) => (100 * frames) / ticks.length + "%";
-    const middle = (at) => ({ left: share(at - from + 0.5) });
+    const pixels = (index) => this.offset(index) * $("track").clientWidth;
+    const middle = (at) => ({ left: 100 * this.offset(at - from + 0.5) + "%" });
     Object.assign($("cursor").style, middle(at));
     Object.assign($("overview"), { min: first, max: last, value: chosen.at ?? at });
     fill($("track"), { "aria-valuemin": ticks[0], "aria-valuemax": ticks.at(-1), "aria-valuenow": agent.tick }, []);
     render($("spans"), [spans, from, ticks.length], () => spans.map((span) => {
       const words = span.status === "failure" || span.status === "error" ? `${span.status} at ${span.action}` : span.action;
-      const element = html("div", { class: span.at - from < untraced ? "clip untraced" : "clip", title: words, style: { left: share(span.at - from), width: share(span.length) } }, span.length * 25 > ticks.length && words);
+      const [start, end] = [span.at - from, span.at - from + span.length].map((index) => 100 * this.offset(index));
+      const style = { left: start + "%", width: end - start + "%" };
+      const element = html("div", { class: span.at - from < untraced ? "clip untraced" : "clip", title: words, style }, end - start > 3 && words);
       element.style.setProperty("--tone", this.tone(span));
       return element;
     }));
@@ -68,11 +78,11 @@ class Timeline {
       const [symbol, status] = Timeline.marks[mark.do];
       return html("span", { title: `${mark.do} ${mark.name}`, "data-status": status, style: middle(mark.at) }, symbol);
     }));
-    const every = [1, 2, 5, 10, 20, 50, 100].find((step) => ticks.length / step <= $("track").clientWidth / 60) ?? 200;
+    const every = [1, 2, 5, 10, 20, 50, 100].find((step) => step * (pixels(ticks.length) - pixels(ticks.length - 1)) >= 60) ?? 200;
     render($("ruler"), [ticks, every], () => {
-      let labelled = -Infinity;
+      let labelled = -1;
       return ticks.map((tick, i) => {
-        if (i - labelled < every || tick === ticks[labelled] || (i >= untraced && tick % every)) return null;
+        if ((labelled >= 0 && pixels(i) - pixels(labelled) < 44) || tick === ticks[labelled] || (i >= untraced && tick % every)) return null;
         labelled = i;
         return html("span", { style: middle(from + i) }, String(tick));
       });

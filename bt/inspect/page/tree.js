@@ -63,7 +63,7 @@ class TreeView {
   /** With `counts`, the tree shows how many agents are in each node, and not one agent's statuses. */
   show({ statuses, counts, chosen, breaks }) {
     if (counts) statuses = Object.fromEntries(Object.keys(counts).map((node) => [node, "running"]));
-    if (!counts !== !this.counts) for (const node of this.nodes) node.width = this.layoutKey = null;
+    if (!counts !== !this.counts) for (const node of this.nodes) node.width = node.painted = this.layoutKey = null;
     const moved = chosen !== this.chosen;
     Object.assign(this, { statuses, counts, chosen, breaks });
     this.draw();
