@@ -81,6 +81,7 @@ func Scripts(fsys fs.FS, game Host) Report {
 		checkFlow(version.Trees[name], s, len(c.broken) > 0)
 		checkAliases(version.Trees[name], s, inCode)
 	}
+	checkEvents(version.Trees, s)
 	return c.report(s)
 }
 

@@ -60,8 +60,15 @@ RUNNING = "running"
 ---@field yield fun(self: bt.Run) Pauses a task for one tick.
 ---@field sleep fun(self: bt.Run, seconds: number) Pauses a task until that time has passed.
 ---@field wait_until fun(self: bt.Run, test: fun(): any): any Pauses a task until the test gives a true value.
----@field await fun(self: bt.Run, event: string): any Pauses a task until the event comes, and returns its payload.
+---@field await fun(self: bt.Run, event: string|bt.Awaited): any, any Pauses a task until the event comes. For a name, returns the payload; for a table, the name and the payload, or nil when time is up.
 ---@field [any] any
+
+---Several events for run:await, with its options.
+---@class bt.Awaited
+---@field [integer] string The name of an event.
+---@field timeout? number The most seconds to wait.
+---@field where? fun(payload: any): any Events for which it gives nil or false are passed over.
+---@field [string] "no such option"
 
 ---The values that a squad shares. Writes land as the tick ends.
 ---@class bt.Squad
@@ -88,6 +95,7 @@ RUNNING = "running"
 ---@class bt.TreeDefinition
 ---@field name string
 ---@field blackboard? table<string, any> Starting values. Each agent gets its own deep copy.
+---@field on? table<string, fun(actor: bt.Actor, bb: bt.Blackboard, payload: any)> Handlers, called as the tick starts, once for each event.
 ---@field on_action? fun(actor: bt.Actor, bb: bt.Blackboard, name: string, details: any) Called as a leaf with details starts.
 ---@field [integer] bt.Node
 ---@field [string] "no such option"

@@ -13,7 +13,7 @@ import (
 
 var (
 	leafFields = []string{"tick", "enter", "exit", "params", "timeout", "details", "interruptible"}
-	treeFields = []string{"name", "blackboard", "on_action"}
+	treeFields = []string{"name", "blackboard", "on", "on_action"}
 	// reservedParams are the words that a use of a leaf keeps for itself.
 	reservedParams = []string{"name", "details", "interruptible"}
 )
@@ -163,6 +163,12 @@ func (d *describer) treeField(def *bt.Definition, field string, v lua.Value) {
 		} else {
 			refuse("a function")
 		}
+	case "on":
+		if handlers := lua.TableOf(v); handlers != nil {
+			d.handlers(def, writtenAs(handlers, d.source))
+		} else {
+			refuse("a table of functions, by the names of events")
+		}
 	case "blackboard":
 		defaults, ok := v.Object().(*lua.Table)
 		if !ok {
@@ -177,6 +183,23 @@ func (d *describer) treeField(def *bt.Definition, field string, v lua.Value) {
 			}
 		}
 	default:
-		d.fail("unknown-option", suggest.Hint(field, treeFields, "it takes name, blackboard and on_action"), "a tree has no option %q", field)
+		d.fail("unknown-option", suggest.Hint(field, treeFields, "it takes name, blackboard, on and on_action"), "a tree has no option %q", field)
 	}
+}
+
+func (d *describer) handlers(def *bt.Definition, w written) {
+	const hint = "write on = { hit = function(actor, bb, payload) … end }"
+	def.On = map[string]bt.Handler{}
+	d.entries(w, func(d *describer, key, v lua.Value) {
+		d.Charge(2 * nodeCost)
+		switch event, _ := key.Text(); {
+		case event == "":
+			d.fail("bad-option", hint, "%v is not the name of an event", key)
+		case lua.FunctionOf(v) == nil:
+			d.fail("bad-option", hint, "the handler for %v must be a function, not %v", key, v)
+		default:
+			d.hold(v, "tree.on."+event)
+			def.On[event] = d.Binder.Handler(lua.FunctionOf(v))
+		}
+	})
 }

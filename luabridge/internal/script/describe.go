@@ -233,14 +233,17 @@ func (d *describer) node(base Element) Element {
 			return d.standIn()
 		}
 		sound := true
-		items := d.split(w, base.Name(), func(d *describer, name string, v lua.Value) { sound = d.option(&n, name, v) && sound })
-		if kind := d.Library.Kind(n.Kind); len(items) > 0 && (kind == nil || kind.MaxChildren == 0 || n.Kind == "switch") {
+		fields, parts := partsOf(n.Kind)
+		items := d.split(w, base.Name(), func(d *describer, name string, v lua.Value) {
+			sound = (slices.Contains(fields, name) || d.option(&n, name, v)) && sound
+		})
+		if kind := d.Library.Kind(n.Kind); len(items) > 0 && (kind == nil || kind.MaxChildren == 0 || parts != nil) {
 			d.fail("child-count", "write name = value; or look for a missing comma before the brace",
 				"%s takes only named fields, but is given %v", base.Name(), items[0])
 			return d.standIn()
 		}
-		if n.Children = d.children(w, items, base.Name()); n.Kind == "switch" {
-			d.cases(&n, w)
+		if n.Children = d.children(w, items, base.Name()); parts != nil {
+			sound = parts(d, &n, w) && sound
 		}
 		// The validator would only say again what has been said.
 		if !sound || n.Kind == "utility" && slices.Contains(n.Children, d.placeholder) {
@@ -262,7 +265,6 @@ func (d *describer) option(n *bt.Node, name string, v lua.Value) (sound bool) {
 		n.Name = label
 	case name == "name":
 		d.fail("bad-option", "", "a node's name must be a string, not %v", v)
-	case n.Kind == "switch" && (name == "cases" || name == "default"):
 	case element.faulty:
 		return false
 	case n.Kind == "subtree" && name == "tree" && isTree:
@@ -288,39 +290,4 @@ func (d *describer) option(n *bt.Node, name string, v lua.Value) (sound bool) {
 func (d *describer) typed(kind, option string) bool {
 	k := d.Library.Kind(kind)
 	return k != nil && slices.ContainsFunc(k.Options, func(p bt.Param) bool { return p.Name == option && p.Type != bt.AnyType })
-}
-
-// cases makes a switch's cases and default its children.
-func (d *describer) cases(n *bt.Node, w written) {
-	add := func(kind string, value bt.Value, v lua.Value, source ast.Expr) {
-		child := d.child(v, source, func() string {
-			if kind == "case" {
-				return fmt.Sprintf("the case %v of switch", value)
-			}
-			return "the default of switch"
-		})
-		part := &bt.Node{Kind: kind, Options: map[string]bt.Value{"value": value}, Children: []*bt.Node{child}, Pos: d.at(source).pos}
-		d.Charge(4 * nodeCost)
-		n.Children, d.Nodes = append(n.Children, part), append(d.Nodes, part)
-	}
-	switch table := w.Named("cases").Object().(type) {
-	case *lua.Table:
-		cases := writtenAs(table, w.fields["cases"])
-		for key, v := range table.All() {
-			name, _ := lua.AsText(key)
-			add("case", d.hold(key, "switch.case"), v, cases.fields[name])
-		}
-		for _, name := range slices.Sorted(maps.Keys(cases.fields)) {
-			if table.Named(name).IsNil() {
-				add("case", bt.String(name), lua.Value{}, cases.fields[name])
-			}
-		}
-	default:
-		d.fail("missing-option", "write cases = { name = node }", "switch needs a table of cases")
-		n.Children = append(n.Children, &bt.Node{Kind: "default", Children: []*bt.Node{d.standIn().Node}})
-		return
-	}
-	if v := w.Named("default"); !v.IsNil() || w.fields["default"] != nil {
-		add("default", bt.Value{}, v, w.fields["default"])
-	}
 }

@@ -34,6 +34,10 @@ func synonym(name string) string {
 		return "bt.repeater"
 	case "sleep":
 		return "bt.wait, or run:sleep in a task"
+	case "fsm", "hsm", "statemachine":
+		return "bt.machine"
+	case "state", "transition":
+		return "written inside bt.machine { states = { name = node }, transitions = { { to = name } } }"
 	case "succeeder":
 		return "bt.force_success"
 	}

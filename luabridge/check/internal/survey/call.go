@@ -41,13 +41,18 @@ func (s *Survey) follow(fn *lua.Function, args []value, leaf *Leaf) value {
 		c.leaf = leaf
 	}
 	if result, done := s.followed[c]; done || s.depth >= maxCallDepth || s.depth > 0 && s.variants[fn] >= maxVariants {
+		s.hear(s.heard[c]...)
 		return result
 	}
 	s.followed[c] = value{} // for recursion
 	s.variants[fn]++
 	s.depth++
 	w := &walker{Survey: s, chunk: chunk, closure: fn, leaf: leaf, changing: s.changingIn(source)}
+	outer := s.hearing
+	s.hearing = nil
 	s.followed[c] = value{may: cmp.Or(w.function(source, source.ParList.Names, c.args[:]), never)}
+	s.heard[c], s.hearing = s.hearing, outer
+	s.hear(s.heard[c]...)
 	s.depth--
 	return s.followed[c]
 }
@@ -91,7 +96,9 @@ func (w *walker) call(e *ast.FuncCallExpr) (result, item value) {
 			item = w.item(args[0])
 		}
 	case object.kind == run && name != "":
-		w.runMethod(e, name, args)
+		if w.runMethod(e, name, args); name == "await" && len(args) > 1 {
+			w.awaited(exprs[1], args[1])
+		}
 	case callee.kind == node:
 		w.Fail(w.at(e), "bad-call", script.NodeHint, "a node is made inside a leaf, which can only be done while scripts load")
 	case callee.kind == constant && callee.lua == nil && holder != nil:
@@ -116,6 +123,8 @@ func (w *walker) builtin(fn *lua.Function, first ast.Expr, args []value) (result
 		item = w.item(args[0])
 	case "table.insert", "table.remove", "table.sort", "rawset", "setmetatable":
 		w.change(first, args[0])
+	case "bt.events":
+		w.event(w.at(first), args[0])
 	case "error":
 		result = value{may: never}
 	case "type":

@@ -42,7 +42,10 @@ type Survey struct {
 	undefined []globalRead
 	assigned  map[string]bool
 
-	followed   map[call]value
+	followed map[call]value
+	// heard holds the events that each followed call reads, and hearing those of the call that is being followed.
+	heard      map[call][]Mention
+	hearing    []Mention
 	variants   map[*lua.Function]int
 	reassigned map[*ast.FunctionExpr]map[string]bool
 	plain      map[*lua.Table]bool
@@ -63,6 +66,8 @@ type Leaf struct {
 	Results Results
 	// Params holds, for each parameter, the first place where the leaf does each thing with it.
 	Params map[string]map[Access]bt.Pos
+	// Events are those that its code names in bt.events or run:await.
+	Events []Mention
 }
 
 // Access is something that a leaf does with a parameter.
@@ -76,6 +81,7 @@ const (
 	ReadKey                 // bb[p.x]
 	WriteKey                // bb[p.x] = 1
 	ActorName               // actor[p.x], where the actor's type is the host's
+	ReadEvent               // bt.events(p.x)
 )
 
 type globalRead struct {
@@ -87,7 +93,7 @@ type globalRead struct {
 func Of(program *script.Program, declared *luacats.Declarations, promised []string) *Survey {
 	s := &Survey{
 		Lists: map[string]bool{}, Leaves: map[*bt.Leaf]*Leaf{}, program: program, declared: declared, handles: map[unsafe.Pointer]string{},
-		assigned: map[string]bool{}, followed: map[call]value{}, variants: map[*lua.Function]int{},
+		assigned: map[string]bool{}, followed: map[call]value{}, heard: map[call][]Mention{}, variants: map[*lua.Function]int{},
 		reassigned: map[*ast.FunctionExpr]map[string]bool{}, plain: map[*lua.Table]bool{}, modules: map[string]lua.Value{},
 	}
 	for _, root := range program.Roots() {
@@ -120,7 +126,7 @@ func (s *Survey) leaves() {
 	}
 	for _, l := range slices.SortedFunc(maps.Keys(s.program.Code), byPosition) {
 		code, facts := s.program.Code[l], &Leaf{Params: map[string]map[Access]bt.Pos{}}
-		s.inTask = l.Role == bt.TaskRole
+		s.inTask, s.hearing = l.Role == bt.TaskRole, nil
 		s.Leaves[l], facts.Results = facts, s.follow(code.Tick, args, facts).results()
 		s.inTask = false
 		if !scores[l] {
@@ -132,6 +138,7 @@ func (s *Survey) leaves() {
 				s.checkArguments(fn)
 			}
 		}
+		facts.Events = s.hearing
 	}
 	for _, hook := range s.hooks(known) {
 		s.follow(hook, []value{actor, bb, {}, {kind: frozen}}, nil)

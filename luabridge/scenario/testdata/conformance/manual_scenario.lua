@@ -55,3 +55,43 @@ scenario("a subtree named by a key", { dt = 1 }, function(sim)
   npc.bb.job = "baker"
   probe.expect(sim, npc, "-fish bake R")
 end)
+
+scenario("handlers", { dt = 1 }, function(sim)
+  local patrol = A("patrol", "R")
+  local npc = probe.spawn(sim,
+    bt.tree { name = "watchman", on = { hit = function(_, bb, damage) bb.hurt = (bb.hurt or 0) + damage end }, patrol }
+  )
+  npc:emit("hit", 2)
+  npc:emit("hit", 3)
+  sim:tick()
+  assert.equal(5, npc.bb.hurt)
+end)
+
+local ask = bt.task("ask_player", function(actor, _, _, run)
+  local answer, player = run:await { "accept", "decline", timeout = 30, where = function(who) return who == 7 end }
+  probe.log(actor, answer .. player)
+end)
+scenario("await", { dt = 1 }, function(sim)
+  local npc = probe.spawn(sim, ask)
+  npc:emit("decline", 8)
+  npc:emit("accept", 7)
+  probe.expect(sim, npc, "accept7 S")
+end)
+
+scenario("a machine", { dt = 1 }, function(sim)
+  local patrol, chase, sees_enemy = A("patrol", "R"), A("chase", "SF"), C("sees", "FSS")
+  local npc = probe.spawn(sim,
+    bt.machine {
+      initial = "patrol",
+      key = "state",
+      states = { patrol = patrol, chase = chase, stunned = bt.wait { seconds = 2 } },
+      transitions = {
+        { to = "stunned", event = "stun" },
+        { from = "patrol", to = "chase", when = sees_enemy },
+        { from = { "chase", "stunned" }, to = "patrol", after = SUCCESS },
+      },
+    }
+  )
+  probe.expect(sim, npc, "sees patrol R | sees -patrol chase R | sees chase F")
+  assert.equal("chase", npc.bb.state)
+end)
