@@ -2,8 +2,10 @@ package trace
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/btlua/btlua/bt"
@@ -12,7 +14,7 @@ import (
 
 // Diff compares a run with a golden trace. It returns nil if they agree, and otherwise a [bt.Diagnostic] with the code
 // "trace-differs" that shows the first tick that differs. Agents are paired in order and nodes by path, so neither
-// positions in files nor nodes that never ran make a difference.
+// positions in files nor nodes that never ran make a difference, and nor do the last digits of fractions.
 func Diff(golden, run *Trace) error {
 	if len(golden.Agents) != len(run.Agents) {
 		return differs(fmt.Sprintf("the golden trace has %d agents, and this run %d", len(golden.Agents), len(run.Agents)))
@@ -80,13 +82,33 @@ func compare(want, got *History, to depth) (*difference, error) {
 		}
 		// Each side's last line is unlike any other, so neither side is a prefix of the other.
 		for i, line := range sides[0] {
-			if line != sides[1][i] {
+			if !alike(line, sides[1][i]) {
 				d.lines = [2]string{line, sides[1][i]}
 				return d, nil
 			}
 		}
 	}
 	return nil, nil
+}
+
+var numeral = regexp.MustCompile(`-?\d+(\.\d+)?(e[-+]\d+)?`)
+
+// tolerance is how far numbers may differ, relative to their size or to 1. Processors round the last digit in their
+// own ways, and a run adds those differences up.
+const tolerance = 1e-9
+
+// alike reports whether two lines are the same but for such rounding. Two whole numbers must be equal.
+func alike(a, b string) bool {
+	if a == b {
+		return true
+	}
+	near := func(a, b string) bool {
+		x, _ := strconv.ParseFloat(a, 64)
+		y, _ := strconv.ParseFloat(b, 64)
+		return a == b || (strings.ContainsAny(a+b, ".e") || x == 0) && math.Abs(x-y) <= tolerance*max(math.Abs(x), 1)
+	}
+	return slices.Equal(numeral.Split(a, -1), numeral.Split(b, -1)) &&
+		slices.EqualFunc(numeral.FindAllString(a, -1), numeral.FindAllString(b, -1), near)
 }
 
 var lineNumber = regexp.MustCompile(`(\.\w+):\d+`)

@@ -80,7 +80,7 @@ func (p *Profile) Add(agent *bt.Agent) (stop func()) {
 	})
 }
 
-// Leaves returns the leaves that have been called, the dearest first. It may be called from any goroutine.
+// Leaves returns the leaves that have been called, the most expensive first. It may be called from any goroutine.
 func (p *Profile) Leaves() []LeafTime {
 	p.meters.mu.Lock()
 	defer p.meters.mu.Unlock()
@@ -100,7 +100,10 @@ func (p *Profile) Text() string {
 	for _, leaf := range leaves {
 		total += leaf.Time
 	}
-	rows := [][]string{{"leaf", "calls", "time", "share", "a call", "defined at", "how it runs"}}
+	rows := [][]string{{"leaf", "calls", "time", "share", "a call", "defined at"}}
+	if slices.ContainsFunc(leaves, func(leaf LeafTime) bool { return leaf.Remark != "" }) {
+		rows[0] = append(rows[0], "how it runs")
+	}
 	for _, leaf := range leaves {
 		rows = append(rows, []string{
 			leaf.Name, strconv.FormatInt(leaf.Calls, 10), brief(leaf.Time), fmt.Sprintf("%.0f%%", 100*float64(leaf.Time)/float64(max(total, 1))),

@@ -324,6 +324,19 @@ func TestDiff(t *testing.T) {
 	require.NoError(t, trace.Diff(failsAt(3), failsAt(4)))
 }
 
+func TestDiffAllowsForRounding(t *testing.T) {
+	writing := func(x float64) *trace.Trace {
+		agent := spawn(bt.Action("aim", func(r bt.Run) bt.Status { return bt.StatusOf(r.Blackboard().Set("at", []float64{1, x}) == nil) }).Node())
+		return &trace.Trace{Agents: recorded(t, agent, func() { play(agent, 1) })[:1]}
+	}
+	for _, pair := range [][2]float64{{0.84147098480789, 0.8414709848079}, {0, -1.2e-16}, {3, 2.9999999999999}} {
+		require.NoError(t, trace.Diff(writing(pair[0]), writing(pair[1])))
+	}
+	for _, pair := range [][2]float64{{0.5, 0.500001}, {1e12, 1e12 + 1}, {0.5, -0.5}} {
+		require.Error(t, trace.Diff(writing(pair[0]), writing(pair[1])))
+	}
+}
+
 func TestFindingAnAgent(t *testing.T) {
 	var file bytes.Buffer
 	recorder := trace.NewRecorder(&file)

@@ -19,6 +19,7 @@ type recording struct {
 func (s *sim) record() {
 	s.recording = &recording{}
 	s.recording.Recorder = trace.NewRecorder(&s.recording.Buffer)
+	s.recording.OmitSource = true
 	s.stops = append(s.stops, func() { _ = s.recording.Close() }) // writing to memory cannot fail
 }
 
