@@ -17,17 +17,22 @@ func TestChromium(t *testing.T) {
 	}{
 		{"main path", mainPath},
 		{"links", links},
+		{"source of each tick", sourceOfEachTick},
+		{"trace", aTrace},
 		{"failed assert", failedAssert},
 		{"each tick's own values", eachTicksOwnValues},
 		{"breakpoints", breakpoints},
 		{"edits while paused", editsWhilePaused},
 		{"squads", squads},
 		{"scores", scores},
+		{"whole words", wholeWords},
 		{"large tree", largeTree},
 		{"keyboard", keyboard},
 		{"narrow window", narrowWindow},
+		{"bad agent", badAgent},
 		{"kept view", keptView},
 		{"orders", orders},
+		{"handles as keys", handlesAsKeys},
 		{"gone", gone},
 		{"proxy", behindAProxy},
 	} {
@@ -39,6 +44,7 @@ func TestFirefox(t *testing.T) {
 	b := firefox(t)
 	b.run(t, "main path", mainPath)
 	b.run(t, "links", links)
+	b.run(t, "bad agent", badAgent)
 }
 
 // project is a folder of scripts.

@@ -23,10 +23,7 @@ type Player struct {
 // NewPlayer loads scenarios as [Load] does, for the page to play. The page shows what they print.
 func NewPlayer(fsys fs.FS, files []string, config Config, options inspect.Options) (*Player, error) {
 	list := &playlist{}
-	options.Source, list.read = fsys, func(name string) []byte {
-		source, _ := fs.ReadFile(fsys, name) // a file that cannot be read fails to load
-		return source
-	}
+	options.Source = fsys // for the lines of a save that is refused
 	list.player = inspect.NewPlayer(list, options)
 	config = list.around(config)
 	list.load = func() (*Suite, error) { return Load(fsys, files, config) }
@@ -49,10 +46,7 @@ func (p *Player) Saved(changed []string) {
 type playlist struct {
 	player *inspect.Player
 	load   func() (*Suite, error)
-	read   func(name string) []byte
 	latest *Suite
-	// stories holds the text of latest's scenario files.
-	stories map[string][]byte
 	// current is nil between runs.
 	current *performance
 }
@@ -61,7 +55,6 @@ type playlist struct {
 type performance struct {
 	suite    *Suite
 	scenario *Scenario
-	story    []byte
 	gate     inspect.Gate
 	byLabel  map[string]*bt.Agent
 }
@@ -103,19 +96,14 @@ func (l *playlist) reload() error {
 	if err != nil {
 		return err
 	}
-	l.latest, l.stories = suite, map[string][]byte{}
-	for _, s := range suite.scenarios {
-		if l.stories[s.File] == nil {
-			l.stories[s.File] = l.read(s.File)
-		}
-	}
-	if l.current == nil {
+	if l.latest = suite; l.current == nil {
 		return nil
 	}
 	if err := l.current.suite.playing.reloadWith(nil); err != nil {
 		return fmt.Errorf("%w: %s", inspect.ErrRestart, bt.DiagnosticsOf(err)[0].Message)
 	}
-	if file := l.current.scenario.File; !bytes.Equal(l.stories[file], l.current.story) {
+	file := l.current.scenario.File
+	if now := suite.known[file]; now == nil || !bytes.Equal(now.Source, l.current.suite.known[file].Source) {
 		return fmt.Errorf("%w: %s has changed", inspect.ErrRestart, file)
 	}
 	return nil
@@ -142,7 +130,7 @@ func (l *playlist) Run(ctx context.Context, name string, gate inspect.Gate) erro
 		return fmt.Errorf("there is no scenario %q", name)
 	}
 	scenario := l.latest.scenarios[i]
-	run := &performance{l.latest, scenario, l.stories[scenario.File], gate, map[string]*bt.Agent{}}
+	run := &performance{l.latest, scenario, gate, map[string]*bt.Agent{}}
 	l.current = run
 	defer func() { l.current = nil }()
 	result := run.suite.Run(ctx, scenario)

@@ -100,6 +100,11 @@ func Load(fsys fs.FS, files []string, config Config) (*Suite, error) {
 	if len(problems) > 0 {
 		return nil, problems.Err()
 	}
+	stories := map[string][]byte{}
+	for _, name := range files {
+		stories[name] = s.known[name].Source
+	}
+	s.stage.Include(stories)
 	return s, nil
 }
 

@@ -107,11 +107,15 @@ func TestInspector(t *testing.T) {
 	s.port = "0"
 	p := start(t, s)
 	defer p.quit()
-	response, err := http.Get(strings.TrimPrefix(p.await("inspector at http://127.0.0.1:"), "inspector at "))
+	address := strings.TrimPrefix(p.await("inspector at http://127.0.0.1:"), "inspector at ")
+	require.NoError(t, os.WriteFile(filepath.Join(s.scripts, "pasture.lua"), []byte("return )"), 0o644))
+	p.await("reload refused")
+	response, err := http.Get(address + "?api=state")
 	require.NoError(t, err)
 	defer response.Body.Close()
-	assert.Equal(t, http.StatusOK, response.StatusCode)
-	assert.Contains(t, response.Header.Get("Content-Type"), "text/html")
+	state, err := io.ReadAll(response.Body)
+	require.NoError(t, err)
+	assert.Contains(t, string(state), "Reload refused: pasture.lua:1")
 }
 
 func TestDamagedSaveIsLeftAlone(t *testing.T) {

@@ -1,6 +1,10 @@
 package host
 
-import "github.com/btlua/btlua/bt"
+import (
+	"maps"
+
+	"github.com/btlua/btlua/bt"
+)
 
 // Clear readies the runtime for a scenario: it keeps the scripts, and starts again with a new crowd and no compiled
 // trees. So a scenario pays only for the trees that it asks [Runtime.Compile] for.
@@ -10,6 +14,14 @@ func (rt *Runtime) Clear() {
 	rt.Runner.Memory.Count(rt.Crowd, true)
 	rt.current.Store(rt.Current().uncompiled())
 	rt.Crowd.SetScripts(rt.Current().scripts)
+}
+
+// Include publishes more files with the scripts, now and after each reload: those of scenarios, which no load reads.
+func (rt *Runtime) Include(files map[string][]byte) {
+	v := rt.Current()
+	scripts := bt.Scripts{Digest: v.scripts.Digest, Files: maps.Clone(v.scripts.Files)}
+	maps.Copy(scripts.Files, files)
+	rt.included, v.scripts = files, &scripts
 }
 
 func (v *Version) uncompiled() *Version {

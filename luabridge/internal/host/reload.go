@@ -160,6 +160,7 @@ func (rt *Runtime) log(r Report) {
 }
 
 func (rt *Runtime) tell(report Report) {
+	report.scripts = nil // a host may compare reports, or keep them
 	for _, hook := range rt.OnReload {
 		hook(report)
 	}

@@ -60,6 +60,8 @@ type Runtime struct {
 
 	current atomic.Pointer[Version]
 	errors  errorLog
+	// included holds the files of [Runtime.Include].
+	included map[string][]byte
 
 	// loading lets one load run at a time; swapping guards staged, and is held while a version is applied.
 	loading, swapping sync.Mutex

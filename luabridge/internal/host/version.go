@@ -2,6 +2,7 @@ package host
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/btlua/btlua/bt"
@@ -58,6 +59,7 @@ func (rt *Runtime) load(base *Version) (*staged, error) {
 	}
 	next.Program, next.constants = program, constant.Build(roots)
 	next.scripts = &bt.Scripts{Files: map[string][]byte{}}
+	maps.Copy(next.scripts.Files, rt.included)
 	for name, file := range program.Files {
 		if file != nil {
 			next.scripts.Files[name] = file.Source
