@@ -10,7 +10,7 @@ func tickCustom(a *Agent, n *Use) Status {
 	if !a.running(n) {
 		for i, p := range n.kind.Options {
 			if p.Type.numeric() {
-				a.number(n, i)
+				n.number(a, i)
 			}
 		}
 	}
@@ -20,7 +20,7 @@ func tickCustom(a *Agent, n *Use) Status {
 		panic(badStatus(n, s))
 	}
 	if s == Running || n.parent == nil || !n.parent.kind.HoldsChildren {
-		return a.finishAll(n, s)
+		return n.finishAll(a, s)
 	}
 	for i := range n.children {
 		Control{a, n}.Halt(i)
@@ -79,11 +79,11 @@ func (c Control) SetCell(i int, v int64) {
 }
 
 // Option returns an option or its default. For a number, use [Control.Number].
-func (c Control) Option(name string) Value { return c.agent.value(&c.use.settings[c.option(name)]) }
+func (c Control) Option(name string) Value { return c.use.settings[c.option(name)].valueFor(c.agent) }
 
 // Number returns a number option, or infinity if it has neither a value nor a default.
 // One that stands for a blackboard key is as it was when the node started.
-func (c Control) Number(name string) float64 { return c.agent.number(c.use, c.option(name)) }
+func (c Control) Number(name string) float64 { return c.use.number(c.agent, c.option(name)) }
 
 func (c Control) option(name string) int {
 	i := paramIndex(c.use.kind.Options, name)

@@ -45,13 +45,13 @@ func (a *Agent) finish(n *Use, s Status) Status {
 }
 
 // finishAll is finish for a node whose children may still be running.
-func (a *Agent) finishAll(n *Use, s Status) Status {
+func (u *Use) finishAll(a *Agent, s Status) Status {
 	if s != Running {
-		for _, child := range n.children {
-			a.halt(child, cause{ByNode, n})
+		for _, child := range u.children {
+			a.halt(child, cause{ByNode, u})
 		}
 	}
-	return a.finish(n, s)
+	return a.finish(u, s)
 }
 
 // clear forgets all of a node's state that is not kept.
@@ -98,7 +98,7 @@ func (a *Agent) halt(n *Use, c cause) {
 
 // haltAll halts everything, however many exits fail, and returns the first error. It looks at every node, because a
 // tick that was cut short leaves running nodes and half-made state under parents that are not yet marked.
-func (a *Agent) haltAll(why Cause) *Diagnostic {
+func haltAll(a *Agent, why Cause) *Diagnostic {
 	a.wake = 0
 	var sweep func(n *Use)
 	sweep = func(n *Use) {
@@ -108,13 +108,13 @@ func (a *Agent) haltAll(why Cause) *Diagnostic {
 		a.halt(n, cause{why: why})
 		a.clear(n)
 	}
-	return a.persist(func() { sweep(a.tree.root) })
+	return persist(a, func() { sweep(a.tree.root) })
 }
 
 // persist calls halting until it gets through. Each panic leaves one node fewer to halt.
-func (a *Agent) persist(halting func()) (first *Diagnostic) {
+func persist(a *Agent, halting func()) (first *Diagnostic) {
 	for {
-		problem := a.protect(halting)
+		problem := protect(a, halting)
 		if problem == nil {
 			return first
 		}
@@ -123,10 +123,10 @@ func (a *Agent) persist(halting func()) (first *Diagnostic) {
 }
 
 // protect calls code that runs exits. If one panics, its node is cleared, so that it gets no second exit.
-func (a *Agent) protect(exits func()) (problem *Diagnostic) {
+func protect(a *Agent, exits func()) (problem *Diagnostic) {
 	defer func() {
 		if panicked := recover(); panicked != nil {
-			problem, a.outcome = a.blame(panicked), 0
+			problem, a.outcome = blame(a, panicked), 0
 			a.clear(a.tree.nodes[a.cur])
 		}
 	}()
@@ -137,7 +137,7 @@ func (a *Agent) protect(exits func()) (problem *Diagnostic) {
 // fail ends a tick that has panicked: the leaf at fault gets its exit, and all else is halted.
 // Errors in those exits go only to the observers and to OnError.
 func (a *Agent) fail(panicked any) *Diagnostic {
-	n, problem := a.tree.nodes[a.cur], a.blame(panicked)
+	n, problem := a.tree.nodes[a.cur], blame(a, panicked)
 	inRun := n.leaf != nil && a.outcome == 0 && !a.announcing
 	if a.outcome != 0 {
 		a.clear(n)
@@ -146,9 +146,9 @@ func (a *Agent) fail(panicked any) *Diagnostic {
 	w := a.crowd.workers[a.worker]
 	w.ranks = w.ranks[:0]
 	if inRun {
-		_ = a.protect(func() { exitLeaf(a, n, Errored) })
+		_ = protect(a, func() { exitLeaf(a, n, Errored) })
 	}
-	_ = a.haltAll(ByError)
+	_ = haltAll(a, ByError)
 	return problem
 }
 
@@ -161,13 +161,13 @@ type (
 	}
 )
 
-func (a *Agent) abort(n *Use, reason any) {
-	a.cur = n.index
+func (u *Use) abort(a *Agent, reason any) {
+	a.cur = u.index
 	panic(reason)
 }
 
 // blame words a panic as an error of the current node, and tells the observers and the crowd.
-func (a *Agent) blame(panicked any) *Diagnostic {
+func blame(a *Agent, panicked any) *Diagnostic {
 	n := a.tree.nodes[a.cur]
 	var err error
 	switch p := panicked.(type) {

@@ -31,6 +31,8 @@ type Kind struct {
 
 	// The rest is for built-in kinds, which are declared in the files kind_*.go. Any of these functions but run may be nil.
 
+	// name names a node that has no label. Saves know the node by that, so it must not change between releases.
+	name func(*Node) string
 	// variant returns the kind that takes this one's place for a node with those options, or nil.
 	variant func(*Node) *Kind
 	// check refuses what the types of the options and the number of children do not.
@@ -90,9 +92,13 @@ func Catalogue() []*Kind {
 	}
 }
 
+// namers holds the kinds' name functions, for descriptions that are in no library.
+var namers = map[string]func(*Node) string{}
+
 func init() {
 	for _, k := range append(Catalogue(), roleKind(ActionRole), roleKind(ConditionRole), roleKind(TaskRole)) {
 		trait.Declare(k.Name, k.traits)
+		namers[k.Name] = k.name
 	}
 }
 
@@ -114,12 +120,12 @@ const placeOffset = 2
 // place returns the child that n is on, or a negative number.
 func (a *Agent) place(n *Use) int { return int(int32(a.state[n.at])) - placeOffset }
 
-// finishAt records that n came to s at its i'th child.
-func (a *Agent) finishAt(n *Use, i int, s Status) Status {
-	if s == Running && a.place(n) != i {
-		a.state[n.at] = int64(i + placeOffset)
+// finishAt records that u came to s at its i'th child.
+func (u *Use) finishAt(a *Agent, i int, s Status) Status {
+	if s == Running && a.place(u) != i {
+		a.state[u.at] = int64(i + placeOffset)
 	}
-	return a.finish(n, s)
+	return a.finish(u, s)
 }
 
 // holdsChild reports whether the node's i'th cell is the place of a child.

@@ -25,7 +25,7 @@ func tickIs(a *Agent, n *Use) Status {
 	if n.settings[1].value.IsNil() {
 		return StatusOf(held.Truthy())
 	}
-	return StatusOf(held.Equal(a.value(&n.settings[1])))
+	return StatusOf(held.Equal(n.settings[1].valueFor(a)))
 }
 
 func setKind() *Kind {
@@ -37,7 +37,7 @@ func setKind() *Kind {
 }
 
 func tickSet(a *Agent, n *Use) Status {
-	a.set(n.settings[0].key, copyFor(a, n, a.value(&n.settings[1])))
+	a.set(n.settings[0].key, copyFor(a, n, n.settings[1].valueFor(a)))
 	return Success
 }
 

@@ -55,7 +55,7 @@ func settlePlain(a *Agent, n *Use, s Status) {
 	switch {
 	case s == Running && n.at != 0:
 		if !a.running(n) {
-			a.startTimer(n)
+			n.startTimer(a)
 		}
 	case s == Success || s == Failure:
 		a.state[n.at] = 0
@@ -96,9 +96,9 @@ func tickLeaf(a *Agent, n *Use) Status {
 		panic(badStatus(n, s))
 	default:
 		if !a.running(n) {
-			a.startTimer(n)
+			n.startTimer(a)
 		}
-		if !n.settings[0].value.IsNil() && a.elapsed(n) >= a.span(n, 0) {
+		if !n.settings[0].value.IsNil() && n.elapsed(a) >= n.span(a, 0) {
 			a.halt(n, cause{ByNode, n})
 			return Failure
 		}
@@ -112,7 +112,7 @@ func startLeaf(a *Agent, n *Use) {
 		commit(a, n)
 	}
 	a.cur, a.announcing = n.index, true
-	a.span(n, 0) // a timeout from the blackboard is read now, before there is a run to end
+	n.span(a, 0) // a timeout from the blackboard is read now, before there is a run to end
 	a.state[n.at+startedCell] = a.ticks
 	if !polled && !n.details.IsNil() {
 		if n.hook != nil {

@@ -46,7 +46,7 @@ func limiterKind() *Kind {
 
 func tickLimiter(a *Agent, n *Use) Status {
 	first := !a.running(n)
-	if first && float64(a.state[n.kept]) >= a.number(n, 0) {
+	if first && float64(a.state[n.kept]) >= n.number(a, 0) {
 		a.explain("runs counted", float64(a.state[n.kept]))
 		return a.finish(n, Failure)
 	}
@@ -73,7 +73,7 @@ func cooldownKind() *Kind {
 func tickCooldown(a *Agent, n *Use) Status {
 	first := !a.running(n)
 	if first {
-		ended, pause := Time(a.state[n.kept]-1), a.span(n, 0)
+		ended, pause := Time(a.state[n.kept]-1), n.span(a, 0)
 		if ended >= 0 && a.now-ended < pause {
 			a.explain("seconds left", (pause - (a.now - ended)).Seconds())
 			return a.finish(n, Failure)

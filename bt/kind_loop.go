@@ -42,9 +42,9 @@ func loopKind(name string, again Status, doc string) *Kind {
 		Name: name, Doc: doc, Cells: []Cell{{}}, rest: restWithChild,
 		Options: []Param{{Name: "times", Type: CountType, Doc: "For ever, if left out."}},
 		run: func(a *Agent, n *Use) Status {
-			times := a.number(n, 0)
+			times := n.number(a, 0)
 			if times == 0 {
-				return a.finishAll(n, again)
+				return n.finishAll(a, again)
 			}
 			s := a.visit(n.children[0])
 			if s == again {
@@ -89,7 +89,7 @@ func tickForEach(a *Agent, n *Use) Status {
 		a.cur = n.index
 		list, ok := a.read(n.settings[0].key).Table()
 		if !ok {
-			a.abort(n, wrongKey{n.settings[0].key, TableType})
+			n.abort(a, wrongKey{n.settings[0].key, TableType})
 		}
 		if n.lineage.charge != nil {
 			n.lineage.charge(Run{a, n}, list.Len())
@@ -103,7 +103,7 @@ func tickForEach(a *Agent, n *Use) Status {
 	items, _ := a.stateOf(n).Object().(itemList)
 	next, child := a.state[n.at+1], n.children[0]
 	if uint64(next) >= uint64(len(items)) {
-		return a.finishAll(n, Success)
+		return n.finishAll(a, Success)
 	}
 	if !a.running(child) {
 		a.set(n.settings[1].key, items[next])

@@ -3,6 +3,7 @@ package bt
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/btlua/btlua/internal/suggest"
 	"github.com/btlua/btlua/internal/trait"
@@ -134,16 +135,15 @@ func transitionKind() *Kind {
 		},
 		Doc:   "A transition of a machine. It succeeds if it holds. Its child, if it has one, is a condition.",
 		check: checkTransition, run: tickTransition, instant: true, parent: "machine", part: true,
+		name: func(n *Node) string {
+			t, _ := n.Transition()
+			return cmp.Or(strings.Join(t.From, ", "), "any") + " -> " + t.To
+		},
 		tune: func(u *Use) {
 			u.needsEvent = !u.settings[eventOption].value.IsNil() || len(u.children) > 0 && u.children[0].needsEvent
 		},
 		traits: trait.Traits{
 			Asks: true, Test: true, Hears: "event", Refusal: "the event was not there", NamedBy: []string{"from", "to"},
-			Name: func(option trait.Text) string {
-				from, _ := option("from")
-				to, _ := option("to")
-				return cmp.Or(from, "any") + " -> " + to
-			},
 			// What matters of a transition is whether it can be taken. One with no trigger never fails.
 			Outlook: trait.Always(trait.Outlook{Succeeds: true}),
 		},

@@ -155,14 +155,14 @@ func tunePeriod(u *Use) bool {
 // look starts a periodic node's period. Its last cell holds that time, plus one.
 func look(a *Agent, n *Use) {
 	if n.size > 0 {
-		a.span(n, everyOption)
+		n.span(a, everyOption)
 		a.state[n.at+n.size-1] = int64(a.now) + 1
 	}
 }
 
 func nextLook(a *Agent, n *Use) Time {
 	if last := Time(a.state[n.at+n.size-1] - 1); last >= 0 {
-		return last.plus(a.span(n, everyOption))
+		return last.plus(n.span(a, everyOption))
 	}
 	return 0
 }

@@ -58,7 +58,7 @@ func checkParallel(c *checker) {
 // tickParallel keeps each finished child's status in its mark.
 func tickParallel(a *Agent, n *Use) Status {
 	total := float64(len(n.children))
-	successes, failures := a.number(n, 0), a.number(n, 1)
+	successes, failures := n.number(a, 0), n.number(a, 1)
 	if n.settings[0].value.IsNil() {
 		successes = total
 	}
@@ -85,7 +85,7 @@ func tickParallel(a *Agent, n *Use) Status {
 			}
 		}
 	}
-	return a.finishAll(n, s)
+	return n.finishAll(a, s)
 }
 
 func tickRace(a *Agent, n *Use) Status {
@@ -93,7 +93,7 @@ func tickRace(a *Agent, n *Use) Status {
 	for i := 0; i < len(n.children) && s == Running; i++ {
 		s = a.visit(n.children[i])
 	}
-	return a.finishAll(n, s)
+	return n.finishAll(a, s)
 }
 
 // tickParallelAll keeps each child's last status in its mark.

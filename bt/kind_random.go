@@ -94,7 +94,7 @@ func tickRandom(a *Agent, n *Use) Status {
 		}
 		w.release(order)
 	}
-	return a.finishAt(n, i, s)
+	return n.finishAt(a, i, s)
 }
 
 func drawClock(a *Agent, weight float64) int64 {
@@ -108,10 +108,10 @@ func weightOf(a *Agent, n *Use, i int) float64 {
 	if n.entries == nil {
 		return 1
 	}
-	v := a.value(&n.entries[i].setting)
+	v := n.entries[i].setting.valueFor(a)
 	weight, ok := v.Number()
 	if !ok || !(weight >= 0) || math.IsInf(weight, 0) {
-		a.abort(n, aborted{fmt.Errorf("weight %d of %s must be a number, 0 or more, not %v", i+1, n.Title(), v)})
+		n.abort(a, aborted{fmt.Errorf("weight %d of %s must be a number, 0 or more, not %v", i+1, n.Title(), v)})
 	}
 	return weight
 }

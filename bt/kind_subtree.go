@@ -34,16 +34,14 @@ func subtreeKind() *Kind {
 			}
 			checkSubtreeKeys(c)
 		},
+		name: func(n *Node) string {
+			name, _ := n.Subtree()
+			return name
+		},
 		bind: func(c *compiler, u *Use) { c.enter(u.subtree, u.children[0], subtreeScope(c, u)) },
 		run:  tickSubtree, rest: restWithChild, instant: true,
 		traits: trait.Traits{
 			Refusal: "its key named no tree", Again: trait.AsChildren, NamedBy: []string{"tree"},
-			Name: func(option trait.Text) string {
-				if name, isString := option("tree"); isString {
-					return name
-				}
-				return ""
-			},
 			Outlook: func(f trait.Flow) trait.Outlook {
 				if len(f.Children) != 1 {
 					return trait.Outlook{Succeeds: true, Fails: true, Runs: true}
@@ -114,7 +112,7 @@ func subtreeScope(c *compiler, u *Use) *scope {
 func tickSubtree(a *Agent, n *Use) Status {
 	if !a.running(n) {
 		for i := range n.entries {
-			a.set(n.entries[i].key, copyFor(a, n, a.value(&n.entries[i].setting)))
+			a.set(n.entries[i].key, copyFor(a, n, n.entries[i].setting.valueFor(a)))
 		}
 		for _, d := range n.defaults {
 			if a.slots[d.key.slot].IsNil() {
@@ -145,14 +143,14 @@ func tickSocket(a *Agent, n *Use) Status {
 		}
 		name, ok := held.Text()
 		if !ok {
-			a.abort(n, wrongKey{n.settings[0].key, StringType})
+			n.abort(a, wrongKey{n.settings[0].key, StringType})
 		}
 		a.cur = n.index
 		graft, err := graftFor(a, n, name)
 		if err != nil {
-			a.abort(n, aborted{DiagnosticsOf(err)[0]})
+			n.abort(a, aborted{DiagnosticsOf(err)[0]})
 		}
 		i = int(graft.position)
 	}
-	return a.finishAt(n, i, a.visit(a.tree.below(n)[i]))
+	return n.finishAt(a, i, a.visit(a.tree.below(n)[i]))
 }

@@ -38,9 +38,11 @@ func caseKind() *Kind {
 	k.parent, k.part = "switch", true
 	k.Options = []Param{{Name: "value", Required: true, Doc: "The value that chooses it."}}
 	k.traits.NamedBy = []string{"value"}
-	k.traits.Name = func(option trait.Text) string {
-		text, _ := option("value")
-		return text
+	k.name = func(n *Node) string {
+		if text, ok := n.Options["value"].Text(); ok {
+			return text
+		}
+		return n.Options["value"].String()
 	}
 	return k
 }
@@ -72,17 +74,17 @@ func tickSwitch(a *Agent, n *Use) Status {
 	if chosen < 0 {
 		return a.finish(n, Failure)
 	}
-	return a.finishAt(n, chosen, a.visit(n.children[chosen]))
+	return n.finishAt(a, chosen, a.visit(n.children[chosen]))
 }
 
 // caseFor returns the child of a switch for a value, or -1. The default is the one that has no settings.
 func caseFor(a *Agent, n *Use, held Value) int {
 	if !n.settings[1].value.Truthy() {
-		return slices.IndexFunc(n.children, func(c *Use) bool { return len(c.settings) == 0 || held.Equal(a.value(&c.settings[0])) })
+		return slices.IndexFunc(n.children, func(c *Use) bool { return len(c.settings) == 0 || held.Equal(c.settings[0].valueFor(a)) })
 	}
 	held = loosely(held)
 	return slices.IndexFunc(n.children, func(c *Use) bool {
-		return len(c.settings) == 0 || !held.IsNil() && held.Equal(loosely(a.value(&c.settings[0])))
+		return len(c.settings) == 0 || !held.IsNil() && held.Equal(loosely(c.settings[0].valueFor(a)))
 	})
 }
 

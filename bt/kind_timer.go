@@ -20,17 +20,17 @@ func secondsOption(doc string) Param {
 }
 
 // A timer's first cell holds its start plus one, so that a start at time 0 still says that the node runs.
-func (a *Agent) startTimer(n *Use) { a.state[n.at] = int64(a.now) + 1 }
+func (u *Use) startTimer(a *Agent) { a.state[u.at] = int64(a.now) + 1 }
 
-func (a *Agent) elapsed(n *Use) Time {
-	if !a.running(n) {
+func (u *Use) elapsed(a *Agent) Time {
+	if !a.running(u) {
 		return 0
 	}
-	return a.now - Time(a.state[n.at]-1)
+	return a.now - Time(a.state[u.at]-1)
 }
 
 // timerEnd returns the end of the time that a running timer's first option gives.
-func timerEnd(a *Agent, n *Use) Time { return Time(a.state[n.at] - 1).plus(a.span(n, 0)) }
+func timerEnd(a *Agent, n *Use) Time { return Time(a.state[n.at] - 1).plus(n.span(a, 0)) }
 
 func timeoutKind() *Kind {
 	return decorator(Kind{
@@ -43,15 +43,15 @@ func timeoutKind() *Kind {
 }
 
 func tickTimeout(a *Agent, n *Use) Status {
-	allowed := a.span(n, 0)
+	allowed := n.span(a, 0)
 	if !a.running(n) {
-		a.startTimer(n)
+		n.startTimer(a)
 	}
 	s := a.visit(n.children[0])
-	if s == Running && a.elapsed(n) >= allowed {
+	if s == Running && n.elapsed(a) >= allowed {
 		s = Failure
 	}
-	return a.finishAll(n, s)
+	return n.finishAll(a, s)
 }
 
 func delayKind() *Kind {
@@ -78,9 +78,9 @@ func lingering(succeeds, fails bool) trait.Outlook {
 
 func tickDelay(a *Agent, n *Use) Status {
 	if !a.running(n) {
-		a.startTimer(n)
+		n.startTimer(a)
 	}
-	if !a.running(n.children[0]) && a.elapsed(n) < a.span(n, 0) {
+	if !a.running(n.children[0]) && n.elapsed(a) < n.span(a, 0) {
 		return Running
 	}
 	return a.finish(n, a.visit(n.children[0]))
@@ -102,8 +102,8 @@ func waitKind() *Kind {
 
 func tickWait(a *Agent, n *Use) Status {
 	if !a.running(n) {
-		a.startTimer(n)
-		if a.span(n, 1) > 0 {
+		n.startTimer(a)
+		if n.span(a, 1) > 0 {
 			a.state[n.at+1] = int64(a.Random() >> 11)
 		}
 	}
@@ -116,7 +116,7 @@ func tickWait(a *Agent, n *Use) Status {
 func waitEnd(a *Agent, n *Use) Time {
 	end := timerEnd(a, n)
 	if draw := a.state[n.at+1]; draw > 0 {
-		end = end.plus(Time(float64(a.span(n, 1)) * (float64(draw) / (1 << 53))))
+		end = end.plus(Time(float64(n.span(a, 1)) * (float64(draw) / (1 << 53))))
 	}
 	return end
 }

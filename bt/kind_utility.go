@@ -63,11 +63,11 @@ func checkUtility(c *checker) {
 }
 
 func tickUtility(a *Agent, n *Use) Status {
-	previous, margin := a.place(n), a.number(n, 0)
+	previous, margin := a.place(n), n.number(a, 0)
 	resumed := -1
 	if previous >= 0 && (a.locked(n.children[previous]) || n.periodic && !mustLook(a, n)) {
 		if s := a.visit(n.children[previous]); s != Failure {
-			return a.finishAt(n, previous, s)
+			return n.finishAt(a, previous, s)
 		}
 		resumed = previous
 	}
@@ -96,7 +96,7 @@ func tickUtility(a *Agent, n *Use) Status {
 	if previous >= 0 && previous != i {
 		a.halt(n.children[previous], cause{ByNode, winner})
 	}
-	return a.finishAt(n, i, s)
+	return n.finishAt(a, i, s)
 }
 
 func scoreOf(a *Agent, option *Use) float64 {

@@ -43,7 +43,7 @@ func tickGuard(a *Agent, n *Use) Status {
 func askFirst(a *Agent, n *Use) Status {
 	s := a.visit(n.children[0])
 	if s == Running {
-		a.abort(n, aborted{&Diagnostic{
+		n.abort(a, aborted{&Diagnostic{
 			Code: "bad-status", Hint: answerHint,
 			Message: fmt.Sprintf("%s, the first child of %s, returned running", n.children[0].Title(), n.Title()),
 		}})
@@ -61,14 +61,14 @@ func serviceKind() *Kind {
 		Doc: "Ticks its first child, the service, on the first visit and then once in each period, and ignores its result. " +
 			"Gives the second child's result. The timer is kept.",
 		run: func(a *Agent, n *Use) Status {
-			if last, every := Time(a.state[n.kept]-1), a.span(n, 0); last < 0 || a.now-last >= every {
+			if last, every := Time(a.state[n.kept]-1), n.span(a, 0); last < 0 || a.now-last >= every {
 				a.state[n.kept] = int64(a.now) + 1
 				askFirst(a, n)
 			}
 			return a.finish(n, a.visit(n.children[1]))
 		},
 		rest: func(a *Agent, n *Use) Time {
-			return min(restUntil(a, n.children[1]), Time(a.state[n.kept]-1).plus(a.span(n, 0)))
+			return min(restUntil(a, n.children[1]), Time(a.state[n.kept]-1).plus(n.span(a, 0)))
 		},
 		traits: trait.Traits{
 			Asks: true, Samples: true, Waits: "%s was not due", Again: trait.AsBody,

@@ -62,6 +62,14 @@ func (n *Node) With(option string, value any) *Node {
 	return &c
 }
 
+// Label returns the node's Name, or if it has none, that of its subtree, its case or its transition. It may be empty.
+func (n *Node) Label() string {
+	if name := namers[n.Kind]; name != nil && n.Name == "" {
+		return name(n)
+	}
+	return n.Name
+}
+
 // Named returns a copy of n with a label. Labels show in errors and traces, and keep nodes apart across a reload.
 func (n *Node) Named(label string) *Node {
 	c := *n

@@ -83,13 +83,13 @@ func (a *Agent) resume(why Cause, decide func(*Use) Resumption) (leaves int, pro
 	if len(ended) == 0 {
 		return 0, nil
 	}
-	problem = a.persist(func() {
+	problem = persist(a, func() {
 		for _, n := range ended {
 			a.halt(n, cause{why: why})
 		}
 	})
 	for _, n := range lost {
-		a.startTimer(n)
+		n.startTimer(a)
 		a.state[n.at+restCell] = abandoned
 	}
 	return leaves, problem

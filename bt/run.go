@@ -37,7 +37,7 @@ func (r Run) Set(k Key, v Value) { r.agent.set(k, v) }
 func (r Run) First() bool { return !r.agent.running(r.use) }
 
 // Elapsed returns the time since the run's first tick.
-func (r Run) Elapsed() Time { return r.agent.elapsed(r.use) }
+func (r Run) Elapsed() Time { return r.use.elapsed(r.agent) }
 
 // Outcome says, in Exit, how the run ended.
 func (r Run) Outcome() Outcome { return r.agent.outcome }

@@ -10,7 +10,7 @@ func (a *Agent) read(k Key) Value {
 	return a.slots[k.slot]
 }
 
-func (a *Agent) value(s *setting) Value {
+func (s *setting) valueFor(a *Agent) Value {
 	if s.from {
 		return a.read(s.key)
 	}
@@ -19,8 +19,8 @@ func (a *Agent) value(s *setting) Value {
 
 // number returns the node's i'th option, or infinity if it was left out. One from the blackboard is read at the first
 // call in a run, and held in a cell as its inverted bits, so that 0 is free to mean that it has not been read.
-func (a *Agent) number(n *Use, i int) float64 {
-	s := &n.settings[i]
+func (u *Use) number(a *Agent, i int) float64 {
+	s := &u.settings[i]
 	if !s.from {
 		if f, ok := s.value.Number(); ok {
 			return f
@@ -28,10 +28,10 @@ func (a *Agent) number(n *Use, i int) float64 {
 		return math.Inf(1)
 	}
 	if a.state[s.latch] == 0 {
-		v, want := a.read(s.key), n.kind.Options[i].Type
+		v, want := a.read(s.key), u.kind.Options[i].Type
 		f, _ := v.Number()
 		if !want.accepts(v) && (want != CountType || !v.Equal(Number(0))) {
-			a.abort(n, wrongKey{s.key, want})
+			u.abort(a, wrongKey{s.key, want})
 		}
 		a.state[s.latch] = int64(^math.Float64bits(f))
 	}
@@ -39,11 +39,11 @@ func (a *Agent) number(n *Use, i int) float64 {
 }
 
 // span is number for a time.
-func (a *Agent) span(n *Use, i int) Time {
-	if s := &n.settings[i]; !s.from {
+func (u *Use) span(a *Agent, i int) Time {
+	if s := &u.settings[i]; !s.from {
 		return s.span
 	}
-	return span(a.number(n, i))
+	return span(u.number(a, i))
 }
 
 // converted is a [From] for a node's number option, whose key holds the number in other terms, such as milliseconds.
@@ -64,7 +64,7 @@ func converting(run ticker) ticker {
 				held, isNumber := a.read(s.key).Number()
 				f := by.Convert(held)
 				if !isNumber || math.IsNaN(f) {
-					a.abort(n, wrongKey{s.key, n.kind.Options[i].Type})
+					n.abort(a, wrongKey{s.key, n.kind.Options[i].Type})
 				}
 				a.state[s.latch] = int64(^math.Float64bits(f))
 			}

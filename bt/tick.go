@@ -99,7 +99,7 @@ func (a *Agent) visit(n *Use) Status {
 }
 
 func (a *Agent) stop(why Cause) *Diagnostic {
-	problem := a.haltAll(why)
+	problem := haltAll(a, why)
 	a.status = 0
 	for _, n := range a.tree.nodes {
 		if n.leaf != nil && n.route != routePlain {
@@ -109,7 +109,7 @@ func (a *Agent) stop(why Cause) *Diagnostic {
 	return problem
 }
 
-func (a *Agent) stateIndex(n *Use) int {
+func stateIndex(a *Agent, n *Use) int {
 	if !a.hasStates {
 		return -1
 	}
@@ -117,14 +117,14 @@ func (a *Agent) stateIndex(n *Use) int {
 }
 
 func (a *Agent) stateOf(n *Use) Value {
-	if i := a.stateIndex(n); i >= 0 {
+	if i := stateIndex(a, n); i >= 0 {
 		return a.extra.states[i].value
 	}
 	return Value{}
 }
 
 func (a *Agent) setState(n *Use, v Value) {
-	switch i := a.stateIndex(n); {
+	switch i := stateIndex(a, n); {
 	case i >= 0 && v.IsNil():
 		a.extra.states = slices.Delete(a.extra.states, i, i+1)
 		a.hasStates = len(a.extra.states) > 0

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
-
-	"github.com/btlua/btlua/internal/trait"
 )
 
 // Tree is a compiled tree. It never changes, and any number of agents share it. One that has a [SubtreeFrom] grows by
@@ -209,15 +207,10 @@ func (u *Use) Timeout() Value {
 // Name returns the node's label, or else the name of its leaf, its subtree, its case or its transition.
 // It may be empty.
 func (u *Use) Name() string {
-	switch {
-	case u.node.Name != "":
-		return u.node.Name
-	case u.leaf != nil:
-		return u.leaf.Name
-	case u.kind.traits.Name != nil:
-		return u.kind.traits.Name(func(name string) (string, bool) { return trait.TextOf(u.options[name]) })
+	if u.leaf != nil {
+		return cmp.Or(u.node.Name, u.leaf.Name)
 	}
-	return ""
+	return u.node.Label()
 }
 
 // Option returns an option or a parameter, or its default.

@@ -32,7 +32,7 @@ type Node struct {
 	Parent int `json:"parent"`
 	// Kind is the node's kind or its leaf's role, and "leaf" for a leaf that is known only by name.
 	Kind string `json:"kind"`
-	// Name is the label, or else the name of the subtree or the case. Leaf is the name of the leaf.
+	// Name is the label, or else the name of the subtree, the case or the transition. Leaf is the name of the leaf.
 	Name string `json:"name,omitempty"`
 	Leaf string `json:"leaf,omitempty"`
 	// Twin numbers, from 1, the siblings that would otherwise have the same path.
@@ -125,20 +125,18 @@ func Describe(def *bt.Definition, subtrees ...*bt.Definition) *Tree {
 }
 
 func nodeOf(n *bt.Node, leaf *bt.Leaf, parent int) Node {
-	out := Node{Parent: parent, Kind: n.Kind, Name: n.Name, Leaf: n.Ref, Pos: n.Pos}
+	out := Node{Parent: parent, Kind: n.Kind, Name: n.Label(), Leaf: n.Ref, Pos: n.Pos}
 	if leaf != nil {
 		if out.Code = leaf.Pos; n.Kind == "leaf" {
 			out.Kind, out.Leaf = leaf.Role.String(), leaf.Name
 		}
 	}
-	traits, named := trait.Of(n.Kind), false
-	if out.Name == "" && traits.Name != nil {
-		out.Name = traits.Name(func(option string) (string, bool) { return trait.TextOf(n.Options[option]) })
-		named = out.Name != ""
-	}
+	traits, named := trait.Of(n.Kind), out.Name != n.Name
 	if out.Leaf == "" {
 		_, out.Dynamic = n.Options["tree"].From()
-		out.Margin, _ = trait.TextOf(n.Options["margin"])
+		if margin := n.Options["margin"]; !margin.IsNil() {
+			out.Margin = margin.String()
+		}
 		out.Memory, out.Transition = n.Options["memory"].Equal(bt.Bool(true)), transitionOf(n)
 	}
 	var options []string

@@ -20,8 +20,7 @@ type Traits struct {
 	// Reads lists the options that name a key which the node reads. It writes the keys that its other options name.
 	Reads []string
 
-	// Name, if set, names a node that has no label. NamedBy lists the options that such a name stands for.
-	Name    func(option Text) string
+	// NamedBy lists the options that make up the name of a node that has no label.
 	NamedBy []string
 
 	// Refusal says why the node fails of its own accord. Halts, a format for the node's name, says why it halts a
@@ -32,9 +31,6 @@ type Traits struct {
 	Outlook func(Flow) Outlook
 	Again   Again
 }
-
-// Text returns an option as text, and whether it is a string. One that is left out is "".
-type Text func(name string) (text string, isString bool)
 
 // Picking is a way to come to a child.
 type Picking uint8
@@ -75,16 +71,3 @@ func Declare(kind string, t Traits) { byName[kind] = t }
 
 // Of returns the traits of the kind, or of the leaf's role, of that name.
 func Of(kind string) Traits { return byName[kind] }
-
-// TextOf words a value for [Text].
-func TextOf(v interface {
-	IsNil() bool
-	Text() (string, bool)
-	String() string
-},
-) (text string, isString bool) {
-	if text, isString = v.Text(); !isString && !v.IsNil() {
-		text = v.String()
-	}
-	return text, isString
-}

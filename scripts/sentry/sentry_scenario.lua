@@ -8,6 +8,13 @@ local function until_state(sim, npc, state)
   sim:run_until(function() return npc.bb.state == state end, 10)
 end
 
+scenario("walks from post to post", { dt = 0.25 }, function(sim)
+  local npc = sim:spawn("sentry", Soldier.new())
+  sim:run_until(function() return npc.actor.x == 10 end, 5)
+  sim:run_until(function() return npc.actor.x == 0 end, 5)
+  assert.equal("patrol", npc.bb.state)
+end)
+
 scenario("searches where it last heard a noise, and goes back to its patrol", { dt = 0.25 }, function(sim)
   local npc = sim:spawn("sentry", Soldier.new())
   npc:emit("noise", 20)
