@@ -108,7 +108,7 @@ func weightOf(a *Agent, n *Use, i int) float64 {
 	if n.entries == nil {
 		return 1
 	}
-	v := n.entries[i].setting.valueFor(a)
+	v := n.entries[i].valueFor(a)
 	weight, ok := v.Number()
 	if !ok || !(weight >= 0) || math.IsInf(weight, 0) {
 		n.abort(a, aborted{fmt.Errorf("weight %d of %s must be a number, 0 or more, not %v", i+1, n.Title(), v)})

@@ -112,7 +112,7 @@ func subtreeScope(c *compiler, u *Use) *scope {
 func tickSubtree(a *Agent, n *Use) Status {
 	if !a.running(n) {
 		for i := range n.entries {
-			a.set(n.entries[i].key, copyFor(a, n, n.entries[i].setting.valueFor(a)))
+			a.set(n.entries[i].key, copyFor(a, n, n.entries[i].valueFor(a)))
 		}
 		for _, d := range n.defaults {
 			if a.slots[d.key.slot].IsNil() {

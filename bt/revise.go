@@ -185,7 +185,7 @@ func (p *plan) move(a *Agent) {
 	for _, g := range p.gains {
 		if a.running(g.subtree) {
 			for i := range g.entries {
-				a.set(g.entries[i].key, g.entries[i].setting.valueFor(a).Clone())
+				a.set(g.entries[i].key, g.entries[i].valueFor(a).Clone())
 			}
 			a.fillDefaults(g.defaults)
 		}

@@ -141,7 +141,7 @@ func (d *describer) table(n int, what string) (written, bool) {
 // split returns a table's list items, nil ones included, and calls field for each of its named fields.
 func (d *describer) split(w written, what string, field func(d *describer, name string, v lua.Value)) []lua.Value {
 	count := len(w.items)
-	for key, value := range w.Table.All() {
+	for key, value := range w.All() {
 		d.Charge(childCost)
 		if name, ok := key.Text(); ok {
 			d.Charge(nodeCost)
@@ -155,7 +155,7 @@ func (d *describer) split(w written, what string, field func(d *describer, name 
 	d.Charge(count)
 	items := make([]lua.Value, count)
 	for i := range items {
-		items[i] = w.Table.Get(bt.Number(float64(i + 1)))
+		items[i] = w.Get(bt.Number(float64(i + 1)))
 	}
 	return items
 }
