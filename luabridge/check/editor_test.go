@@ -78,9 +78,12 @@ func TestTheEditorAccepts(t *testing.T) {
 	})
 	require.NoError(t, os.RemoveAll(filepath.Join(opened, ".btlua")))
 	for name, folder := range map[string]string{
-		"the examples":               "../../scripts",
-		"a new project":              project(t, check.Host{}, scripts.Starter()),
-		"a game's scripts":           project(t, game(), map[string][]byte{"guard.lua": read(t, "testdata/game/guard.lua").Data}),
+		"the examples":     "../../scripts",
+		"a new project":    project(t, check.Host{}, scripts.Starter()),
+		"a game's scripts": project(t, game(), map[string][]byte{"guard.lua": read(t, "testdata/game/guard.lua").Data}),
+		"bare kinds": project(t, check.Host{}, map[string][]byte{"a.lua": []byte(`local bt = require "bt"
+return bt.selector { bt.fail, bt.machine { initial = "a", states = { a = bt.idle } }, bt.succeed { name = "done" } }
+`)}),
 		"the definitions themselves": opened,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -102,6 +105,7 @@ func TestTheEditorRejects(t *testing.T) {
 		{`require "scenario"("s", { sead = 1 }, function() end)`, "no such option"},
 		{`bt.twice { gpa = 1, bt.idle }`, "no such option"},
 		{`bt.leaf "shoot" { target = "enemy", rnage = 2 }`, "no such option"},
+		{`bt.machine { initial = "a", states = { a = bt.idle }, transitions = { { to = "a", wen = bt.idle } } }`, "no such option"},
 		{`bt.wait {}`, "seconds"},
 		{`bt.wait { seconds = "long" }`, "number"},
 		{`bt.sequence { print }`, "bt.Node"},

@@ -548,27 +548,30 @@ bt.set = function(options) end
 ---@field [integer] "only named options"
 ---@field [string] "no such option"
 
----Succeeds.
 ---@class bt.kind.succeed: bt.Node
 ---@overload fun(options?: bt.options.succeed): bt.Node
-bt.succeed = {}
+
+---@class bt
+---@field succeed bt.kind.succeed # Succeeds.
 
 ---@class bt.options.fail: bt.Options
 ---@field [integer] "only named options"
 ---@field [string] "no such option"
 
----Fails.
 ---@class bt.kind.fail: bt.Node
 ---@overload fun(options?: bt.options.fail): bt.Node
-bt.fail = {}
+
+---@class bt
+---@field fail bt.kind.fail # Fails.
 
 ---@class bt.options.idle: bt.Options
 ---@field [integer] "only named options"
 ---@field [string] "no such option"
 
----Runs for ever.
 ---@class bt.kind.idle: bt.Node
 ---@overload fun(options?: bt.options.idle): bt.Node
-bt.idle = {}
+
+---@class bt
+---@field idle bt.kind.idle # Runs for ever.
 
 return bt

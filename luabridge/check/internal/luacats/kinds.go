@@ -92,11 +92,12 @@ func (w *writer) options(k *bt.Kind, base string) string {
 
 func (w *writer) kind(k *bt.Kind) {
 	options := w.options(k, ": bt.Options")
-	w.line("\n---%s", oneLine(k.Doc))
 	if bare := k.MinChildren == 0 && !slices.ContainsFunc(k.Options, func(p bt.Param) bool { return p.Required }); bare {
-		w.line("---@class bt.kind.%s: bt.Node\n---@overload fun(options?: %s): bt.Node", typeName(k.Name), options)
-		w.line("%s = {}", member("bt", k.Name))
+		// It is a field, since the server takes a table that is assigned for no node, whatever its class.
+		w.line("\n---@class bt.kind.%s: bt.Node\n---@overload fun(options?: %s): bt.Node", typeName(k.Name), options)
+		w.line("\n---@class bt\n---@field %s bt.kind.%s # %s", fieldName(k.Name), typeName(k.Name), oneLine(k.Doc))
 	} else {
+		w.line("\n---%s", oneLine(k.Doc))
 		w.line("---@param options %s\n---@return bt.Node\n%s = function(options) end", options, member("bt", k.Name))
 	}
 }
