@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
 )
 
 // Host supplies what scripts get from outside.
@@ -28,6 +29,14 @@ type Backends struct {
 	Interpret, Compile func(u *Unit, mode Mode) *Code
 	// Strings holds the methods of strings.
 	Strings *Table
+}
+
+// Witness is told where values are put, with the expressions that gave them.
+type Witness interface {
+	// Assigned is for the variables of a file's own function.
+	Assigned(variable *syntax.Var, value Value, from *syntax.Expr)
+	// Stored is for a table's entries. The key of a constructor's list item has no expression.
+	Stored(t *Table, key, value Value, keyFrom, from *syntax.Expr)
 }
 
 // Machine runs functions. It is not safe for concurrent use.
@@ -57,6 +66,8 @@ type Machine struct {
 	Backends
 	// Watcher, if set, is told what the outermost function reads.
 	Watcher Watcher
+	// Witness, if set, is told where interpreted code puts values.
+	Witness Witness
 	// Interpreter belongs to the backend of that name.
 	Interpreter any
 

@@ -57,7 +57,7 @@ func (b *builder) operation(e *syntax.Expr) func(*lua.Machine) lua.Value {
 	case syntax.Table:
 		constructor := lua.NewConstructor(site, e)
 		first, count := b.list(site, constructor.Parts)
-		return func(m *lua.Machine) lua.Value { return m.Construct(constructor, m.Slots(first, count(m))) }
+		return func(m *lua.Machine) lua.Value { return construct(m, constructor, e, m.Slots(first, count(m))) }
 	case syntax.Concat:
 		first, _ := b.list(site, e.List)
 		return func(m *lua.Machine) lua.Value { return m.Concat(site, first, len(e.List)) }

@@ -232,6 +232,9 @@ func (b *builder) local(site *lua.Site, vars []*syntax.Var, values []*syntax.Exp
 	b.free = first + len(vars)
 	b.declare(first, vars)
 	for i, v := range vars {
+		if given > 0 {
+			b.witness(v, first+i, values[min(i, given-1)])
+		}
 		if v.Boxed() {
 			b.set(first+i, func(m *lua.Machine) lua.Value { return m.NewBox(site, *m.Slot(first + i)) })
 		}
@@ -247,15 +250,28 @@ func (b *builder) assign(target, value *syntax.Expr) {
 		if name, ok := lua.AsName(target.Y.Value); ok && target.Y.Op == syntax.Constant {
 			spelt = &name
 		}
-		b.do(func(m *lua.Machine) { m.SetIndex(site, *m.Slot(object), *m.Slot(key), *m.Slot(from), spelt) })
+		b.do(func(m *lua.Machine) {
+			t, key, v := *m.Slot(object), *m.Slot(key), *m.Slot(from)
+			if m.SetIndex(site, t, key, v, spelt); m.Witness != nil && lua.TableOf(t) != nil {
+				m.Witness.Stored(lua.TableOf(t), key, v, target.Y, value)
+			}
+		})
 	case target.Op == syntax.Global:
 		from := b.expr(value)
-		b.do(func(m *lua.Machine) { m.SetGlobal(site, m.Running().Env, target.Value, *m.Slot(from)) })
+		key := &syntax.Expr{Op: syntax.Constant, Value: target.Value}
+		b.do(func(m *lua.Machine) {
+			env, v := m.Running().Env, *m.Slot(from)
+			if m.SetGlobal(site, env, key.Value, v); m.Witness != nil {
+				m.Witness.Stored(env, key.Value, v, key, value)
+			}
+		})
 	case v.Boxed():
 		from, box := b.expr(value), b.variable(v)
+		b.witness(v, from, value)
 		b.do(func(m *lua.Machine) { m.SetBox(site, lua.AsBox(box(m)), v.Name, *m.Slot(from)) })
 	default:
 		from := b.expr(value)
+		b.witness(v, from, value)
 		b.loads = append(b.loads, load{to: b.slots[v], from: from})
 	}
 }

@@ -1,0 +1,44 @@
+package vm
+
+import (
+	"slices"
+
+	"github.com/btlua/btlua/luabridge/internal/lua"
+	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
+)
+
+// witness tells the machine's [lua.Witness] that a variable gets the value in a slot, if it is one of a file's own.
+func (b *builder) witness(v *syntax.Var, slot int, from *syntax.Expr) {
+	if v.Owner.Outer != nil || from.Op == syntax.Constant {
+		return
+	}
+	b.do(func(m *lua.Machine) {
+		if m.Witness != nil {
+			m.Witness.Assigned(v, *m.Slot(slot), from)
+		}
+	})
+}
+
+// construct makes the table of e, and tells the machine's [lua.Witness] of its entries.
+func construct(m *lua.Machine, c *lua.Constructor, e *syntax.Expr, parts []lua.Value) lua.Value {
+	if m.Witness == nil || !slices.ContainsFunc(parts, func(v lua.Value) bool { return v.Object() != nil }) {
+		return m.Construct(c, parts)
+	}
+	values := slices.Clone(parts)
+	t := m.Construct(c, parts)
+	for i, at, items := 0, 0, 0; at < len(values); i, at = i+1, at+1 {
+		var key lua.Value
+		last := min(i, len(e.List)-1)
+		switch keyFrom := e.Keys[last]; {
+		case keyFrom == nil:
+			items++
+			key = lua.Int(items)
+		case keyFrom == c.Parts[at]:
+			key, at = values[at], at+1
+		default:
+			key = keyFrom.Value
+		}
+		m.Witness.Stored(lua.TableOf(t), key, values[at], e.Keys[last], e.List[last])
+	}
+	return t
+}
