@@ -220,6 +220,7 @@ func (c *Crowd) remove(a *Agent) {
 		return
 	}
 	a.closed, a.irregular = true, true
+	c.counters.closed.Add(1)
 	a.leave()
 	a.tell(Observation{What: AgentClosed})
 	c.mu.Lock()

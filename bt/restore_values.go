@@ -46,7 +46,11 @@ func (r *saveReader) item() Value {
 
 // part is item, with goneItems in a list too.
 func (r *saveReader) part() Value {
-	switch tag := r.Number(); tag {
+	tag := r.Number()
+	if r.Version == 1 && tag > savedItems {
+		r.Fail(wire.ErrDamaged)
+	}
+	switch tag {
 	case savedNil:
 		return Value{}
 	case savedFalse, savedTrue:

@@ -34,7 +34,7 @@ func TestAgentsThatArePutOffGoFirstWithTheTimeThatTheyMissed(t *testing.T) {
 		assert.Equal(t, []string{"2", "3", "", "3"}, hurry(3))
 		require.NoError(t, c.TickFor(sec, time.Hour))
 		assert.Equal(t, []string{"2", "3", "", "1"}, flushAll(all))
-		assert.Equal(t, bt.Stats{Agents: 3, Ticked: 10, PutOff: 14}, c.Stats())
+		assert.Equal(t, bt.Stats{Agents: 3, Ticked: 10, PutOff: 14, Closed: 1}, c.Stats())
 	}
 }
 
@@ -137,7 +137,7 @@ func TestAsyncWorkIsLimited(t *testing.T) {
 		all := populate(t, c, 300, work)
 		tickCrowd(t, c, 2)
 		require.NoError(t, all[299].Close())
-		assert.Equal(t, bt.Stats{Agents: 299, AsyncRunning: want, AsyncWaiting: 299 - want, Ticked: 600}, c.Stats())
+		assert.Equal(t, bt.Stats{Agents: 299, AsyncRunning: want, AsyncWaiting: 299 - want, Ticked: 600, Closed: 1}, c.Stats())
 		close(gate)
 		require.Eventually(t, func() bool { return c.Stats().AsyncRunning == 0 }, 10*sec, time.Millisecond)
 		assert.EqualValues(t, 299, started.Load())

@@ -10,16 +10,17 @@ type Stats struct {
 	AsyncRunning, AsyncWaiting int
 
 	// These only grow. Ticked counts agents' ticks, but for rests; PutOff the ticks that [Crowd.TickFor] had no time
-	// for; and Errors the agents' errors.
-	Ticked, PutOff, Errors int64
+	// for; Errors the agents' errors; and Closed the agents that have been closed.
+	Ticked, PutOff, Errors, Closed int64
 }
 
-type counters struct{ ticked, putOff, errors, resting atomic.Int64 }
+type counters struct{ ticked, putOff, errors, closed, resting atomic.Int64 }
 
 // Stats may be called from any goroutine.
 func (c *Crowd) Stats() Stats {
 	n := &c.counters
 	s := Stats{Resting: int(n.resting.Load()), Ticked: n.ticked.Load(), PutOff: n.putOff.Load(), Errors: n.errors.Load()}
+	s.Closed = n.closed.Load()
 	s.AsyncRunning, s.AsyncWaiting = c.jobs.size()
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -72,7 +72,7 @@ func OnAction(hook bt.ActionHook) Option { return func(c *host.Config) { c.OnAct
 
 // OnReload adds a function that gets the report of every reload, applied or refused, on the game loop's goroutine.
 func OnReload(hook func(Report)) Option {
-	return func(c *host.Config) { c.OnReload = append(c.OnReload, hook) }
+	return func(c *host.Config) { c.OnReload = append(c.OnReload, func(r host.Report) { hook(Report(r)) }) }
 }
 
 // Logger gets what scripts print, reloads, and agents' errors, each once with a count. The default is silent.
@@ -97,6 +97,9 @@ func LoadBudget(units int64) Option { return func(c *host.Config) { c.LoadBudget
 func MemoryLimit(agent, total int64) Option {
 	return func(c *host.Config) { c.AgentMemory, c.TotalMemory = agent, total }
 }
+
+// AsyncLimit sets how much work of [bt.Async] leaves may run at once. The rest waits its turn. The default is 256.
+func AsyncLimit(n int) Option { return func(c *host.Config) { c.AsyncLimit = n } }
 
 // Workers makes [Runtime.Tick] use that many goroutines. Results are the same for any number,
 // 1 included. Of Go values other than its own actor, a script may then use only what is [Shared] or [Owned], and it

@@ -171,9 +171,10 @@ func TestTheReport(t *testing.T) {
 	g.spawn(nil)
 	g.play(1)
 	delete(g.fsys, "old.lua")
-	require.EqualExportedValues(t,
-		luabridge.Report{Version: 2, Changed: []string{"new.lua", "old.lua", "t.lua"}, Kept: 2, Added: 3, Removed: 2, Halted: 2},
-		g.edit(oneFile(talking, "bt.selector { bt.fail, other, quick }").and("new.lua", "bt.tree { name = 'new', bt.idle }")))
+	report := g.edit(oneFile(talking, "bt.selector { bt.fail, other, quick }").and("new.lua", "bt.tree { name = 'new', bt.idle }"))
+	require.Equal(t,
+		luabridge.Report{Version: 2, Digest: g.Digest(), Changed: []string{"new.lua", "old.lua", "t.lua"}, Kept: 2, Added: 3, Removed: 2, Halted: 2},
+		report)
 	require.Len(t, g.Trees(), 2)
 }
 

@@ -47,7 +47,7 @@ func (rt *Runtime) Spawn(tree string, actor any, options ...bt.SpawnOption) (*bt
 }
 
 // Restore adds an agent from what [bt.Agent.Save] returned, perhaps in another process and under other scripts.
-// The options apply after the save: its label, its squad, its interval and whether it is paused are not saved.
+// The options apply after the save, and so override its label, its squad and its values.
 func (rt *Runtime) Restore(save []byte, actor any, options ...bt.SpawnOption) (*bt.Agent, error) {
 	if rt.host.Crowd.Busy() {
 		return nil, bt.ErrInTick
@@ -71,40 +71,19 @@ func (rt *Runtime) Restore(save []byte, actor any, options ...bt.SpawnOption) (*
 }
 
 // Tick ticks every agent, as [bt.Crowd.Tick] does: the error lists the agents that failed, and the others have run.
-func (rt *Runtime) Tick(dt time.Duration) error { return rt.host.Tick(dt) }
+func (rt *Runtime) Tick(dt time.Duration) error { return rt.host.Ticked(rt.host.Crowd.Tick(dt)) }
+
+// TickFor is [Runtime.Tick], but stops starting agents once limit of real time has passed. Those that it puts off go
+// first next time, with the time that they missed, so none starves. It always ticks at least one.
+func (rt *Runtime) TickFor(dt, limit time.Duration) error {
+	return rt.host.Ticked(rt.host.Crowd.TickFor(dt, limit))
+}
 
 // Agents yields the agents that are not closed, in the order of spawning.
 func (rt *Runtime) Agents() iter.Seq[*bt.Agent] { return rt.host.Crowd.Agents() }
 
 // Crowd returns the crowd that the agents are in, for squads and for the inspector.
 func (rt *Runtime) Crowd() *bt.Crowd { return rt.host.Crowd }
-
-// Reload reads the scripts again and moves every agent to them, keeping the state of each node that is still there.
-// It is all or nothing: after an error the old scripts run on untouched. From inside a tick it returns [bt.ErrInTick].
-func (rt *Runtime) Reload() error { return rt.host.Reload() }
-
-// Stage is Reload for any other goroutine. It loads and validates the scripts there, while the game goes on, and the
-// swap is made at the start of the next tick. That can still refuse a version which drops a tree that agents use:
-// [OnReload] gets the outcome either way.
-func (rt *Runtime) Stage() error { return rt.host.Stage() }
-
-// Report says what a reload did. Its fields are:
-//
-//	Version              int      // of the scripts that now run, from 1
-//	Err                  error    // why the reload was refused, or nil
-//	Changed              []string // the files that were edited, added or removed
-//	Kept, Added, Removed int      // nodes, over all trees
-//	Halted               int      // runs of leaves that were ended, over all agents
-type Report = host.Report
-
-// Tally is an error, and how often agents have had it. Its fields are:
-//
-//	First *bt.Diagnostic // the others were at the same line of the same node
-//	Count int
-type Tally = host.Tally
-
-// Errors returns each error that agents have had since the last reload, counted. Any goroutine may call it.
-func (rt *Runtime) Errors() []Tally { return rt.host.Errors() }
 
 // Trees returns the current version's trees, by name. Any goroutine may call it.
 func (rt *Runtime) Trees() []*bt.Tree {

@@ -17,9 +17,8 @@ const (
 	logPeriod = time.Minute
 )
 
-// Tally is an error, and how often agents have had it.
+// Tally is luabridge.Tally, which documents it and must have the same fields.
 type Tally struct {
-	// First is the first of them. The others were at the same line of the same node.
 	First *bt.Diagnostic
 	Count int
 }

@@ -6,20 +6,25 @@ import (
 	"github.com/btlua/btlua/bt"
 )
 
-// Report says what a reload did.
+// Report is luabridge.Report, which documents it and must have the same fields.
 type Report struct {
-	// Version is that of the scripts now running. It counts from 1, and a failed reload leaves it as it was.
-	Version int
-	// Err is nil if the reload was applied, and otherwise a bt.Diagnostics with everything that is wrong.
-	Err error
-	// Changed lists the files that were edited, added or removed.
-	Changed []string
-	// Kept, Added and Removed count the nodes of all trees.
+	Version              int
+	Digest               string
+	Err                  error
+	Changed              []string
 	Kept, Added, Removed int
-	// Halted counts the runs of leaves that were ended, over all agents.
-	Halted int
+	Halted               int
+	FailedExits          bt.Diagnostics
+}
 
-	scripts *bt.Scripts
+// outcome is a report, and the scripts that were tried.
+type outcome struct {
+	Report
+	tried *bt.Scripts
+}
+
+func (s *staged) outcome(running *Version, err error) outcome {
+	return outcome{Report{Version: running.Number, Digest: running.Digest(), Err: err, Changed: s.changed}, s.scripts}
 }
 
 // Reload loads the scripts again and swaps them in, on the goroutine that ticks.
@@ -30,7 +35,7 @@ func (rt *Runtime) Reload() error {
 	return rt.announce(rt.reload())
 }
 
-func (rt *Runtime) reload() Report {
+func (rt *Runtime) reload() outcome {
 	rt.loading.Lock()
 	defer rt.loading.Unlock()
 	report := rt.stage()
@@ -49,27 +54,31 @@ func (rt *Runtime) Stage() error {
 		rt.log(report)
 	}
 	rt.Crowd.Post(func() {
-		if applied, ok := rt.applyStaged(); ok {
-			_ = rt.announce(applied) // the hooks get its error
-		}
-		if refused := report; refused.Err != nil {
-			refused.Version = rt.Current().Number
+		rt.swapIn()
+		if refused := report.Report; refused.Err != nil {
+			refused.Version, refused.Digest = rt.Current().Number, rt.Current().Digest()
 			rt.tell(refused)
 		}
 	})
 	return report.Err
 }
 
+func (rt *Runtime) swapIn() {
+	if applied, ok := rt.applyStaged(); ok {
+		_ = rt.announce(applied) // the hooks get its error
+	}
+}
+
 // stage supersedes a version that is still waiting, unless this load fails. The caller holds rt.loading.
-func (rt *Runtime) stage() Report {
+func (rt *Runtime) stage() outcome {
 	waiting := rt.exchange(nil)
 	base := rt.Current()
-	next, err := rt.load(base)
+	next, err := rt.load(rt.FS, base)
 	if err == nil {
 		waiting = next
 	}
 	rt.exchange(waiting)
-	return Report{Version: base.Number, Err: err, Changed: next.changed, scripts: next.scripts}
+	return next.outcome(base, err)
 }
 
 func (rt *Runtime) exchange(next *staged) (previous *staged) {
@@ -79,19 +88,19 @@ func (rt *Runtime) exchange(next *staged) (previous *staged) {
 	return previous
 }
 
-func (rt *Runtime) applyStaged() (report Report, waiting bool) {
+func (rt *Runtime) applyStaged() (report outcome, waiting bool) {
 	rt.swapping.Lock()
 	defer rt.swapping.Unlock()
 	next := rt.staged
 	if rt.staged = nil; next == nil {
-		return Report{}, false
+		return outcome{}, false
 	}
 	return rt.apply(next), true
 }
 
-func (rt *Runtime) apply(next *staged) Report {
+func (rt *Runtime) apply(next *staged) outcome {
 	old := rt.Current()
-	report := Report{Version: old.Number, Changed: next.changed, scripts: next.scripts}
+	report := next.outcome(old, nil)
 	gone := map[*bt.Tree]int{}
 	for name, tree := range old.Trees {
 		if next.Trees[name] == nil {
@@ -101,8 +110,8 @@ func (rt *Runtime) apply(next *staged) Report {
 	if report.Err = rt.stillUsed(gone); report.Err != nil {
 		return report
 	}
-	// Exits that fail have been counted like any error of an agent's, and do not hold up the reload.
-	report.Halted, _ = rt.Crowd.Apply(next.revisions, func() {
+	var failed error
+	report.Halted, failed = rt.Crowd.Apply(next.revisions, func() {
 		if next.patch != nil {
 			next.patch.Swap()
 		}
@@ -111,7 +120,7 @@ func (rt *Runtime) apply(next *staged) Report {
 		rt.Crowd.SetScripts(next.scripts)
 	})
 	rt.errors.reset()
-	report.Version = next.Number
+	report.Version, report.Digest, report.FailedExits = next.Number, next.Digest(), bt.DiagnosticsOf(failed)
 	for _, r := range next.revisions {
 		report.Kept, report.Added, report.Removed = report.Kept+r.Kept, report.Added+r.Added, report.Removed+r.Removed
 	}
@@ -143,24 +152,25 @@ func (rt *Runtime) stillUsed(gone map[*bt.Tree]int) error {
 	return problems.Err()
 }
 
-func (rt *Runtime) announce(report Report) error {
+func (rt *Runtime) announce(report outcome) error {
 	rt.log(report)
-	rt.tell(report)
+	rt.tell(report.Report)
 	return report.Err
 }
 
-func (rt *Runtime) log(r Report) {
-	rt.Crowd.Announce(bt.Reload{Scripts: r.scripts, Changed: r.Changed, Err: r.Err})
+func (rt *Runtime) log(r outcome) {
+	rt.Crowd.Announce(bt.Reload{Scripts: r.tried, Changed: r.Changed, Err: r.Err})
 	if r.Err != nil {
+		rt.Refusals.Add(1)
 		rt.Logger.Error("reload refused; the old scripts run on", "version", r.Version, "error", r.Err)
 		return
 	}
-	rt.Logger.Info("reloaded", "version", r.Version, "changed", r.Changed,
-		"kept", r.Kept, "added", r.Added, "removed", r.Removed, "halted", r.Halted)
+	rt.Reloads.Add(1)
+	rt.Logger.Info("reloaded", "version", r.Version, "digest", r.Digest, "changed", r.Changed,
+		"kept", r.Kept, "added", r.Added, "removed", r.Removed, "halted", r.Halted, "failed_exits", len(r.FailedExits))
 }
 
 func (rt *Runtime) tell(report Report) {
-	report.scripts = nil // a host may compare reports, or keep them
 	for _, hook := range rt.OnReload {
 		hook(report)
 	}

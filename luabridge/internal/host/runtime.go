@@ -10,7 +10,6 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/luabridge/internal/gotype"
@@ -37,6 +36,7 @@ type Config struct {
 	Budget, LoadBudget int64
 	// AgentMemory and TotalMemory are the limits in bytes, or 0 for the defaults.
 	AgentMemory, TotalMemory int64
+	AsyncLimit               int
 	Interpret                bool
 
 	// Print takes the place of the logger for what scripts print.
@@ -62,6 +62,10 @@ type Runtime struct {
 	errors  errorLog
 	// included holds the files of [Runtime.Include].
 	included map[string][]byte
+	// Reloads and Refusals count the reloads that were applied, and those that were not.
+	Reloads, Refusals atomic.Int64
+	// closedAtCensus is how many agents had been closed when kept memory was last added up for that reason.
+	closedAtCensus int64
 
 	// loading lets one load run at a time; swapping guards staged, and is held while a version is applied.
 	loading, swapping sync.Mutex
@@ -70,14 +74,14 @@ type Runtime struct {
 
 // New returns a runtime that has no scripts until [Runtime.Start].
 func New(fsys fs.FS, config Config) (*Runtime, error) {
-	if config.Workers < 0 || config.Budget < 0 || config.LoadBudget < 0 || config.AgentMemory < 0 || config.TotalMemory < 0 {
+	if config.Workers < 0 || config.Budget < 0 || config.LoadBudget < 0 || config.AgentMemory < 0 || config.TotalMemory < 0 || config.AsyncLimit < 0 {
 		return nil, bt.Diagnostics{{Code: "bad-option", Message: "the number of workers, the budgets and the limits cannot be negative"}}
 	}
 	if slices.Contains(config.Leaves, nil) || slices.Contains(config.Kinds, nil) || slices.Contains(config.Trees, nil) {
 		return nil, bt.Diagnostics{{Code: "bad-option", Message: "one of the host's leaves, kinds or trees is nil"}}
 	}
 	if fsys == nil {
-		return nil, bt.Diagnostics{{Code: "unreadable", Message: "there is no file system to load from", Hint: "give os.DirFS(folder), or an embed.FS"}}
+		return nil, errNoFiles()
 	}
 	if err := vm.Check(); err != nil {
 		return nil, bt.Diagnostics{{Code: "bad-build", Message: err.Error(), Hint: "require that version in go.mod", Cause: err}}
@@ -99,16 +103,21 @@ func New(fsys fs.FS, config Config) (*Runtime, error) {
 	return rt, nil
 }
 
+func errNoFiles() error {
+	return bt.Diagnostics{{Code: "unreadable", Message: "there is no file system to load from", Hint: "give os.DirFS(folder), or an embed.FS"}}
+}
+
 func (rt *Runtime) newCrowd() {
 	if rt.Crowd = bt.NewCrowd(); rt.Workers > 0 {
 		rt.Crowd = bt.NewParallelCrowd(rt.Workers)
 	}
 	rt.Crowd.Seed, rt.Crowd.Codec, rt.Crowd.Heap, rt.Crowd.OnError = rt.Seed, newCodec(rt.Config), heap{rt}, rt.errors.count
+	rt.Crowd.AsyncLimit, rt.closedAtCensus = rt.AsyncLimit, 0
 }
 
 // Start loads the first version. After an error, [Runtime.Current] holds what could be loaded, for a checker.
 func (rt *Runtime) Start() error {
-	next, err := rt.load(nil)
+	next, err := rt.load(rt.FS, nil)
 	rt.current.Store(next.Version)
 	rt.Crowd.SetScripts(next.scripts)
 	return err
@@ -142,11 +151,20 @@ func (rt *Runtime) Spawn(name string, actor any, options ...bt.SpawnOption) (*bt
 	return rt.Crowd.Spawn(tree, actor, options...)
 }
 
-// Tick ticks the crowd, and logs the errors that are new.
-func (rt *Runtime) Tick(dt time.Duration) error {
-	err := rt.Crowd.Tick(dt)
+// Ticked follows a tick of the crowd, and returns its error. It logs the errors that are new, and brings the metrics up
+// to date.
+func (rt *Runtime) Ticked(err error) error {
+	if rt.Crowd.Busy() {
+		return err
+	}
 	if err != nil {
 		rt.errors.flush(false)
+	}
+	rt.Runner.Publish()
+	const turnover = 16
+	if s := rt.Crowd.Stats(); s.Closed-rt.closedAtCensus > int64(s.Agents/turnover) {
+		rt.closedAtCensus = s.Closed
+		rt.Runner.Memory.Count(rt.Crowd, false)
 	}
 	return err
 }

@@ -1,7 +1,11 @@
 package host
 
 import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
 
@@ -37,6 +41,28 @@ func (v *Version) Tree(name string) (*bt.Tree, error) {
 	return nil, fmt.Errorf("the tree %q has not been compiled", name)
 }
 
+// Digest returns the hash of the version's files.
+func (v *Version) Digest() string { return v.scripts.Digest }
+
+// publish hashes the files that run, apart from what a checkout or an editor may change of their text.
+func publish(program *script.Program, included map[string][]byte) *bt.Scripts {
+	scripts, hash := &bt.Scripts{Files: map[string][]byte{}}, sha256.New()
+	maps.Copy(scripts.Files, included)
+	for _, name := range slices.Sorted(maps.Keys(program.Files)) {
+		file := program.Files[name]
+		if file == nil {
+			continue
+		}
+		if scripts.Files[name] = file.Source; !script.IsDefinitions(file.Source) {
+			text := bytes.ReplaceAll(bytes.TrimPrefix(file.Source, []byte("\uFEFF")), []byte("\r\n"), []byte("\n"))
+			hash.Write(fmt.Appendf(nil, "%s\x00%d\x00", name, len(text)))
+			hash.Write(text)
+		}
+	}
+	scripts.Digest = hex.EncodeToString(hash.Sum(nil)[:16])
+	return scripts
+}
+
 // staged is a version that is ready to be swapped in.
 type staged struct {
 	*Version
@@ -46,25 +72,19 @@ type staged struct {
 }
 
 // load makes the version after base, which may be nil. It changes nothing that agents use.
-func (rt *Runtime) load(base *Version) (*staged, error) {
+func (rt *Runtime) load(fsys fs.FS, base *Version) (*staged, error) {
 	setup, problems := rt.setup()
 	next := &staged{Version: &Version{Number: 1}}
 	if base != nil {
 		next.Number, setup.Known = base.Number+1, base.Program.Files
 	}
-	program, err := script.Load(rt.FS, setup)
+	program, err := script.Load(fsys, setup)
 	var roots []constant.Root
 	if err == nil {
 		roots = program.Roots()
 	}
 	next.Program, next.constants = program, constant.Build(roots)
-	next.scripts = &bt.Scripts{Files: map[string][]byte{}}
-	maps.Copy(next.scripts.Files, rt.included)
-	for name, file := range program.Files {
-		if file != nil {
-			next.scripts.Files[name] = file.Source
-		}
-	}
+	next.scripts = publish(program, rt.included)
 	if base != nil {
 		next.patch = constant.Pair(base.constants, next.constants)
 		next.changed = program.Changed(base.Program)

@@ -24,7 +24,7 @@ func NewRunner(settings Settings, workers int, memory *Memory) *Runner {
 	r := &Runner{Settings: settings, Memory: memory}
 	for range workers {
 		w := NewWorker(settings)
-		w.memory = memory
+		w.memory, w.granted = memory, w.Fuel
 		r.workers = append(r.workers, w)
 	}
 	return r

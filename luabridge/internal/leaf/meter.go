@@ -101,7 +101,7 @@ func (w *Worker) strike(l *binding, err *lua.Error) {
 // shareForExit gives an exit a share of a budget, to clean up after a leaf that spent it all. The share is halved by
 // each exit that spends it, so that many of them together still end soon.
 func (w *Worker) shareForExit() {
-	w.Fuel = max(w.Fuel, w.Budget/exitShare>>max(w.overruns-1, 0), w.Budget/leastShare)
+	w.refuel(max(w.Fuel, w.Budget/exitShare>>max(w.overruns-1, 0), w.Budget/leastShare))
 }
 
 // A large result costs a unit for resultBytesPerUnit, and at most the resultShare part of a budget, so that a list of

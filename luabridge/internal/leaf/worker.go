@@ -37,6 +37,7 @@ type Worker struct {
 	Seed uint64
 
 	meter
+	ledger
 	memory *Memory
 	walker lua.Walker
 	// board is the current run's bb, if it is of that blackboard.
@@ -72,7 +73,8 @@ func (w *Worker) begin(r bt.Run) {
 }
 
 func (w *Worker) beginTick() {
-	w.agent, w.stamp, w.Fuel, w.Room = w.Run.Agent(), w.Run.Stamp(), w.Budget, 0
+	w.refuel(w.Budget)
+	w.agent, w.stamp, w.Room = w.Run.Agent(), w.Run.Stamp(), 0
 	if w.eventful || w.InCall() {
 		w.Reset()
 		w.clearMeter()
