@@ -28,6 +28,20 @@ func ExampleRuntime_TickFor() {
 	// Output: 1 1 1 0
 }
 
+func ExampleRuntime_Forget() {
+	rt := must(luabridge.Load(script(hunter), luabridge.Expose[Wolf](nil)))
+	dead := &Wolf{ID: 2}
+	rival, corpse := must(rt.Spawn("wolf", &Wolf{Pack: []*Wolf{dead}})), must(rt.Spawn("corpse", dead))
+	succeed(rt.Tick(time.Second))
+
+	succeed(corpse.Close())
+	rt.Forget(dead)
+	*dead = Wolf{ID: 3} // back in the pool, and safe to use again
+
+	fmt.Println(rival.Blackboard().Get("target"), rival.Blackboard().Get("threat"))
+	// Output: nil {}
+}
+
 func ExampleRuntime_SaveAll() {
 	alpha, beta := &Wolf{ID: 1}, &Wolf{ID: 2}
 	codec := luabridge.Codec(wolves{1: alpha, 2: beta})

@@ -31,3 +31,11 @@ func (rt *Runtime) SetTree(agent *bt.Agent, name string) error {
 	}
 	return agent.SetTree(tree)
 }
+
+// Forget removes those handles or ids from all that agents and squads keep: keys and variables become nil, entries that
+// are keyed by them go, and lists close up. It acts at once, or from inside a tick as that ends, and the host may then
+// use the values again for other entities. It does not close their agents.
+//
+// An id is a string, a struct, or an integer beyond 2⁵³. Scripts cannot tell a smaller integer from any other number,
+// so Forget passes over one, and logs an error.
+func (rt *Runtime) Forget(values ...any) { rt.host.Forget(values) }

@@ -72,6 +72,7 @@ func simClass() *class[*sim] {
 	}, map[string]func(*sim, args) lua.Value{
 		"spawn": (*sim).spawn, "tick": (*sim).tick, "run_until": (*sim).runUntil, "each_tick": (*sim).eachTick,
 		"global": (*sim).defineGlobal, "stub": (*sim).stub, "reload": (*sim).reload, "squad": (*sim).squad,
+		"save": (*sim).save, "restore": (*sim).restore, "forget": (*sim).forget,
 	})
 }
 
@@ -128,11 +129,17 @@ func (s *sim) treeFor(a args) (tree *bt.Tree, title string) {
 	default:
 		a.refuse(1, "a tree, its name or a node")
 	}
-	def, err := s.library().Definition(name)
-	check(err)
-	tree, err = s.Compile(def)
+	tree, err := s.treeNamed(name)
 	check(err)
 	return tree, title
+}
+
+func (s *sim) treeNamed(name string) (*bt.Tree, error) {
+	def, err := s.library().Definition(name)
+	if err != nil {
+		return nil, err
+	}
+	return s.Compile(def)
 }
 
 // define gives a node a tree of its own, and returns its name.

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 
 	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/luabridge/internal/forget"
 	"github.com/btlua/btlua/luabridge/internal/gotype"
 	"github.com/btlua/btlua/luabridge/internal/leaf"
 	"github.com/btlua/btlua/luabridge/internal/lua"
@@ -53,10 +54,11 @@ type Config struct {
 type Runtime struct {
 	// Config and FS are read by each load.
 	Config
-	FS     fs.FS
-	Crowd  *bt.Crowd
-	Types  *gotype.Registry
-	Runner *leaf.Runner
+	FS        fs.FS
+	Crowd     *bt.Crowd
+	Types     *gotype.Registry
+	Runner    *leaf.Runner
+	Forgetter *forget.Forgetter
 
 	current atomic.Pointer[Version]
 	errors  errorLog
@@ -66,6 +68,7 @@ type Runtime struct {
 	Reloads, Refusals atomic.Int64
 	// closedAtCensus is how many agents had been closed when kept memory was last added up for that reason.
 	closedAtCensus int64
+	warned         atomic.Bool
 
 	// loading lets one load run at a time; swapping guards staged, and is held while a version is applied.
 	loading, swapping sync.Mutex
@@ -113,6 +116,7 @@ func (rt *Runtime) newCrowd() {
 	}
 	rt.Crowd.Seed, rt.Crowd.Codec, rt.Crowd.Heap, rt.Crowd.OnError = rt.Seed, newCodec(rt.Config), heap{rt}, rt.errors.count
 	rt.Crowd.AsyncLimit, rt.closedAtCensus = rt.AsyncLimit, 0
+	rt.Forgetter = forget.New(rt.Crowd)
 }
 
 // Start loads the first version. After an error, [Runtime.Current] holds what could be loaded, for a checker.
@@ -167,6 +171,20 @@ func (rt *Runtime) Ticked(err error) error {
 		rt.Runner.Memory.Count(rt.Crowd, false)
 	}
 	return err
+}
+
+// Forget passes over what cannot stand for an entity, and logs that once.
+func (rt *Runtime) Forget(entities []any) {
+	values := make([]bt.Value, 0, len(entities))
+	for _, x := range entities {
+		v := bt.ValueOf(x)
+		if err := forget.Check(v); err == nil {
+			values = append(values, v)
+		} else if !rt.warned.Swap(true) {
+			rt.Logger.Error(err.Error(), "hint", "an entity is a pointer, a struct, a string or an integer beyond 2^53")
+		}
+	}
+	rt.Forgetter.Forget(values...)
 }
 
 // Errors returns each error that agents have had under this version, with its count. Any goroutine may call it.
