@@ -180,6 +180,25 @@ func (a *Agent) Close() error {
 	})
 }
 
+// Discard is [Agent.Close] without the exits, for an agent that has been saved and goes on elsewhere, where its runs will
+// end. Async work is still cancelled.
+func (a *Agent) Discard() {
+	_ = a.crowd.outsideTick(a, func() *Diagnostic { // no exit runs, so none can fail
+		if a.hasStates {
+			for _, s := range a.extra.states {
+				if work, ok := s.value.Object().(interface{ abandon(*Crowd) }); ok {
+					work.abandon(a.crowd)
+				}
+			}
+			a.extra.states, a.hasStates = nil, false
+		}
+		clear(a.state)
+		a.status = 0
+		a.crowd.remove(a)
+		return nil
+	})
+}
+
 // SetTree is [Agent.Reset], and also gives the agent another tree. It keeps its blackboard, but for the keys private to
 // subtrees, and gains the new tree's defaults. Its clock, events, id, label and squad stay.
 func (a *Agent) SetTree(tree *Tree) error {

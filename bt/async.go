@@ -23,15 +23,14 @@ func Async[T any](
 ) *Leaf {
 	type call struct {
 		job
-		cancel context.CancelFunc
 		result T
 		err    error
 	}
 	enter := func(r Run) {
 		work, crowd := start(r), r.agent.crowd
 		ctx, cancel := context.WithCancel(context.Background())
-		c := &call{cancel: cancel}
-		c.job = job{work: func() { c.result, c.err = work(ctx) }, done: make(chan struct{})}
+		c := &call{}
+		c.job = job{work: func() { c.result, c.err = work(ctx) }, cancel: cancel, done: make(chan struct{})}
 		r.SetState(Object(c))
 		crowd.jobs.add(&c.job, cmp.Or(max(crowd.AsyncLimit, 0), DefaultAsyncLimit))
 	}
@@ -52,8 +51,7 @@ func Async[T any](
 	}
 	exit := func(r Run) {
 		if c, ok := r.State().Object().(*call); ok {
-			r.agent.crowd.jobs.withdraw(&c.job)
-			c.cancel()
+			c.abandon(r.agent.crowd)
 		}
 	}
 	return &Leaf{Name: name, Role: TaskRole, Behavior: Behavior{Enter: enter, Tick: tick, Exit: exit}, Pos: caller()}
@@ -62,12 +60,18 @@ func Async[T any](
 var errGoexit = errors.New("the leaf ended its goroutine (runtime.Goexit)")
 
 type job struct {
-	work func()
-	done chan struct{}
+	work   func()
+	cancel context.CancelFunc
+	done   chan struct{}
 	// crash is why the work did not return.
 	crash error
 	// place is the job's in the queue, if it has had to wait.
 	place *list.Element
+}
+
+func (j *job) abandon(c *Crowd) {
+	c.jobs.withdraw(j)
+	j.cancel()
 }
 
 // jobQueue runs a crowd's async work, first come first served.

@@ -47,7 +47,7 @@ func (b Blackboard) Set(key string, value any) error { return b.SetValue(key, Va
 
 // SetValue is [Blackboard.Set] for a Value.
 func (b Blackboard) SetValue(key string, value Value) error {
-	b.agent.crowd.touch(b.agent, false)
+	b.agent.crowd.touch(Touch{Holder: b.agent, Value: value})
 	s := b.scope()
 	if k, ok := s.slots[key]; ok {
 		b.agent.set(k, value)

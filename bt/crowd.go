@@ -151,7 +151,7 @@ func (c *Crowd) Spawn(tree *Tree, actor any, options ...SpawnOption) (*Agent, er
 
 func (c *Crowd) enlist(a *Agent) {
 	a.followCrowdHistory()
-	c.touch(a, false)
+	c.touch(Touch{Holder: a})
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.agents = append(c.agents, a)
@@ -311,7 +311,7 @@ func (c *Crowd) runStops() (problems Diagnostics) {
 	busy := c.busy
 	c.busy = true
 	for _, s := range stops {
-		c.touch(s.agent, true)
+		c.touch(Touch{Holder: s.agent, Ran: true})
 		if problem := s.do(); problem != nil {
 			problems = append(problems, problem)
 		}

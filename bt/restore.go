@@ -68,7 +68,7 @@ func (c *Crowd) RestoreSquad(save []byte) (*Squad, error) {
 		return nil, err
 	}
 	s := c.Squad(r.squads[0].name)
-	c.touch(s, false)
+	c.touch(Touch{Holder: s})
 	s.update(func() { s.values = r.squads[0].values })
 	return s, nil
 }

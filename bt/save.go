@@ -40,7 +40,7 @@ func (c *Crowd) SaveSquad(s *Squad) ([]byte, error) {
 
 // SaveAll writes those agents, or with none all of them, for [Crowd.RestoreAll]. Beside what each would save on its
 // own, it keeps their actors, through the codec, and all that lies between them: their squads, and the tables that they
-// share. If a value cannot be saved, nothing is written.
+// share. If a value cannot be saved, nothing is written. A slice of agents that is empty, but not nil, saves no one.
 func (c *Crowd) SaveAll(out io.Writer, agents ...*Agent) error {
 	save, err := c.saveWorld(agents, true)
 	if err == nil {
@@ -53,11 +53,9 @@ func (c *Crowd) saveWorld(agents []*Agent, withActors bool) ([]byte, error) {
 	if c.busy {
 		return nil, ErrInTick
 	}
-	squads := c.Squads()
-	if len(agents) == 0 {
-		agents = slices.Collect(c.Agents())
-	} else {
-		squads = squadsOf(agents)
+	squads := squadsOf(agents)
+	if agents == nil {
+		agents, squads = slices.Collect(c.Agents()), c.Squads()
 	}
 	w := &saveWriter{crowd: c, agents: agents}
 	if err := w.numberAgents(); err != nil {

@@ -46,6 +46,8 @@ type Holder interface {
 // Touch says that a holder may have new values.
 type Touch struct {
 	Holder Holder
+	// Value is the one that it was given, if there was just one.
+	Value Value
 	// Ran says that its exits ran, which may have changed whatever it could reach.
 	Ran bool
 }
@@ -75,9 +77,9 @@ type touchLog struct {
 // maxTouches bounds the log of a host that has stopped asking for it.
 const maxTouches = 4096
 
-func (c *Crowd) touch(h Holder, ran bool) {
+func (c *Crowd) touch(t Touch) {
 	if c.touches.on.Load() {
-		c.touches.add(Touch{h, ran})
+		c.touches.add(t)
 	}
 }
 

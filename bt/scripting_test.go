@@ -103,7 +103,8 @@ func TestTouchesAreKnownUntilATick(t *testing.T) {
 	touches, known := c.Touches()
 	assert.True(t, known)
 	assert.Equal(t, []bt.Touch{
-		{Holder: all[0].Agent}, {Holder: all[1].Agent}, {Holder: all[2].Agent, Ran: true}, {Holder: c.Squad("s")}, {Holder: late.Agent},
+		{Holder: all[0].Agent, Value: bt.Int(1)}, {Holder: all[1].Agent, Value: bt.Int(1)}, {Holder: all[2].Agent, Ran: true},
+		{Holder: c.Squad("s"), Value: bt.Int(1)}, {Holder: late.Agent},
 	}, touches)
 	for _, change := range []func(){
 		func() { tickCrowd(t, c, 1) }, func() { late.play(1) }, func() { _ = late.Restore(late.save()) }, func() { _, _ = c.Apply(nil, nil) },

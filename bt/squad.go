@@ -195,7 +195,7 @@ func (s *Squad) Set(key string, value any) error {
 	default:
 		s.values[key] = v
 	}
-	s.crowd.touch(s, false)
+	s.crowd.touch(Touch{Holder: s, Value: v})
 	if s.changes.Add(1); had == 0 || len(s.values) == 0 {
 		s.update(func() {})
 	}

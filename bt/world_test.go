@@ -2,6 +2,7 @@ package bt_test
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -158,6 +159,31 @@ func TestAWorldIsRestoredWholeOrNotAtAll(t *testing.T) {
 	require.NoError(t, all[2].Close())
 	require.ErrorIs(t, c.SaveAll(&out, all[2].Agent), bt.ErrClosed)
 	assert.Zero(t, out.Len())
+}
+
+func TestAnEmptyPartyIsNotEveryone(t *testing.T) {
+	c, all := band(t)
+	agents, err := bt.NewCrowd().RestoreAll(bytes.NewReader(saveWorld(t, c, []*bt.Agent{}...)), only(all[0].Tree()))
+	require.NoError(t, err)
+	assert.Empty(t, agents)
+}
+
+func TestADiscardedAgentRunsNoExits(t *testing.T) {
+	cancelled := make(chan struct{})
+	search := bt.Async("search", func(bt.Run) func(context.Context) (int, error) {
+		return func(ctx context.Context) (int, error) {
+			<-ctx.Done()
+			close(cancelled)
+			return 0, nil
+		}
+	}, func(bt.Run, int, error) bt.Status { return bt.Success })
+	n := spawnIn(t, bt.NewCrowd(), compile(t, bt.Parallel(act("a", "R"), search)), bt.WithSquad("s")).expect("a R")
+	n.Discard()
+	<-cancelled
+	require.NoError(t, n.Close())
+	assert.Empty(t, n.flush())
+	assert.Empty(t, n.crowd.Squads())
+	assert.Zero(t, n.crowd.Stats().Agents)
 }
 
 func TestACheckpointTakesTheSameAgentsBack(t *testing.T) {

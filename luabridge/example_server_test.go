@@ -50,6 +50,9 @@ func ExampleRuntime_SaveAll() {
 
 	var save bytes.Buffer
 	succeed(here.SaveAll(&save, party...))
+	for _, agent := range party {
+		agent.Discard()
+	}
 	arrived, err := there.RestoreAll(&save)
 
 	fmt.Println(len(arrived), len(there.Crowd().Squad("pack").Members()), err)

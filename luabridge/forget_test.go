@@ -136,7 +136,7 @@ func TestNobodyKeepsTheForgottenWhateverTheHostDoesBetweenCalls(t *testing.T) {
 			if bb.boss and bb.boss.bag then bb.boss.bag.by = actor end
 			bt.squad.last, bb.bag, bb.boss = { actor }, nil, nil
 		end })`)
-	rapid.Check(t, func(t *rapid.T) {
+	forAll(t, func(t *rapid.T) {
 		g, err := newGame(t, scripts)
 		require.NoError(t, err)
 		dice, units := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0)), []*Unit{{}, {}, {}, {}, {}, {}}

@@ -43,6 +43,9 @@
 ---@field global fun(self: scenario.Sim, name: string, value: any) Stands in for a global of the game's.
 ---@field stub fun(self: scenario.Sim, leaf: string, result: bt.Status|boolean|bt.LeafFunction) Replaces or supplies a leaf.
 ---@field reload fun(self: scenario.Sim, files?: table<string, string|false>): boolean, string? Reloads with those sources.
+---@field save fun(self: scenario.Sim): userdata Saves every agent and squad.
+---@field restore fun(self: scenario.Sim, save: userdata) Takes every agent and squad back to a save. Their npcs stay valid.
+---@field forget fun(self: scenario.Sim, ...: any) Removes those actors or ids from all that agents and squads keep.
 ---@field squad fun(self: scenario.Sim, name: string): scenario.Squad
 
 ---Lua's assert. In a scenario it also has busted's words, such as assert.equal and assert.is_not_nil.

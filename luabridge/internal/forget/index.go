@@ -53,6 +53,10 @@ func (x *index) update(crowd *bt.Crowd) {
 		x.rebuild(crowd)
 		return
 	}
+	for _, t := range touches { // an exit may have changed a table that it was given, and then let go of it
+		x.current = x.placeOf(t.Holder)
+		x.walk(bt.Site{}, t.Value)
+	}
 	for _, t := range touches {
 		place := x.placeOf(t.Holder)
 		x.listed = append(x.listed, place)
@@ -100,20 +104,21 @@ func (x *index) placeOf(h bt.Holder) int32 {
 	return x.enrol(h)
 }
 
-func (x *index) surveyListed() {
-	meet := x.meet
-	visit := func(_ bt.Site, v bt.Value) bt.Value {
-		for meet(v); len(x.stack) > 0; {
-			h := x.stack[len(x.stack)-1]
-			x.stack[len(x.stack)-1], x.stack = nil, x.stack[:len(x.stack)-1]
-			if t, isTable := h.(*lua.Table); isTable {
-				t.Each(x.strings, meet)
-			} else {
-				h.Map(meet)
-			}
+func (x *index) walk(_ bt.Site, v bt.Value) bt.Value {
+	for x.meet(v); len(x.stack) > 0; {
+		h := x.stack[len(x.stack)-1]
+		x.stack[len(x.stack)-1], x.stack = nil, x.stack[:len(x.stack)-1]
+		if t, isTable := h.(*lua.Table); isTable {
+			t.Each(x.strings, x.meet)
+		} else {
+			h.Map(x.meet)
 		}
-		return v
 	}
+	return v
+}
+
+func (x *index) surveyListed() {
+	visit := x.walk
 	for i := 0; i < len(x.listed); i++ {
 		if x.current = x.listed[i]; x.members[x.current].mark != x.survey {
 			x.members[x.current].mark = x.survey
