@@ -25,6 +25,7 @@ func TestChromium(t *testing.T) {
 		{"edits while paused", editsWhilePaused},
 		{"squads", squads},
 		{"scores", scores},
+		{"machine", machine},
 		{"whole words", wholeWords},
 		{"large tree", largeTree},
 		{"keyboard", keyboard},

@@ -104,8 +104,9 @@ class TreeView {
       else if (x != null) this.camera.shift(x - anchor.x, y - anchor.y);
     }
     for (const node of visible) this.paint(node);
-    for (const { node, element } of this.arrows) {
-      element?.classList.toggle("taken", this.status(node) === "success");
+    for (const { node, from, element } of this.arrows) {
+      const left = !(node.transition.from?.length > 1) || this.status(from) !== "idle";
+      element?.classList.toggle("taken", left && this.status(node) === "success");
       element?.classList.toggle("chosen", node.path === this.chosen);
     }
     this.caption();
