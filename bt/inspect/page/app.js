@@ -72,7 +72,7 @@ function visitStop({ agent, node, file, line }, continued) {
 
 /** Shows the view in the address. A scenario is played up to its tick, if need be. */
 async function openLink() {
-  address.cancel();
+  address.accept();
   const view = Link.read();
   if (view.scenario != null) ordering++;
   choose(view, true);

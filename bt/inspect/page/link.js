@@ -19,9 +19,10 @@ class Link {
     this.pushing = true;
   }
 
-  /** Forgets a view that waits to be written, once the user has gone elsewhere. */
-  cancel() {
+  /** Takes the address as it is, and forgets a view that waits to be written. */
+  accept() {
     this.waiting = this.pushing = null;
+    this.known = location.hash;
   }
 
   /** Browsers limit how often the address may change, so a drag writes it only now and then. */
@@ -32,6 +33,7 @@ class Link {
   }
 
   flush() {
+    if (location.hash !== this.known) return; // the user has gone elsewhere, and the page is about to hear of it
     if (this.waiting && this.waiting !== (location.hash || "#")) {
       history[this.pushing ? "pushState" : "replaceState"](null, "", this.waiting);
       this.timer ??= setTimeout(() => {
@@ -39,6 +41,6 @@ class Link {
         this.flush();
       }, 100);
     }
-    if (this.waiting) this.cancel();
+    if (this.waiting) this.accept();
   }
 }
