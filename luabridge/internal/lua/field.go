@@ -113,6 +113,9 @@ func (f *Field) reaches(m *Machine, known *memberOf, object Value) bool {
 }
 
 func (f *Field) inherited(m *Machine, t *Table) Value {
+	if t.Intercepted() {
+		return m.Index(&f.Site, t.Value(), f.Key, f.Access)
+	}
 	if v := t.Field(&f.Name); !v.IsNil() || t.meta == nil {
 		return v
 	}

@@ -15,7 +15,8 @@ type guard struct {
 	original *Table
 	within   []*Table
 	// declared holds the globals that a script set to nil.
-	declared map[string]bool
+	declared    map[string]bool
+	interceptor Interceptor
 }
 
 var (

@@ -65,6 +65,15 @@ func (m *Machine) RawGet(t *Table, key Value) Value {
 
 // Index evaluates object[key].
 func (m *Machine) Index(site *Site, object, key Value, access syntax.Access) Value {
+	v := m.index(site, object, key, access)
+	if t, ok := AsTable(object); ok && t.Intercepted() {
+		m.At = site
+		return t.more.guard.interceptor.Read(m, key, v, access)
+	}
+	return v
+}
+
+func (m *Machine) index(site *Site, object, key Value, access syntax.Access) Value {
 	m.At = site
 	for depth := range maxMetaChain {
 		t, ok := AsTable(object)
@@ -145,6 +154,9 @@ func (m *Machine) SetIndex(site *Site, object, key, value Value, name *Name) {
 			m.Charge(keyCost(key))
 			class.SetIndex(m, object, key, value)
 			return
+		}
+		if t.Intercepted() {
+			value = t.more.guard.interceptor.Write(m, key, value)
 		}
 		if object = metamethod(object, &events.newindex); object.IsNil() || !t.Get(key).IsNil() {
 			if !t.guarded() || m.changes(t, key, value, func() string { return site.target(depth) }) {
