@@ -16,6 +16,7 @@ import (
 	"github.com/btlua/btlua/luabridge"
 	"github.com/btlua/btlua/luabridge/check/internal/luacats"
 	"github.com/btlua/btlua/luabridge/check/internal/survey"
+	"github.com/btlua/btlua/luabridge/internal/definitions"
 	"github.com/btlua/btlua/luabridge/internal/host"
 	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
 	"github.com/btlua/btlua/luabridge/internal/script"
@@ -48,7 +49,7 @@ type checker struct {
 	Host
 	fsys     fs.FS
 	files    map[string]*script.File
-	declared *luacats.Declarations
+	declared *definitions.Declarations
 	// broken holds the load errors.
 	broken bt.Diagnostics
 }
@@ -56,7 +57,7 @@ type checker struct {
 // Scripts checks the scripts and scenario files in fsys. It loads them, which runs the top level of each file, but
 // ticks nothing.
 func Scripts(fsys fs.FS, game Host) Report {
-	c := &checker{Host: game, fsys: fsys, files: map[string]*script.File{}, declared: luacats.New()}
+	c := &checker{Host: game, fsys: fsys, files: map[string]*script.File{}, declared: definitions.New()}
 	if fsys != nil {
 		c.read()
 	}
@@ -141,23 +142,7 @@ func (c *checker) declareHost() error {
 
 // standIns is the option that gives what the definitions declare, where the host does not give it itself.
 func (c *checker) standIns(config *host.Config) {
-	config.Leaves = union(config.Leaves, c.declared.Leaves, func(l *bt.Leaf) string { return l.Name })
-	config.Kinds = union(config.Kinds, c.declared.Kinds, func(k *bt.Kind) string { return k.Name })
-	config.Trees = union(config.Trees, c.declared.Trees, func(t *bt.Definition) string { return t.Name })
-	for name, global := range c.declared.Globals {
-		if config.Globals[name] == nil {
-			luabridge.Global(name, global.Value)(config)
-		}
-	}
-}
-
-func union[T any](given, declared []T, name func(T) string) []T {
-	names := map[string]bool{}
-	return slices.DeleteFunc(slices.Concat(given, declared), func(x T) bool {
-		repeat := names[name(x)]
-		names[name(x)] = true
-		return repeat
-	})
+	c.declared.Complete(config, func(_, luaType string) bt.Value { return c.declared.Sample(luaType) })
 }
 
 // loadScenarios reports what btlua run would refuse, and returns the files that were compiled on the way.
@@ -176,7 +161,7 @@ func (c *checker) load() *host.Version {
 	config.Interpret = true // nothing ticks, so specialising the leaves would only take time
 	if !c.known() {
 		// The load of the scenarios has reported each missing leaf that none of them may supply.
-		config.Substitute = func(name string, leaf *bt.Leaf) *bt.Leaf { return cmp.Or(leaf, luacats.Unseen(name)) }
+		config.Substitute = func(name string, leaf *bt.Leaf) *bt.Leaf { return cmp.Or(leaf, definitions.Unsupplied(name)) }
 	}
 	rt, err := host.New(c.fsys, config)
 	if err == nil {

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/btlua/btlua/bt"
-	"github.com/btlua/btlua/luabridge/check/internal/luacats"
 	"github.com/btlua/btlua/luabridge/check/internal/survey"
+	"github.com/btlua/btlua/luabridge/internal/definitions"
 	"github.com/btlua/btlua/luabridge/internal/script"
 )
 
@@ -101,7 +101,7 @@ var directive = regexp.MustCompile(`(?:<!)?--\s*btlua:\s*ignore(-file)?\s+(\w[\w
 
 // silences reads a file's directives. One with a line to itself is for the next line that is not a comment.
 func silences(source []byte) map[silence]bool {
-	found, lines := map[silence]bool{}, luacats.Lines(source)
+	found, lines := map[silence]bool{}, definitions.Lines(source)
 	var waiting []string
 	for i, line := range lines {
 		if match := directive.FindStringSubmatch(line); match != nil {

@@ -7,8 +7,8 @@ import (
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/internal/suggest"
 	"github.com/btlua/btlua/internal/trait"
-	"github.com/btlua/btlua/luabridge/check/internal/luacats"
 	"github.com/btlua/btlua/luabridge/check/internal/survey"
+	"github.com/btlua/btlua/luabridge/internal/definitions"
 	"github.com/btlua/btlua/luabridge/internal/lua"
 	"github.com/btlua/btlua/luabridge/internal/script"
 )
@@ -147,7 +147,7 @@ func (u *uses) constant(n *bt.Node, name string, value bt.Value, declared bt.Typ
 		u.Lists[text] = true
 	}
 	if _, names := accesses[survey.ActorName]; names && isText {
-		u.Member(n.Pos, luacats.Actor, text)
+		u.Member(n.Pos, definitions.Actor, text)
 	}
 	if at, assigns := accesses[survey.Assign]; assigns {
 		u.Fail(at, "frozen-write", portHint, "cannot set p.%s: it is a constant at %v, and parameters are frozen", name, n.Pos)

@@ -11,12 +11,13 @@ import (
 	"time"
 
 	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/luabridge/internal/definitions"
 	"github.com/btlua/btlua/luabridge/internal/gotype"
 	"github.com/btlua/btlua/luabridge/internal/host"
 )
 
 // Actor is the class of a leaf's first argument.
-const Actor = "bt.Actor"
+const Actor = definitions.Actor
 
 // hostWriter writes a class for each Go type that scripts can reach.
 type hostWriter struct {

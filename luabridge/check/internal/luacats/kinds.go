@@ -1,15 +1,16 @@
-// Package luacats writes and reads LuaCATS, the annotations from which lua-language-server learns an API.
+// Package luacats writes LuaCATS, the annotations from which lua-language-server learns an API.
 package luacats
 
 import (
 	"cmp"
-	_ "embed"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
+	_ "embed"
 
 	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/luabridge/internal/definitions"
 )
 
 //go:embed bt.lua.tmpl
@@ -154,7 +155,7 @@ func quote(s string) string {
 
 // fieldName quotes the names that ---@field would take for a word of its own.
 func fieldName(name string) string {
-	if identifier.MatchString(name) && !slices.Contains(scopes, name) {
+	if identifier.MatchString(name) && !slices.Contains(definitions.Scopes, name) {
 		return name
 	}
 	return "[" + quote(name) + "]"

@@ -8,7 +8,7 @@ import (
 
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/internal/suggest"
-	"github.com/btlua/btlua/luabridge/check/internal/luacats"
+	"github.com/btlua/btlua/luabridge/internal/definitions"
 	"github.com/btlua/btlua/luabridge/internal/lua"
 	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
 	"github.com/btlua/btlua/luabridge/internal/script"
@@ -90,7 +90,7 @@ func (w *walker) call(e *ast.FuncCallExpr) (result, item value) {
 	case object.kind == board && len(args) > 1 && name == "set":
 		w.key(w.at(e), args[1], WriteKey)
 	case callee.kind == typed:
-		result = ofType(luacats.Result(callee.name))
+		result = ofType(definitions.SignatureOf(callee.name).Result)
 	case w.closure == nil:
 		if isFunction && len(args) > 0 && iterates(fn) {
 			item = w.item(args[0])

@@ -6,7 +6,7 @@ import (
 	"github.com/yuin/gopher-lua/ast"
 
 	"github.com/btlua/btlua/bt"
-	"github.com/btlua/btlua/luabridge/check/internal/luacats"
+	"github.com/btlua/btlua/luabridge/internal/definitions"
 	"github.com/btlua/btlua/luabridge/internal/leaf"
 	"github.com/btlua/btlua/luabridge/internal/lua"
 	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
@@ -166,9 +166,9 @@ func (w *walker) index(pos bt.Pos, object, key value) value {
 	case object.kind == params && named:
 		w.note(name, Read, pos)
 		return value{kind: param, name: name}
-	case object.kind == typed && key.kind == param && object.name == luacats.Actor:
+	case object.kind == typed && key.kind == param && object.name == definitions.Actor:
 		w.note(key.name, ActorName, pos)
-	case object.kind == typed && named && luacats.Item(object.name) == "":
+	case object.kind == typed && named && definitions.Item(object.name) == "":
 		return ofType(w.Member(pos, object.name, name).Type)
 	case isTable && key.kind == constant && key.lua != nil:
 		if v, sure := field(t, key.value()); sure {

@@ -16,7 +16,7 @@ import (
 
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/internal/suggest"
-	"github.com/btlua/btlua/luabridge/check/internal/luacats"
+	"github.com/btlua/btlua/luabridge/internal/definitions"
 	"github.com/btlua/btlua/luabridge/internal/lua"
 	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
 	"github.com/btlua/btlua/luabridge/internal/script"
@@ -32,7 +32,7 @@ type Survey struct {
 	Leaves map[*bt.Leaf]*Leaf
 
 	program  *script.Program
-	declared *luacats.Declarations
+	declared *definitions.Declarations
 	// handles gives the types of the host's globals by value, for scripts that keep one in a local.
 	handles map[unsafe.Pointer]string
 	// modules holds what each file returned, and the bt module.
@@ -90,7 +90,7 @@ type globalRead struct {
 }
 
 // Of surveys a program. Promised names the globals that the game will give, though the program was loaded without them.
-func Of(program *script.Program, declared *luacats.Declarations, promised []string) *Survey {
+func Of(program *script.Program, declared *definitions.Declarations, promised []string) *Survey {
 	s := &Survey{
 		Lists: map[string]bool{}, Leaves: map[*bt.Leaf]*Leaf{}, program: program, declared: declared, handles: map[unsafe.Pointer]string{},
 		assigned: map[string]bool{}, followed: map[call]value{}, heard: map[call][]Mention{}, variants: map[*lua.Function]int{},
@@ -118,7 +118,7 @@ func Of(program *script.Program, declared *luacats.Declarations, promised []stri
 }
 
 func (s *Survey) leaves() {
-	actor, bb := value{kind: typed, name: luacats.Actor}, value{kind: board}
+	actor, bb := value{kind: typed, name: definitions.Actor}, value{kind: board}
 	args := []value{actor, bb, {kind: params}, {kind: run}}
 	known, scores := map[*lua.Function]bool{}, map[*bt.Leaf]bool{}
 	for _, n := range s.program.Nodes {
@@ -197,7 +197,7 @@ func (s *Survey) Warn(pos bt.Pos, code, hint, format string, args ...any) {
 }
 
 // Member looks a name up in a type, and reports it if it is surely missing.
-func (s *Survey) Member(pos bt.Pos, luaType, name string) luacats.Member {
+func (s *Survey) Member(pos bt.Pos, luaType, name string) definitions.Member {
 	member, missing := s.declared.Member(luaType, name)
 	if missing != nil && missing.Scripted {
 		s.Warn(pos, "unknown-member", missing.Hint, "%s", missing.Message)

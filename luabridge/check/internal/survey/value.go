@@ -2,7 +2,7 @@ package survey
 
 import (
 	"github.com/btlua/btlua/bt"
-	"github.com/btlua/btlua/luabridge/check/internal/luacats"
+	"github.com/btlua/btlua/luabridge/internal/definitions"
 	"github.com/btlua/btlua/luabridge/internal/lua"
 	"github.com/btlua/btlua/luabridge/internal/script"
 )
@@ -104,7 +104,7 @@ func (s *Survey) item(v value) value {
 	case v.kind == param || v.kind == inParam:
 		return value{kind: inParam, name: v.name}
 	case v.kind == typed:
-		return ofType(luacats.Item(v.name))
+		return ofType(definitions.Item(v.name))
 	}
 	return value{}
 }

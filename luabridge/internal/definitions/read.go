@@ -1,6 +1,9 @@
-package luacats
+// Package definitions reads LuaCATS annotations: the files of definitions in which a game says what it gives scripts,
+// and the scripts' own classes. The checker and the scenario runner use them in place of the game.
+package definitions
 
 import (
+	"bytes"
 	"cmp"
 	"regexp"
 	"slices"
@@ -10,25 +13,32 @@ import (
 	"github.com/btlua/btlua/luabridge/internal/lua"
 )
 
-// readOnly is the description of a field that scripts may not write.
-const readOnly = "Read-only."
+const (
+	// Actor is the class of a leaf's first argument.
+	Actor = "bt.Actor"
+	// ReadOnly is the description of a field that scripts may not write.
+	ReadOnly = "Read-only."
+)
 
 // Declarations is what the annotations of a set of files say.
 type Declarations struct {
-	// Globals, Leaves, Kinds and Trees stand in for the game's, and come only from files of definitions.
+	// These are the game's, and come only from files of definitions.
 	Globals map[string]Global
-	Leaves  []*bt.Leaf
-	Kinds   []*bt.Kind
-	Trees   []*bt.Definition
+	Modules []string
+	leaves  []*bt.Leaf
+	kinds   []*bt.Kind
+	trees   []*bt.Definition
 
 	classes map[string]*class
+	aliases map[string]string
 	// params holds the types of the parameters of the function that starts on a line.
 	params map[bt.Pos]map[string]string
 }
 
 // Global is a global that definitions declare.
 type Global struct {
-	Type  string
+	Type string
+	// Value is nil unless the global is plain data that the definitions spell out. It is frozen.
 	Value lua.Value
 }
 
@@ -36,6 +46,8 @@ type Global struct {
 type Member struct {
 	Type     string
 	ReadOnly bool
+	// Scripted says that a script declares it, rather than the game.
+	Scripted bool
 }
 
 type class struct {
@@ -47,7 +59,9 @@ type class struct {
 
 // New returns declarations that say nothing.
 func New() *Declarations {
-	return &Declarations{Globals: map[string]Global{}, classes: map[string]*class{}, params: map[bt.Pos]map[string]string{}}
+	return &Declarations{
+		Globals: map[string]Global{}, classes: map[string]*class{}, aliases: map[string]string{}, params: map[bt.Pos]map[string]string{},
+	}
 }
 
 // Lines splits a source as Lua counts its lines.
@@ -56,8 +70,10 @@ func Lines(source []byte) []string {
 	return strings.Split(strings.ReplaceAll(text, "\r", "\n"), "\n")
 }
 
+// Scopes are the words that may come before the name of a field.
+var Scopes = []string{"public", "private", "protected", "package"}
+
 var (
-	scopes    = []string{"public", "private", "protected", "package"}
 	classHead = regexp.MustCompile(`^(?:\([\w, ]*\)\s*)?([^\s:<]+)\s*(<)?(?::\s*([^\s,]+(?:\s*,\s*[^\s,]+)*))?`)
 	// definedName finds, generously, the names that code gives to a table: x.name =, name = and function x:name.
 	definedName = regexp.MustCompile(`\.(\w+)\s*[,=]|(\w+)\s*=[^=]|function\s+[\w.]+[.:](\w+)`)
@@ -68,8 +84,9 @@ type reader struct {
 	*Declarations
 	lines       []string
 	definitions bool
-	// class, declared and paramTypes are what the current block has said; types keeps declared for each line of code.
+	// class, alias, declared and paramTypes are what the current block has said; types keeps declared for each line of code.
 	class      *class
+	alias      string
 	declared   string
 	paramTypes map[string]string
 	types      map[int]string
@@ -78,13 +95,18 @@ type reader struct {
 
 // ReadScript takes in a script's classes and the types of its functions' parameters.
 func (d *Declarations) ReadScript(file string, source []byte) {
-	(&reader{Declarations: d, lines: Lines(source), types: map[int]string{}}).read(file)
+	if bytes.Contains(source, []byte("---")) {
+		(&reader{Declarations: d, lines: Lines(source), types: map[int]string{}}).read(file)
+	}
 }
 
 func (r *reader) read(file string) {
 	for i, line := range r.lines {
 		line = strings.TrimSpace(line)
-		if rest, isDoc := strings.CutPrefix(line, "---"); isDoc {
+		if rest, continues := strings.CutPrefix(line, "---|"); continues && r.alias != "" {
+			option, _ := cutWord(strings.TrimLeft(rest, "+> "))
+			r.aliases[r.alias] = strings.TrimPrefix(r.aliases[r.alias]+"|"+option, "|")
+		} else if rest, isDoc := strings.CutPrefix(line, "---"); isDoc {
 			r.annotation(cutWord(rest))
 		}
 		if strings.HasPrefix(line, "--") {
@@ -93,12 +115,15 @@ func (r *reader) read(file string) {
 		if line != "" {
 			r.bind(bt.Pos{File: file, Line: i + 1}, line)
 		}
-		r.class, r.declared, r.paramTypes = nil, "", nil
+		r.class, r.alias, r.declared, r.paramTypes = nil, "", "", nil
 	}
 }
 
 func (r *reader) annotation(tag, rest string) {
 	switch tag {
+	case "@alias":
+		r.alias, rest = cutWord(rest)
+		r.aliases[r.alias], _ = cutWord(rest)
 	case "@class":
 		if head := classHead.FindStringSubmatch(rest); head != nil {
 			r.declared, r.class = head[1], cmp.Or(r.classes[head[1]], &class{members: map[string]Member{}})
@@ -123,16 +148,23 @@ func (r *reader) annotation(tag, rest string) {
 
 func (r *reader) field(text string) {
 	name, rest := cutWord(text)
-	if slices.Contains(scopes, name) {
+	if slices.Contains(Scopes, name) {
 		name, rest = cutWord(rest)
 	}
-	name = strings.TrimSuffix(name, "?")
 	luaType, doc := cutWord(rest)
+	name, optional := strings.CutSuffix(name, "?")
+	if optional {
+		luaType = orNil(luaType)
+	}
 	if strings.HasPrefix(name, "[") && !strings.HasPrefix(name, `["`) {
 		r.class.open = r.class.open || name != "[integer]" && name != "[number]"
-	} else {
-		r.class.members[strings.Trim(name, `[]"`)] = Member{Type: luaType, ReadOnly: doc == readOnly}
+		return
 	}
+	name = strings.Trim(name, `[]"`)
+	if earlier := r.class.members[name].Type; earlier != "" && earlier != luaType && isFunction(luaType) {
+		luaType = "function" // it is overloaded
+	}
+	r.class.members[name] = Member{Type: luaType, ReadOnly: strings.HasPrefix(doc, ReadOnly), Scripted: !r.definitions}
 }
 
 // bind ties the block to the line of code below it. A class that is a table has what the file's code puts in tables.
@@ -159,27 +191,6 @@ func (r *reader) bind(pos bt.Pos, code string) {
 			r.class.members[name] = Member{}
 		}
 	}
-}
-
-// cutWord cuts a name or a type from the text after it. A type goes on through brackets, and after ":", "," and "|".
-func cutWord(text string) (word, rest string) {
-	text = strings.TrimSpace(text)
-	depth, last := 0, ' '
-	for i, c := range text {
-		switch c {
-		case '(', '[', '{', '<':
-			depth++
-		case ')', ']', '}', '>':
-			depth--
-		case ' ', '\t':
-			if rest = strings.TrimSpace(text[i:]); depth <= 0 && !strings.ContainsRune(":,|", last) && rest[0] != '|' {
-				return text[:i], rest
-			}
-			continue
-		}
-		last = c
-	}
-	return text, ""
 }
 
 // Param returns the annotated type of a parameter of the function that starts at pos, or "".
