@@ -134,11 +134,13 @@ func (a *Agent) Tick(dt time.Duration) (Status, error) {
 	if a.rests(c.step) {
 		c.rested++
 	} else {
-		c.counters.ticked.Add(1)
+		if c.ticked++; c.ticked > c.publishAt {
+			c.publishTicked()
+		}
 		c.busy = true
 		problem = a.tick()
-		if c.busy = false; a.watched != 0 {
-			a.record()
+		if c.busy = false; a.mayHaveChanged() {
+			a.history.look(a)
 		}
 	}
 	if problem == nil && !c.unsettled() {
@@ -234,7 +236,7 @@ func (a *Agent) SetTree(tree *Tree) error {
 // plant gives the agent a tree with that state, and no values.
 func (a *Agent) plant(tree *Tree, state []int64) {
 	if a.history != nil && a.tree.Name() != tree.Name() {
-		*a.history = history{tree: tree}
+		*a.history = history{tree: tree, ring: make([]packedChange, historySize)}
 	}
 	if clear(a.slots); len(a.slots) != len(tree.keys.addresses) {
 		a.slots = make([]Value, len(tree.keys.addresses))

@@ -40,6 +40,8 @@ type Crowd struct {
 	ticks, round int64
 	// rested counts the agents that have rested in this round.
 	rested int64
+	// ticked counts agents' ticks, and is published to counters once it is past publishAt.
+	ticked, publishAt int64
 	// deadline is that of the tick in progress, if it has one. While TickFor is behind, queue holds the agents in the
 	// order of their turns, up to the id queued.
 	deadline *deadline
@@ -315,8 +317,8 @@ func (c *Crowd) runStops() (problems Diagnostics) {
 		if problem := s.do(); problem != nil {
 			problems = append(problems, problem)
 		}
-		if s.agent.watched != 0 {
-			s.agent.record()
+		if s.agent.mayHaveChanged() {
+			s.agent.history.look(s.agent)
 		}
 	}
 	c.busy = busy

@@ -1,6 +1,7 @@
 package bt
 
 import (
+	"encoding/binary"
 	"fmt"
 	"sync"
 	"time"
@@ -54,7 +55,7 @@ func (c Change) String() string {
 }
 
 // KeepHistory makes every agent, present and future, keep its last 32 changes of running leaf, until each caller has
-// called stop. That takes 480 bytes an agent, allocates nothing in a tick, and lets agents rest. Called from inside a
+// called stop. That takes 496 bytes an agent, allocates nothing in a tick, and lets agents rest. Called from inside a
 // tick, either takes effect as the tick ends.
 func (c *Crowd) KeepHistory() (stop func()) {
 	count := func(more int) {
@@ -73,7 +74,7 @@ func (a *Agent) followCrowdHistory() {
 	if a.crowd.historians == 0 {
 		a.history, a.watched = nil, 0
 	} else if a.history == nil {
-		a.history = &history{tree: a.tree}
+		a.history = &history{tree: a.tree, ring: make([]packedChange, historySize)}
 		a.history.look(a)
 	}
 }
@@ -86,16 +87,16 @@ func (a *Agent) History() []Change {
 		return nil
 	}
 	h.follow(a)
-	changes := make([]Change, h.count)
+	changes := make([]Change, min(h.next, historySize))
 	for i := range changes {
 		at := (int(h.next) + historySize - len(changes) + i) % historySize
-		word := h.words[at]
+		word, tick, by := h.ring[at].unpack()
 		c := Change{
 			At:      Time(word>>timeShift) * millisecond,
-			Tick:    a.ticks - int64(int32(uint32(a.ticks)-h.ticks[at])),
+			Tick:    a.ticks - int64(int32(uint32(a.ticks)-tick)),
 			Status:  Status(word >> statusShift & 3),
 			Removed: word&leafMask == removedLeaf,
-			By:      a.tree.numbered(uint64(h.by[at])),
+			By:      a.tree.numbered(uint64(by)),
 			Leaf:    a.tree.numbered(word & leafMask),
 		}
 		if why := word >> causeShift & 15; why != 0 {
@@ -123,20 +124,32 @@ const (
 	watchAll    = -2
 )
 
-// history is a ring of changes, packed to fit the allocator's 480 bytes. Nodes and causes are numbered from 1.
+// history is all that a tick reads of an agent's. It is apart from the ring, so that a crowd's stay in the cache.
+// Nodes and causes are numbered from 1.
 type history struct {
+	ring []packedChange
 	tree *Tree
 	// running has a bit for each running leaf, by its index modulo 64, and sum tells apart sets that share those bits.
 	running uint64
 	sum     uint32
 	// cause and culprit are of a halt that is not yet recorded.
-	culprit     uint16
-	cause       uint8
-	next, count uint8
+	culprit uint16
+	cause   uint8
+	// next counts the changes, but goes back by historySize rather than reach twice that.
+	next uint8
+}
 
-	words [historySize]uint64
-	ticks [historySize]uint32
-	by    [historySize]uint16
+// packedChange is a word, the low half of the tick's number, and the node that is to blame.
+type packedChange [14]byte
+
+func (p *packedChange) pack(word uint64, tick uint32, by uint16) {
+	binary.LittleEndian.PutUint64(p[:], word)
+	binary.LittleEndian.PutUint32(p[8:], tick)
+	binary.LittleEndian.PutUint16(p[12:], by)
+}
+
+func (p *packedChange) unpack() (word uint64, tick uint32, by uint16) {
+	return binary.LittleEndian.Uint64(p[:]), binary.LittleEndian.Uint32(p[8:]), binary.LittleEndian.Uint16(p[12:])
 }
 
 func (t *Tree) numbered(number uint64) *Use {
@@ -154,12 +167,12 @@ func shortNumber(n *Use) uint16 {
 	return uint16(n.index + 1)
 }
 
-// record follows each tick of an agent whose history is kept. Most ticks change nothing, and look at one cell.
-func (a *Agent) record() {
-	if cell := uint(a.watched); cell < uint(len(a.state)) && a.state[cell] != 0 || a.watched == watchStatus && a.status != Running {
-		return
+// mayHaveChanged is asked after each tick. Most change nothing, which one cell shows.
+func (a *Agent) mayHaveChanged() bool {
+	if a.watched > 0 {
+		return a.state[a.watched] == 0
 	}
-	a.history.look(a)
+	return a.watched == watchAll || a.watched == watchStatus && a.status == Running
 }
 
 // hear notes why leaves end. What takes their place is known only after the tick.
@@ -208,8 +221,11 @@ func (h *history) look(a *Agent) {
 
 // repeats keeps an error that comes in every tick from pushing out what led to it.
 func (h *history) repeats() bool {
-	last := (h.next + historySize - 1) % historySize
-	return h.cause == uint8(ByError)+1 && h.words[last]>>causeShift&15 == uint64(h.cause) && h.by[last] == h.culprit
+	if h.cause != uint8(ByError)+1 {
+		return false
+	}
+	word, _, by := h.ring[(h.next+historySize-1)%historySize].unpack()
+	return word>>causeShift&15 == uint64(h.cause) && by == h.culprit
 }
 
 func (h *history) add(a *Agent, leaf *Use) {
@@ -217,9 +233,10 @@ func (h *history) add(a *Agent, leaf *Use) {
 	if leaf != nil {
 		word |= uint64(leaf.index) + 1
 	}
-	at := h.next % historySize
-	h.words[at], h.ticks[at], h.by[at] = word, uint32(a.ticks), h.culprit
-	h.next, h.count = (at+1)%historySize, min(h.count+1, historySize)
+	h.ring[h.next%historySize].pack(word, uint32(a.ticks), h.culprit)
+	if h.next++; h.next == 2*historySize {
+		h.next = historySize
+	}
 }
 
 // survey is a walk over the running nodes.
@@ -274,15 +291,17 @@ func (h *history) follow(a *Agent) {
 
 func (h *history) renumber(a *Agent) {
 	targets := a.crowd.match(h.tree, a.tree)
-	for i, word := range h.words {
+	for i := range h.ring {
+		word, tick, by := h.ring[i].unpack()
 		if old := h.tree.numbered(word & leafMask); old != nil {
-			if h.words[i] |= removedLeaf; targets[old.index] != nil {
-				h.words[i] = word&^leafMask | uint64(targets[old.index].index+1)
+			if word |= removedLeaf; targets[old.index] != nil {
+				word = word&^leafMask | uint64(targets[old.index].index+1)
 			}
 		}
-		if h.by[i] != 0 {
-			h.by[i] = shortNumber(targets[h.by[i]-1])
+		if by != 0 {
+			by = shortNumber(targets[by-1])
 		}
+		h.ring[i].pack(word, tick, by)
 	}
 	if h.culprit != 0 {
 		h.culprit = shortNumber(targets[h.culprit-1])

@@ -72,10 +72,11 @@ func (c *Crowd) tickRound(agents []*Agent, until *deadline) error {
 	var problems Diagnostics
 	for _, w := range c.workers {
 		c.rested += w.rested
-		c.counters.ticked.Add(w.ticked)
+		c.ticked += w.ticked
 		c.counters.putOff.Add(w.putOff)
 		problems, w.tally = append(problems, w.problems...), tally{}
 	}
+	c.publishTicked()
 	slices.SortStableFunc(problems, func(x, y *Diagnostic) int { return cmp.Compare(x.Agent.id, y.Agent.id) })
 	return append(problems, c.settle(nil)...).orNil()
 }
@@ -110,8 +111,8 @@ func (c *Crowd) tickAgents(index int, agents []*Agent) {
 		if problem := a.tick(); problem != nil {
 			w.problems = append(w.problems, problem)
 		}
-		if a.watched != 0 {
-			a.record()
+		if a.mayHaveChanged() {
+			a.history.look(a)
 		}
 		if !c.parallel && len(c.stops) > 0 {
 			w.problems = append(w.problems, c.runStops()...)

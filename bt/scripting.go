@@ -56,7 +56,7 @@ type Touch struct {
 // agents, many times between two ticks, most of the work. If it is not known, as after a tick or a reload, anything may
 // have changed. It may be called only between ticks.
 func (c *Crowd) Touches() (touches []Touch, known bool) {
-	l, ticked := &c.touches, c.counters.ticked.Load()
+	l, ticked := &c.touches, c.ticked
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	touches, known = l.list, l.on.Swap(true) && l.ticked == ticked

@@ -11,6 +11,7 @@ type Stats struct {
 
 	// These only grow. Ticked counts agents' ticks, but for rests; PutOff the ticks that [Crowd.TickFor] had no time
 	// for; Errors the agents' errors; and Closed the agents that have been closed.
+	// For agents that are ticked one by one, Ticked may trail by a few dozen in a million.
 	Ticked, PutOff, Errors, Closed int64
 }
 
@@ -27,6 +28,12 @@ func (c *Crowd) Stats() Stats {
 	s.Agents = len(c.agents) - c.gone
 	s.Resting = min(s.Resting, s.Agents)
 	return s
+}
+
+// publishTicked lets agents that are ticked one by one share the cost of an atomic write, once there have been many ticks.
+func (c *Crowd) publishTicked() {
+	c.counters.ticked.Store(c.ticked)
+	c.publishAt = c.ticked + min(c.ticked>>14, 63)
 }
 
 // nextRound publishes how many agents rested in the round that ends.

@@ -6,8 +6,8 @@ import "sync/atomic"
 type ledger struct {
 	// granted is that, plus the fuel that it has left.
 	granted int64
-	// published is for other goroutines. So that ticks seldom pay for it, it is brought up to date only once a
-	// thousandth more has been spent.
+	// published is for other goroutines. So that ticks seldom pay for it, it is brought up to date only once
+	// due is passed, which is at most a thousandth ahead.
 	published atomic.Int64
 	due       int64
 }
@@ -21,7 +21,7 @@ func (w *Worker) refuel(fuel int64) {
 
 func (l *ledger) publish(spent int64) {
 	l.published.Store(spent)
-	l.due = spent + spent>>10
+	l.due = spent + min(spent>>10, 1<<16)
 }
 
 // Publish makes [Runner.Spent] exact. It is for between ticks.
