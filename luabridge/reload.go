@@ -31,6 +31,9 @@ type Report struct {
 	Halted int
 	// FailedExits lists the errors in the exits of those runs. They do not hold up the reload.
 	FailedExits bt.Diagnostics
+	// Unmatched names the constants that agents hold, and that are gone from the scripts or cannot be told for certain
+	// among the new ones. The agents keep them as they were.
+	Unmatched []string
 }
 
 // Digest returns a hash of the names and the contents of the scripts in use. It is equal on every machine, whatever the

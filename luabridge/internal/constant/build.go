@@ -2,198 +2,233 @@ package constant
 
 import (
 	"fmt"
-	"hash/crc32"
+	"maps"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/btlua/btlua/luabridge/internal/lua"
+	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
 )
 
-// Build indexes all that can be reached from the roots.
-func Build(roots []Root) *Index {
+// Build indexes all that can be reached from the roots. Sources holds the text of each Lua file.
+func Build(roots []Root, sources map[string][]byte, notes *Notes) *Index {
 	b := builder{
 		Index: &Index{
-			nodes: []node{{}}, ids: map[any]int{}, steps: map[step]int{},
-			saved: map[any]string{}, restored: map[string]lua.Value{},
+			entries: entries{{}}, values: []lua.Value{{}}, ids: map[any]int{}, steps: map[step]int{}, lists: map[step]*list{}, files: marks{},
+			saved: map[any]string{}, restored: map[string]lua.Value{}, revived: map[string]*lua.Table{},
 		},
-		variables: map[string][]int{}, noted: map[step]bool{}, digests: map[int]string{},
+		notes: notes, links: [][]link{nil}, chains: map[step]bool{},
+		members: map[member]int{}, uses: map[member]*Root{}, bodies: map[*syntax.Func]uint32{},
 	}
-	for _, root := range roots {
-		if id := b.reach(root.Value); root.Name != "" && !root.Variable {
-			b.link(0, root.Name, id, byField)
-		}
+	for _, file := range slices.Sorted(maps.Keys(sources)) {
+		b.link(step{label: file}, b.add(isFile, lua.Value{}), returned)
 	}
-	for id := 1; id < len(b.nodes); id++ {
-		switch v := b.nodes[id].value.Object().(type) {
+	b.linkRoots(roots)
+	for id := 1; id < len(b.entries); id++ {
+		switch v := b.values[id].Object().(type) {
 		case *lua.Table:
-			b.table(id, v)
+			b.linkTable(id, v)
 		case *lua.Function:
-			// By file and variable, so that it does not matter which function holds it.
-			for i, captured := range v.Captured {
-				b.variable(v.Source.Chunk.Name+":"+v.Source.Captures[i].Name, lua.Unbox(captured))
-			}
+			b.linkFunction(id, v)
 		}
 	}
-	for _, root := range roots {
-		if root.Variable {
-			b.variable(root.Name, root.Value)
+	for _, v := range notes.declared {
+		if known, file := notes.variables[v], b.file(v.Owner.Chunk.Name); !known.reused && file != 0 {
+			b.link(step{holder: file, label: variableLabel + v.Name}, b.ids[known.value], known.rank)
 		}
 	}
-	b.linkVariables()
+	b.findChains()
 	b.name()
+	b.sumUp()
+	b.place()
+	b.characterize(sources)
 	return b.Index
 }
 
 type builder struct {
 	*Index
-	// variables holds the values that each name in order has, and noted each pair of the two.
-	variables map[string][]int
-	order     []string
-	noted     map[step]bool
-	digests   map[int]string
+	notes *Notes
+	// links holds the steps from each entry, and order the entries as they were named, each after its holder.
+	links [][]link
+	order []int
+	depth []int
+	// members holds the position of each member of each list, and uses the first description that holds one.
+	members map[member]int
+	uses    map[member]*Root
+	// chains holds the steps that are links of chains.
+	chains map[step]bool
+	// own sums up each entry's scalars, and bodies each function's source.
+	own    []uint32
+	bodies map[*syntax.Func]uint32
 }
 
-// reach returns the node of a table or a Lua function, and 0 for any other value.
+type link struct {
+	step
+	to   int
+	rank rank
+	// toList says that the step leads to a list, and chain that it is a link of a chain.
+	toList, chain bool
+}
+
+type member struct {
+	list *list
+	id   int
+}
+
+func (b *builder) add(k kind, v lua.Value) int {
+	b.entries, b.values, b.links = append(b.entries, entry{kind: k}), append(b.values, v), append(b.links, nil)
+	return len(b.entries) - 1
+}
+
+// reach returns the entry of a table or a Lua function, and 0 for any other value.
 func (b *builder) reach(v lua.Value) int {
-	fn, isFunction := v.Object().(*lua.Function)
-	if isFunction && fn.Source == nil || !isFunction && lua.TableOf(v) == nil {
+	x := object(v)
+	if x == nil {
 		return 0
 	}
-	if b.ids[v.Object()] == 0 {
-		b.ids[v.Object()], b.nodes = len(b.nodes), append(b.nodes, node{value: v})
+	id := b.ids[x]
+	if id == 0 {
+		k := isTable
+		if lua.FunctionOf(v) != nil {
+			k = isFunction
+		}
+		id = b.add(k, v)
+		b.ids[x] = id
 	}
-	return b.ids[v.Object()]
+	return id
 }
 
-func (b *builder) link(from int, name string, to int, kind evidence) {
+func (b *builder) file(path string) int { return b.steps[step{label: path}] }
+
+func (b *builder) link(s step, to int, r rank) {
 	if to != 0 {
-		b.nodes[from].links = append(b.nodes[from].links, link{name, to, kind})
+		b.steps[s], b.links[s.holder] = to, append(b.links[s.holder], link{step: s, to: to, rank: r})
 	}
 }
 
-func (b *builder) table(id int, t *lua.Table) {
-	var items []int
-	keyed := 0
+// join puts an entry at the end of a list, and reports whether it was not there yet.
+func (b *builder) join(s step, id int) bool {
+	l := b.lists[s]
+	if l == nil {
+		l = &list{}
+		b.lists[s] = l
+	}
+	if _, joined := b.members[member{l, id}]; joined {
+		return false
+	}
+	b.members[member{l, id}], l.members = len(l.members), append(l.members, id)
+	return true
+}
+
+func (b *builder) enlist(s step, to int, r rank) {
+	if to != 0 && b.join(s, to) {
+		b.links[s.holder] = append(b.links[s.holder], link{step: s, to: to, rank: r, toList: true})
+	}
+}
+
+func (b *builder) linkRoots(roots []Root) {
+	leaves := map[string]int{}
+	for _, root := range roots {
+		if known, id := leaves[root.Part], b.reach(root.Value); root.Leaf && known == 0 {
+			leaves[root.Part] = id
+		} else if root.Leaf && known != id {
+			leaves[root.Part] = -1
+		}
+	}
+	for i, root := range roots {
+		b.roots = append(b.roots, root.Root)
+		switch id := b.reach(root.Value); {
+		case id == 0 || root.Name == "":
+		case root.Variable:
+			s := step{holder: b.file(root.File), label: partLabel + root.Part}
+			if b.enlist(s, id, held); b.uses[member{b.lists[s], id}] == nil {
+				b.uses[member{b.lists[s], id}] = &roots[i]
+			}
+		case b.file(root.Name) != 0:
+			b.link(step{holder: b.file(root.Name), label: moduleLabel}, id, returned)
+		default:
+			b.link(step{label: root.Name}, id, returned)
+		}
+	}
+	for _, part := range slices.Sorted(maps.Keys(leaves)) {
+		if leaves[part] > 0 {
+			b.link(step{label: leafLabel + part}, leaves[part], held)
+		}
+	}
+}
+
+func (b *builder) linkTable(id int, t *lua.Table) {
 	for key, value := range t.All() {
 		asKey, to := b.reach(key), b.reach(value)
-		if asKey == 0 && to == 0 {
+		if b.enlist(step{holder: id, label: keysLabel}, asKey, repeated); to == 0 {
 			continue
 		}
-		switch lua.Type(key) {
-		case "string":
-			b.link(id, "."+spell(key), to, byField)
-		case "number":
-			b.link(id, "["+spell(key)+"]", to, byPosition)
-			items = append(items, to)
+		how := b.notes.of(t, key, value)
+		switch i, whole := lua.Integer(key); {
+		case asKey != 0:
+			b.link(step{id, valueLabel, asKey}, to, how.rank)
+		case key.Object() != nil:
+			b.enlist(step{holder: id, label: valuesLabel}, to, max(how.rank, listed))
+		case !whole || i < 1 || i > t.Len():
+			b.link(step{holder: id, label: spell(key)}, to, how.rank)
+		case how.keyed: // both ways, as the other version may have it written the other way
+			b.link(step{holder: id, label: spell(key)}, to, how.rank)
+			b.join(step{holder: id, label: itemsLabel}, to)
 		default:
-			keyed++
-			b.link(id, "<key "+strconv.Itoa(keyed)+">", asKey, byPosition)
-			b.link(id, "<value "+strconv.Itoa(keyed)+">", to, byPosition)
-			if asKey != 0 {
-				items = append(items, asKey)
-			}
-			if to != 0 {
-				items = append(items, to)
-			}
+			b.steps[step{holder: id, label: spell(key)}] = to
+			b.enlist(step{holder: id, label: itemsLabel}, to, max(how.rank, listed))
 		}
 	}
-	b.linkUnique(id, items, byField, func(item int) string { return label(b.nodes[item].value) })
-	b.linkUnique(id, items, byContents, b.digest)
-	if meta := t.Meta(); meta != nil {
-		b.link(id, "<metatable>", b.reach(meta.Value()), byField)
-	}
+	b.link(step{holder: id, label: metaLabel}, b.reach(t.Meta().Value()), repeated)
 }
 
-// linkUnique links the items of a list that describe tells apart from all the others.
-func (b *builder) linkUnique(from int, items []int, kind evidence, describe func(int) string) {
-	names, count := make([]string, len(items)), map[string]int{}
-	for i, item := range items {
-		names[i] = describe(item)
-		count[names[i]]++
+// spell returns the label of a key that is a scalar.
+func spell(key lua.Value) string {
+	if text, ok := key.Text(); ok {
+		return fieldLabel + text
 	}
-	for i, name := range names {
-		if name != "" && count[name] == 1 {
-			b.link(from, "["+name+"]", items[i], kind)
-		}
+	if i, ok := lua.Integer(key); ok {
+		return "[" + strconv.Itoa(i) + "]"
 	}
+	return fmt.Sprint("[", key.Interface(), "]")
 }
 
-// label returns what a record calls itself, or "".
-func label(v lua.Value) string {
-	if t, ok := v.Object().(*lua.Table); ok {
-		for _, field := range []string{"id", "name"} {
-			if own := t.Named(field); lua.Type(own) == "string" || lua.Type(own) == "number" {
-				return field + "=" + spell(own)
-			}
-		}
-	}
-	return ""
-}
-
-// digestedBytes is how much of each string counts towards a digest.
-const digestedBytes = 64
-
-// digest sums up a table's own keys and scalars. Saves hold it, so it must not change.
-func (b *builder) digest(id int) string {
-	if b.digests[id] == "" {
-		var text []byte
-		if t, ok := b.nodes[id].value.Object().(*lua.Table); ok {
-			for key, value := range t.All() {
-				text = appendScalar(appendScalar(text, key), value)
-			}
-		}
-		b.digests[id] = "#" + strconv.FormatUint(uint64(crc32.ChecksumIEEE(text)), 16)
-	}
-	return b.digests[id]
-}
-
-func appendScalar(text []byte, v lua.Value) []byte {
-	switch v := v.Interface().(type) {
-	case string:
-		text = append(text, v[:min(len(v), digestedBytes)]...)
-	case float64:
-		text = strconv.AppendFloat(text, v, 'b', -1, 64)
-	case bool:
-		text = strconv.AppendBool(text, v)
-	}
-	return append(text, ';')
-}
-
-// spell writes a string or a number as names have it.
-func spell(v lua.Value) string {
-	if f, ok := v.Number(); ok && f == float64(int64(f)) {
-		return strconv.FormatInt(int64(f), 10)
-	}
-	return fmt.Sprint(v.Interface())
-}
-
-func (b *builder) variable(name string, v lua.Value) {
-	id := b.reach(v)
-	if id == 0 || b.noted[step{id, name}] {
-		return
-	}
-	if b.variables[name] == nil {
-		b.order = append(b.order, name)
-	}
-	b.noted[step{id, name}], b.variables[name] = true, append(b.variables[name], id)
-}
-
-// linkVariables tells the values of one name, such as a factory's parameter, apart by their contents. Those that are
-// alike go by their order, but only for as long as there are as many.
-func (b *builder) linkVariables() {
-	for _, name := range b.order {
-		values := b.variables[name]
-		if len(values) == 1 {
-			b.link(0, name, values[0], byVariable)
+func (b *builder) linkFunction(id int, fn *lua.Function) {
+	for i, v := range fn.Source.Captures {
+		to := b.reach(lua.Unbox(fn.Captured[i]))
+		if known := b.notes.variables[v]; known != nil && !known.reused {
+			b.link(step{holder: id, label: capturedLabel + v.Name}, to, alias)
 			continue
 		}
-		alike, met := map[string]int{}, map[string]int{}
-		for _, id := range values {
-			alike[b.digest(id)]++
+		b.link(step{holder: id, label: capturedLabel + v.Name}, to, repeated)
+		// These are for when an edit renames it, or changes which functions use it.
+		b.enlist(step{holder: id, label: closedLabel}, to, alias)
+		if file := b.file(fn.Source.Chunk.Name); file != 0 {
+			b.enlist(step{holder: file, label: localsLabel + v.Name}, to, alias)
 		}
-		for _, id := range values {
-			digest := b.digest(id)
-			met[digest]++
-			b.link(0, fmt.Sprintf("%s%s %d/%d", name, digest, met[digest], alike[digest]), id, byContents)
+	}
+}
+
+// findChains marks the fields that lead to a table in which the same field leads on, and the last field of such a run.
+func (b *builder) findChains() {
+	for _, links := range b.links {
+		for i := range links {
+			l := &links[i]
+			if b.entries[l.holder].kind != isTable || !strings.HasPrefix(l.label, fieldLabel) || strings.HasPrefix(l.label, ".__") || l.to == l.holder {
+				continue
+			}
+			onward := step{holder: l.to, label: l.label}
+			if next := b.steps[onward]; next != 0 && next != l.to && b.entries[next].kind == isTable {
+				l.chain, b.chains[onward] = true, true
+			}
+		}
+	}
+	for _, links := range b.links {
+		for i := range links {
+			if l := &links[i]; l.chain || b.chains[l.step] {
+				l.chain, l.rank, b.chains[l.step] = true, max(l.rank, chained), true
+			}
 		}
 	}
 }

@@ -2,156 +2,237 @@ package constant
 
 import (
 	"cmp"
-	"encoding/json"
-	"math"
+	"slices"
+	"strconv"
 	"strings"
-	"unicode/utf8"
 
-	"github.com/btlua/btlua/bt"
+	v1 "github.com/btlua/btlua/luabridge/internal/constant/v1"
 	"github.com/btlua/btlua/luabridge/internal/lua"
 )
 
-// A constant that is data, with no more than this many entries in all and no longer strings, is saved with its
-// contents. Renaming or removing it then does to a save what it does to a live agent: the agent keeps what it had.
+// excerpt is the part of an index that one constant needs to be found again.
+type excerpt struct {
+	entries entries
+	// subject is that constant's entry. Each entry comes after the holder and the key of its first name.
+	subject int
+	// contents holds those of the tables that are saved with them: the metatable, and then each key and its value.
+	contents map[int][]part
+}
+
+// part is a scalar, or an entry of the excerpt.
+type part struct {
+	scalar lua.Value
+	id     int
+}
+
+// A table that is data is saved with its contents, up to about this many bytes. Removing it then does to a save what it
+// does to a live agent: the agent keeps what it had.
 const (
-	maxSavedEntries = 32
-	maxSavedString  = 128
+	maxContents = 8 << 10
+	scalarBytes = 8
+	entryBytes  = 64
 )
 
-// contents is a scalar, or a table with its name and that of its metatable.
-type contents struct {
-	Scalar  any           `json:"v,omitempty"`
-	Name    string        `json:"name,omitempty"`
-	Class   string        `json:"class,omitempty"`
-	Entries [][2]contents `json:"entries,omitempty"`
-}
-
-// maxSavedNames is how many of a constant's other names a save looks at.
-const maxSavedNames = 4
-
-// Save returns how a save refers to a constant: its names, with tabs between, and perhaps its contents on a second line.
+// Save returns how a save refers to a constant. Its size does not depend on how many others there are.
 // It and [Index.Restore] are for the goroutine that ticks.
 func (x *Index) Save(v lua.Value) (string, bool) {
-	if text, known := x.saved[v.Object()]; known {
-		return text, true
-	}
-	text, named := x.Name(v)
-	if !named {
+	id := x.idOf(v)
+	if len(x.entries[id].names) == 0 {
 		return "", false
 	}
-	n := x.nodes[x.ids[v.Object()]]
-	for _, other := range n.names[:min(len(n.names), maxSavedNames)] {
-		if other != n.first && other.from != x.ids[v.Object()] {
-			text += "\t" + x.path(other)
-		}
+	if x.saved[v.Object()] == "" {
+		x.saved[v.Object()] = x.excerpt(id).encode()
 	}
-	left := maxSavedEntries
-	if c, ok := x.contentsOf(v, &left); ok {
-		c.Name = ""
-		encoded, _ := json.Marshal(c) // contentsOf admits only what JSON can hold
-		text += "\n" + string(encoded)
-	}
-	x.saved[v.Object()] = text
-	return text, true
+	return x.saved[v.Object()], true
 }
 
-func (x *Index) contentsOf(v lua.Value, left *int) (c contents, ok bool) {
-	switch v := v.Interface().(type) {
-	case bool:
-		return contents{Scalar: v}, true
-	case float64:
-		return contents{Scalar: v}, math.Abs(v) <= math.MaxFloat64
-	case string:
-		return contents{Scalar: v}, len(v) <= maxSavedString && utf8.ValidString(v)
-	case *lua.Table:
-		c.Name, _ = x.Name(v.Value())
-		if meta := v.Meta(); meta != nil {
-			if c.Class, ok = x.Name(meta.Value()); !ok {
-				return c, false
-			}
-		}
-		for key, value := range v.All() {
-			var entry [2]contents
-			for i, part := range []lua.Value{key, value} {
-				if *left -= 1 - i; *left < 0 {
-					return c, false
-				}
-				if entry[i], ok = x.contentsOf(part, left); !ok {
-					return c, false
-				}
-			}
-			c.Entries = append(c.Entries, entry)
-		}
-		return c, true
-	}
-	return c, false
+type excerpter struct {
+	*Index
+	out excerpt
+	// ids holds the entry in the excerpt for each of the index that it has, and whole those that have all their names.
+	ids   map[int]int
+	whole map[int]bool
 }
 
-// Restore finds what [Index.Save] referred to, perhaps in another version. If that is gone but its contents were
-// saved, it makes one frozen table of them for all the saves that have it, and tells gone.
+func (x *Index) excerpt(id int) *excerpt {
+	e := excerpter{x, excerpt{entries: entries{{}}, contents: map[int][]part{}}, map[int]int{}, map[int]bool{}}
+	e.out.subject = e.addWhole(id)
+	left := maxContents
+	for queue := []int{id}; len(queue) > 0; queue = queue[1:] {
+		if t := lua.TableOf(x.values[queue[0]]); t != nil && e.out.contents[e.add(queue[0])] == nil && x.isData(queue[0], t, &left) {
+			queue = append(queue, e.addContents(queue[0], t)...)
+		}
+	}
+	return &e.out
+}
+
+// add adds an entry with its first name, and returns its place.
+func (e *excerpter) add(id int) int {
+	if id != 0 && e.ids[id] == 0 {
+		copied := e.entries[id]
+		copied.names = []name{e.addName(copied.names[0])}
+		e.ids[id], e.out.entries = len(e.out.entries), append(e.out.entries, copied)
+	}
+	return e.ids[id]
+}
+
+func (e *excerpter) addName(n name) name {
+	n.holder, n.key = e.add(n.holder), e.add(n.key)
+	return n
+}
+
+// addWhole adds an entry with all the names that the matcher may ask for.
+func (e *excerpter) addWhole(id int) int {
+	at := e.add(id)
+	if id != 0 && !e.whole[id] {
+		e.whole[id] = true
+		names := e.entries[id].names
+		e.addWhole(names[0].holder)
+		e.addWhole(names[0].key)
+		for _, n := range names[1:] {
+			n = e.addName(n)
+			e.out.entries[at].names = append(e.out.entries[at].names, n)
+		}
+	}
+	return at
+}
+
+// isData reports whether a table's contents fit in what is left, which it then lessens, and would be of use without the
+// table: a function that is known only by the table goes with it.
+func (x *Index) isData(id int, t *lua.Table, left *int) bool {
+	size, fit := 0, func(v lua.Value) (int, bool) {
+		if v.Object() == nil {
+			text, _ := v.Text()
+			_, _, isID := lua.ID(v)
+			return scalarBytes + len(text), !isID
+		}
+		e := x.entries[x.idOf(v)]
+		return entryBytes, len(e.names) > 0 && (e.kind != isFunction || e.names[0].holder != id)
+	}
+	if _, ok := fit(t.Meta().Value()); !ok {
+		return false
+	}
+	for key, value := range t.All() {
+		for _, v := range []lua.Value{key, value} {
+			bytes, ok := fit(v)
+			if size += bytes; !ok || size > *left {
+				return false
+			}
+		}
+	}
+	*left -= size
+	return true
+}
+
+// addContents returns the tables among them whose own contents are wanted: all but the members of other lists, since
+// each of those may lead to the next.
+func (e *excerpter) addContents(id int, t *lua.Table) (inner []int) {
+	var parts []part
+	add := func(v lua.Value) {
+		to := e.idOf(v)
+		if to == 0 {
+			parts = append(parts, part{scalar: v})
+			return
+		}
+		parts = append(parts, part{id: e.add(to)})
+		if first := e.entries[to].names[0]; first.place == nil || first.holder == id && first.label == itemsLabel {
+			inner = append(inner, to)
+		}
+	}
+	add(t.Meta().Value())
+	for key, value := range t.All() {
+		add(key)
+		add(value)
+	}
+	e.out.contents[e.add(id)] = parts
+	return inner
+}
+
+// isVersion1 reports whether a text is from version 1 of the save format.
+func isVersion1(text string) bool { return strings.HasPrefix(text, `"`) }
+
+// Describe is [Index.Name] for what a save holds.
+func Describe(text string) string {
+	if isVersion1(text) {
+		return strings.Join(v1.Steps(text), "")
+	}
+	if e, ok := decode(text); ok {
+		return e.entries.describe(e.subject)
+	}
+	return strings.ToValidUTF8(text, "?")
+}
+
+// Restore finds what [Index.Save] referred to, perhaps in another version. If that is not found but its contents were
+// saved, it makes one frozen table of them for all the saves that have it, and tells gone its name.
 func (x *Index) Restore(text string, gone func(name string)) (lua.Value, bool) {
+	if isVersion1(text) {
+		if x.version1 == nil {
+			x.version1 = v1.Build(x.roots)
+		}
+		return x.version1.Restore(text, func(name string) { gone(Describe(name)) })
+	}
 	if v := x.restored[text]; !v.IsNil() {
 		return v, true
 	}
-	line, encoded, _ := strings.Cut(text, "\n")
-	names := strings.Split(line, "\t")
-	v, found := x.elect(names)
-	if c := (contents{Name: names[0]}); !found && json.Unmarshal([]byte(encoded), &c) == nil && c.Scalar == nil {
-		v, found = x.revive(c, gone)
+	e, ok := decode(text)
+	if !ok {
+		return lua.Value{}, false
 	}
-	if found {
-		x.restored[strings.Clone(text)] = v
+	r := reviver{matcher: newMatcher(e.entries, x), excerpt: e, made: map[int]*lua.Table{}}
+	v, ok := r.value(part{id: e.subject})
+	if !ok {
+		return lua.Value{}, false
 	}
-	return v, found
+	for id, t := range r.made {
+		t.Freeze()
+		x.revived[r.identity(id)] = t
+	}
+	if r.find(e.subject).id == 0 {
+		gone(e.entries.describe(e.subject))
+	}
+	x.restored[strings.Clone(text)] = v
+	return v, true
 }
 
-// elect returns the constant that most of the names lead to, or of several, the one with the fewest names besides.
-func (x *Index) elect(names []string) (best lua.Value, found bool) {
-	votes := map[any]int{}
-	for _, name := range names {
-		v, ok := x.Find(name)
-		if !ok {
-			continue
-		}
-		votes[v.Object()]++
-		if !found || cmp.Or(votes[v.Object()]-votes[best.Object()], len(x.nodes[x.ids[best.Object()]].names)-len(x.nodes[x.ids[v.Object()]].names)) > 0 {
-			best, found = v, true
-		}
-	}
-	return best, found
+// reviver makes tables of saved contents.
+type reviver struct {
+	*matcher
+	*excerpt
+	made map[int]*lua.Table
 }
 
-func (x *Index) revive(c contents, gone func(name string)) (lua.Value, bool) {
-	switch c.Scalar.(type) {
-	case bool, float64, string:
-		return bt.ValueOf(c.Scalar), true
+// identity tells an old constant from all others, whichever excerpt it is in.
+func (r *reviver) identity(id int) string {
+	return r.old.describe(id) + "#" + strconv.Itoa(int(r.old[id].print>>1))
+}
+
+func (r *reviver) value(p part) (lua.Value, bool) {
+	if p.id == 0 {
+		return p.scalar, true
 	}
-	if v, found := x.Find(c.Name); found {
-		return v, true
+	if a := r.find(p.id); a.id != 0 {
+		return r.values[a.id], r.old[p.id].kind != isFile
 	}
-	if v := x.restored[c.Name]; !v.IsNil() {
-		return v, true
+	if t := cmp.Or(r.made[p.id], r.revived[r.identity(p.id)]); t != nil {
+		return t.Value(), true
 	}
-	t := lua.NewTable()
-	if c.Class != "" {
-		class, _ := x.Find(c.Class)
-		meta, ok := class.Object().(*lua.Table)
-		if !ok {
+	parts, t := r.contents[p.id], lua.NewTable()
+	if len(parts) == 0 {
+		return lua.Value{}, false
+	}
+	r.made[p.id] = t
+	values := make([]lua.Value, len(parts))
+	for i, inner := range parts {
+		var ok bool
+		if values[i], ok = r.value(inner); !ok {
 			return lua.Value{}, false
 		}
-		t.SetMeta(meta)
 	}
-	for _, entry := range c.Entries {
-		key, hasKey := x.revive(entry[0], gone)
-		value, hasValue := x.revive(entry[1], gone)
-		if !hasKey || !hasValue {
-			return lua.Value{}, false
+	t.SetMeta(lua.TableOf(values[0]))
+	for entry := range slices.Chunk(values[1:], 2) {
+		if key := entry[0]; !key.IsNil() && key.Equal(key) {
+			t.Put(key, entry[1])
 		}
-		t.Put(key, value)
-	}
-	if t.Freeze(); c.Name != "" {
-		x.restored[strings.Clone(c.Name)] = t.Value()
-		gone(c.Name)
 	}
 	return t.Value(), true
 }

@@ -5,8 +5,8 @@ import "github.com/btlua/btlua/luabridge/internal/lua"
 // Snapshot returns a function that undoes, for this version's constants, every [Patch.Swap] made since.
 func (x *Index) Snapshot() (restore func()) {
 	tables, functions := map[*lua.Table]lua.Table{}, map[*lua.Function]lua.Function{}
-	for _, n := range x.nodes {
-		switch v := n.value.Object().(type) {
+	for _, value := range x.values {
+		switch v := value.Object().(type) {
 		case *lua.Table:
 			tables[v] = *v
 		case *lua.Function:
@@ -26,8 +26,8 @@ func (x *Index) Snapshot() (restore func()) {
 
 // Forget drops the code of this version's functions, after a change to what it may have taken as constant.
 func (x *Index) Forget() {
-	for _, n := range x.nodes {
-		if fn := lua.FunctionOf(n.value); fn != nil {
+	for _, value := range x.values {
+		if fn := lua.FunctionOf(value); fn != nil {
 			fn.Forget()
 		}
 	}

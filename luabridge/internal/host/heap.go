@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/luabridge/internal/constant"
 	"github.com/btlua/btlua/luabridge/internal/gotype"
 	"github.com/btlua/btlua/luabridge/internal/lua"
 )
@@ -93,7 +94,7 @@ func (im *importer) Constant(name string) (bt.Value, error) {
 		return v, nil
 	}
 	return bt.Value{}, &bt.Diagnostic{
-		Message: "it refers to " + name + ", which the scripts no longer define", Hint: "keep that name until old saves are gone",
+		Message: "it refers to \"" + constant.Describe(name) + "\", which the scripts no longer define", Hint: "keep that name until old saves are gone",
 	}
 }
 

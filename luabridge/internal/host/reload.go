@@ -15,6 +15,7 @@ type Report struct {
 	Kept, Added, Removed int
 	Halted               int
 	FailedExits          bt.Diagnostics
+	Unmatched            []string
 }
 
 // outcome is a report, and the scripts that were tried.
@@ -121,6 +122,7 @@ func (rt *Runtime) apply(next *staged) outcome {
 	})
 	rt.errors.reset()
 	report.Version, report.Digest, report.FailedExits = next.Number, next.Digest(), bt.DiagnosticsOf(failed)
+	report.Unmatched = rt.unmatched(old.constants, next.patch)
 	for _, r := range next.revisions {
 		report.Kept, report.Added, report.Removed = report.Kept+r.Kept, report.Added+r.Added, report.Removed+r.Removed
 	}
@@ -168,6 +170,9 @@ func (rt *Runtime) log(r outcome) {
 	rt.Reloads.Add(1)
 	rt.Logger.Info("reloaded", "version", r.Version, "digest", r.Digest, "changed", r.Changed,
 		"kept", r.Kept, "added", r.Added, "removed", r.Removed, "halted", r.Halted, "failed_exits", len(r.FailedExits))
+	if len(r.Unmatched) > 0 {
+		rt.Logger.Warn("agents hold constants that are not found in the new scripts, and keep them as they were", "constants", r.Unmatched)
+	}
 }
 
 func (rt *Runtime) tell(report Report) {

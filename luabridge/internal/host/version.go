@@ -79,11 +79,11 @@ func (rt *Runtime) load(fsys fs.FS, base *Version) (*staged, error) {
 		next.Number, setup.Known = base.Number+1, base.Program.Files
 	}
 	program, err := script.Load(fsys, setup)
-	var roots []constant.Root
-	if err == nil {
-		roots = program.Roots()
+	if next.Program = program; err == nil {
+		next.constants = program.Constants()
+	} else {
+		next.constants = constant.Build(nil, nil, &constant.Notes{})
 	}
-	next.Program, next.constants = program, constant.Build(roots)
 	next.scripts = publish(program, rt.included)
 	if base != nil {
 		next.patch = constant.Pair(base.constants, next.constants)

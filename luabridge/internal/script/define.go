@@ -31,6 +31,7 @@ func (d *describer) leaf(role bt.Role) lua.Object {
 	use := &bt.Node{Kind: leafKind, Leaf: l, Options: map[string]bt.Value{}}
 	code := leaf.Code{Name: l.Name, Role: role}
 	before := len(d.problems)
+	d.owner = owner{leaf: l}
 	if lua.Type(d.Arg(2)) != "table" {
 		code.Tick = lua.FunctionOf(d.Arg(2))
 	} else if w, ok := d.table(2, l.Name); ok {
@@ -129,6 +130,7 @@ func (d *describer) tree() lua.Object {
 	d.Charge(definitionCost)
 	def := &bt.Definition{Pos: d.pos, Blackboard: map[string]bt.Value{}}
 	before := len(d.problems)
+	d.owner = owner{tree: def}
 	items := d.split(w, "bt.tree", func(d *describer, field string, v lua.Value) { d.treeField(def, field, v) })
 	if def.Name == "" && len(d.problems) == before {
 		d.fail("missing-option", `write name = "guard"`, "a tree needs a name")

@@ -8,7 +8,6 @@ import (
 	"github.com/yuin/gopher-lua/ast"
 
 	"github.com/btlua/btlua/bt"
-	"github.com/btlua/btlua/luabridge/internal/constant"
 	"github.com/btlua/btlua/luabridge/internal/leaf"
 	"github.com/btlua/btlua/luabridge/internal/lua"
 	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
@@ -33,6 +32,7 @@ type describer struct {
 	pos bt.Pos
 	// source is the expression that is being described, if it is known.
 	source ast.Expr
+	owner  owner
 }
 
 func (p *Program) describing(c lua.Call) *describer {
@@ -72,20 +72,6 @@ func (d *describer) at(e ast.Expr) *describer {
 		moved.pos.Line = e.Line()
 	}
 	return &moved
-}
-
-// hold converts a value for a description, and sees to it that it is frozen with the scripts. So that a reload or a
-// save can find it again, it is named as the source names it, or else by the part that it plays.
-func (d *describer) hold(v lua.Value, part string) bt.Value {
-	if !d.loaded && (lua.Type(v) == "table" || lua.Type(v) == "function") {
-		d.Charge(holdCost)
-		switch d.source.(type) {
-		case *ast.IdentExpr, *ast.AttrGetExpr:
-			part = syntax.Describe(d.source)
-		}
-		d.held = append(d.held, constant.Root{Name: d.pos.File + ":" + part, Value: v, Variable: true})
-	}
-	return d.Keep(v)
 }
 
 // written is a table argument, and how it was written if it was written in the call. Only the source can tell that
@@ -224,7 +210,7 @@ func (d *describer) node(base Element) Element {
 		return d.standIn()
 	}
 	n := *base.Node
-	n.Pos, n.Options = d.pos, map[string]bt.Value{}
+	n.Pos, n.Options, d.owner = d.pos, map[string]bt.Value{}, owner{node: &n}
 	d.Charge(2 * childCost * len(base.Node.Options))
 	maps.Copy(n.Options, base.Node.Options)
 	if d.Count > 0 {

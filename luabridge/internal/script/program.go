@@ -58,7 +58,8 @@ type Program struct {
 	loaded          bool
 
 	// held is the Lua values that descriptions refer to. The first checked of Nodes have been validated.
-	held     []constant.Root
+	held     []holding
+	notes    *constant.Notes
 	checked  int
 	problems bt.Diagnostics
 	// placeholder stands for every node whose error has been reported.
@@ -82,6 +83,8 @@ func Load(fsys fs.FS, setup Setup) (*Program, error) {
 	for _, name := range names {
 		p.listed[name] = IsLua(name)
 	}
+	p.notes = &constant.Notes{}
+	p.machine.Witness = p.notes
 	p.install()
 	for _, name := range names {
 		if IsLua(name) && !IsVendored(name) {
@@ -131,16 +134,6 @@ func (p *Program) Incomplete() bool { return len(p.failed) > 0 }
 // RanAway reports whether a file ran past its budget. What it made by then is too much to check, and beside the point.
 func (p *Program) RanAway(file string) bool { return p.endless[file] }
 
-// Roots returns all that the scripts hold, for a [constant.Index].
-func (p *Program) Roots() []constant.Root {
-	var roots []constant.Root
-	for name, module := range p.modules.All() {
-		roots = append(roots, constant.Root{Name: name.Interface().(string), Value: module})
-	}
-	roots = append(roots, constant.Root{Name: "_G", Value: p.Env.Value()}, constant.Root{Value: p.modules.Value()})
-	return append(roots, p.held...)
-}
-
 // errReported ends a file for a reason that has been reported already.
 var errReported = errors.New("a module that it requires did not load")
 
@@ -188,6 +181,7 @@ func (p *Program) run(chunk *syntax.Chunk, as string) (value lua.Value, failed b
 	}
 	if err.Exhausted {
 		p.endless[chunk.Name], p.Nodes, p.held = true, p.Nodes[:made], nil
+		*p.notes = constant.Notes{}
 	}
 	if !errors.Is(err, errReported) {
 		problem := err.Diagnostic()

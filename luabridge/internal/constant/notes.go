@@ -1,0 +1,148 @@
+package constant
+
+import (
+	"strings"
+
+	"github.com/yuin/gopher-lua/ast"
+
+	"github.com/btlua/btlua/luabridge/internal/lua"
+	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
+)
+
+// Notes is the [lua.Witness] of a load. It knows what the finished tables do not show: which of a constant's names
+// defined it, which numbers are keys rather than positions, and what the files' variables held. The zero value is empty.
+type Notes struct {
+	// placed holds the values that have been given a home.
+	placed map[any]bool
+	// stores holds only those that are not definitions under a string, nor items of a list.
+	stores    map[store]note
+	variables map[*syntax.Var]*variable
+	declared  []*syntax.Var
+	// outermost holds, for each file, the declaration of each variable outside any block, or nil for a name that has two.
+	outermost map[*syntax.Chunk]map[string]ast.Stmt
+}
+
+type store struct {
+	table      *lua.Table
+	key, value any
+}
+
+type note struct {
+	rank rank
+	// keyed says that a number was meant as a key.
+	keyed bool
+}
+
+type variable struct {
+	value any
+	rank  rank
+	// reused says that it has held several values, and so names none.
+	reused bool
+}
+
+// maxNotes bounds what a file that makes garbage without end keeps alive.
+const maxNotes = 1 << 20
+
+// object returns the table or Lua function in v, or nil.
+func object(v lua.Value) any {
+	switch x := v.Object().(type) {
+	case *lua.Table:
+		return x
+	case *lua.Function:
+		if x.Source != nil {
+			return x
+		}
+	}
+	return nil
+}
+
+// note ranks the putting of a value somewhere, and reports false for one that is of no interest.
+func (n *Notes) note(value any, from *syntax.Expr, home bool) (rank, bool) {
+	if value == nil || len(n.placed)+len(n.stores) > maxNotes {
+		return 0, false
+	}
+	if n.placed == nil {
+		n.placed, n.stores, n.variables = map[any]bool{}, map[store]note{}, map[*syntax.Var]*variable{}
+	}
+	switch {
+	case from.Op == syntax.Index || from.Op == syntax.Global:
+		return alias, true
+	case n.placed[value]:
+		return repeated, true
+	case home || from.Op == syntax.Table || from.Op == syntax.Closure:
+		n.placed[value] = true
+	}
+	return defined, true
+}
+
+// Assigned implements lua.Witness.
+func (n *Notes) Assigned(v *syntax.Var, value lua.Value, from *syntax.Expr) {
+	x, known := object(value), n.variables[v]
+	if known != nil {
+		known.reused = known.reused || known.value != x
+		return
+	}
+	if x == nil || !n.isOutermost(v) {
+		return
+	}
+	if r, ok := n.note(x, from, !v.Assigned || from.Op == syntax.Closure); ok {
+		n.variables[v], n.declared = &variable{value: x, rank: r}, append(n.declared, v)
+	}
+}
+
+// Stored implements lua.Witness.
+func (n *Notes) Stored(t *lua.Table, key, value lua.Value, keyFrom, from *syntax.Expr) {
+	if key.Object() != nil && object(key) == nil {
+		return
+	}
+	text, _ := key.Text()
+	_, isNumber := key.Number()
+	keyed := keyFrom != nil && (!isNumber || n.namesAKey(keyFrom))
+	r, ok := n.note(object(value), from, keyFrom == nil || keyed && t != object(value) && !strings.HasPrefix(text, "__"))
+	if r == repeated && keyed && keyFrom.Op != syntax.Constant && key.Object() == nil {
+		r = indexed
+	}
+	if ok && (r != defined || isNumber && keyed) {
+		n.stores[store{t, key.Interface(), object(value)}] = note{r, keyed}
+	}
+}
+
+// namesAKey reports whether a number is written as an id is, rather than counted.
+func (n *Notes) namesAKey(e *syntax.Expr) bool {
+	if e.Op == syntax.Variable {
+		return e.Var.Declared == nil || !e.Var.Assigned && n.isOutermost(e.Var)
+	}
+	return e.Op == syntax.Constant || e.Op == syntax.Index || e.Op == syntax.Global
+}
+
+func (n *Notes) of(t *lua.Table, key, value lua.Value) note {
+	if key.Object() == nil || object(key) != nil {
+		if known, ok := n.stores[store{t, key.Interface(), object(value)}]; ok {
+			return known
+		}
+	}
+	return note{rank: defined}
+}
+
+// isOutermost reports whether a variable's name alone tells it from all others of its file.
+func (n *Notes) isOutermost(v *syntax.Var) bool {
+	chunk := v.Owner.Chunk
+	if n.outermost[chunk] == nil {
+		declarations := map[string]ast.Stmt{}
+		for _, stmt := range chunk.Stmts {
+			if local, ok := stmt.(*ast.LocalAssignStmt); ok {
+				for _, name := range local.Names {
+					_, again := declarations[name]
+					if declarations[name] = stmt; again {
+						declarations[name] = nil
+					}
+				}
+			}
+		}
+		if n.outermost == nil {
+			n.outermost = map[*syntax.Chunk]map[string]ast.Stmt{}
+		}
+		n.outermost[chunk] = declarations
+	}
+	return v.Declared != nil && v.Owner.Outer == nil && n.outermost[chunk][v.Name] == v.Declared
+}
