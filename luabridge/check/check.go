@@ -67,16 +67,17 @@ func Scripts(fsys fs.FS, game Host) Report {
 	}
 	outside := readOutside(c.files)
 	if c.known() {
-		outside.globals = nil
+		outside.Globals = nil
 	}
-	s := survey.Of(version.Program, c.declared, outside.globals)
+	s := survey.Of(version.Program, c.declared, outside.Outside)
 	inCode := map[string]bool{}
 	for _, key := range slices.Concat(s.Reads, s.Writes) {
 		inCode[key.Name] = true
 	}
 	keys := useKeys(version.Program, s)
 	if !version.Program.Incomplete() {
-		keys.warn(outside)
+		keys.warnOfKeys(outside)
+		keys.warnOfEvents(outside, c.declared.Names(definitions.Event))
 	}
 	for _, name := range slices.Sorted(maps.Keys(version.Trees)) {
 		checkFlow(version.Trees[name], s, len(c.broken) > 0)
@@ -109,7 +110,10 @@ func (c *checker) read() {
 	compiled := c.loadScenarios()
 	for _, name := range names {
 		file, err := script.Read(c.fsys, name, compiled)
-		if c.fail(err); file != nil {
+		if !script.IsVendored(name) { // one that is required is read again by the load, which reports it
+			c.fail(err)
+		}
+		if file != nil {
 			c.files[name] = file
 		}
 		if file != nil && script.IsLua(name) && !script.IsScenario(name) && !script.IsDefinitions(file.Source) {

@@ -1,20 +1,20 @@
 package check
 
 import (
-	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/internal/suggest"
 	"github.com/btlua/btlua/luabridge/check/internal/survey"
+	"github.com/btlua/btlua/luabridge/internal/definitions"
 )
 
-// keys is every read and write of the blackboard that can be seen, over all trees.
+// keys is every read and write of the blackboard that can be seen, over all trees, and every event that is listened for.
 type keys struct {
 	*survey.Survey
 	aliases []alias
+	heard   []survey.Mention
 }
 
 // alias is an entry of a subtree's keys.
@@ -31,25 +31,10 @@ func (k *keys) write(name string, pos bt.Pos) {
 	k.Writes = append(k.Writes, survey.Mention{Name: name, Pos: pos})
 }
 
-// spelling is how one name is used.
-type spelling struct {
-	name    string
-	written *bt.Pos
-	reads   []bt.Pos
-	// aliased says that it is a subtree's name for another key.
-	aliased bool
-}
-
-// spellings gathers the mentions by name, in the order in which they are first met.
-func (k *keys) spellings(o outside) (all []*spelling) {
-	byName := map[string]*spelling{}
-	of := func(name string) *spelling {
-		if name = strings.TrimLeft(name, "@"); byName[name] == nil {
-			byName[name] = &spelling{name: name}
-			all = append(all, byName[name])
-		}
-		return byName[name]
-	}
+// warnOfKeys reports each key that is written nowhere and looks like a slip for another.
+func (k *keys) warnOfKeys(o outside) {
+	var all spellings
+	of := func(name string) *spelling { return all.of(strings.TrimLeft(name, "@")) }
 	outers := map[*spelling][]survey.Mention{}
 	for _, a := range k.aliases {
 		inner := of(a.inner)
@@ -57,125 +42,68 @@ func (k *keys) spellings(o outside) (all []*spelling) {
 		k.Reads, k.Lists[a.outer.Name] = append(k.Reads, a.outer), true
 	}
 	for writes := slices.Concat(k.Writes, o.writes); len(writes) > 0; writes = writes[1:] {
-		if s := of(writes[0].Name); s.written == nil {
-			s.written, writes = &writes[0].Pos, append(writes, outers[s]...)
+		if s := of(writes[0].Name); s.given == nil {
+			s.given, writes = &writes[0].Pos, append(writes, outers[s]...)
 		}
 	}
-	seen := map[survey.Mention]bool{}
 	for _, read := range k.Reads {
-		if s := of(read.Name); !seen[read] {
-			s.reads, seen[read] = append(s.reads, read.Pos), true
-		}
+		of(read.Name).use(read.Pos)
 	}
-	return all
-}
-
-// warn reports each key that is written nowhere and looks like a slip for another. The game may write any key, so the
-// other must be written, or be read more often.
-func (k *keys) warn(o outside) {
-	all := k.spellings(o)
-	index := map[string][]*spelling{}
-	for _, s := range all {
-		for _, form := range shortenings(s.name) {
-			index[form] = append(index[form], s)
-		}
-	}
-	for _, s := range all {
-		if s.written != nil || s.aliased || o.fields[s.name] {
+	for _, s := range all.list {
+		if s.given != nil || s.aliased || o.fields[s.name] {
 			continue
 		}
-		var candidates []*spelling
-		for _, form := range shortenings(s.name) {
-			candidates = append(candidates, index[form]...)
-		}
 		// A list of targets from the game is no slip for the one target that a leaf picks from it.
-		candidates = slices.DeleteFunc(candidates, func(other *spelling) bool { return k.Lists[s.name] && s.name == other.name+"s" })
-		if hint := s.meant(candidates); hint != "" {
-			for _, pos := range s.reads {
-				k.Warn(pos, "unwritten-key", hint, "the key %v is read, but written nowhere", bt.String(s.name))
+		if meant := all.meant(s, k.Lists[s.name]); meant != nil {
+			for _, pos := range s.uses {
+				k.Warn(pos, "unwritten-key", meant.hint("written", "read"), "the key %v is read, but written nowhere", bt.String(s.name))
 			}
 		}
 	}
 }
 
-func (s *spelling) meant(candidates []*spelling) (hint string) {
-	for _, other := range candidates {
-		switch {
-		case !slip(s.name, other.name):
-		case other.written != nil:
-			return fmt.Sprintf("did you mean %v, which is written at %v?", bt.String(other.name), *other.written)
-		case hint != "" || other.name == s.name+"s" || s.name == other.name+"s":
-		case other.aliased:
-			hint = fmt.Sprintf("did you mean %v, which is among a subtree's keys?", bt.String(other.name))
-		case len(other.reads) > len(s.reads):
-			hint = fmt.Sprintf("did you mean %v, which is read at %v?", bt.String(other.name), other.reads[0])
+// warnOfEvents reports each event that is listened for but sent nowhere, or the reverse, and looks like a slip for
+// another. If the definitions list the game's events, then it sends no other, near or not.
+func (k *keys) warnOfEvents(o outside, games []string) {
+	heard, sent := eventSpellings(k.heard, slices.Concat(k.Sent, o.events)), eventSpellings(k.Sent, k.heard)
+	offered := map[string]bool{}
+	for _, s := range heard.list {
+		if s.given != nil || slices.Contains(games, s.name) {
+			continue
+		}
+		var hint string
+		if meant := heard.meant(s, false); meant != nil {
+			hint, offered[meant.name] = meant.hint("sent", "listened for"), true
+		} else if games != nil {
+			hint = suggest.Hint(s.name, games, "if the game sends it, add it to "+definitions.Event+" in the definitions")
+		} else {
+			continue
+		}
+		for _, pos := range s.uses {
+			k.Warn(pos, "unknown-event", hint, "the event %v is listened for, but sent nowhere", bt.String(s.name))
 		}
 	}
-	return hint
-}
-
-func folded(name string) []rune { return []rune(strings.ToLower(strings.ReplaceAll(name, "_", ""))) }
-
-// longestKey is longer than any key that people type.
-const longestKey = 64
-
-// shortenings returns a name, whole and with each letter left out. Names that are one slip apart have one in common.
-func shortenings(name string) []string {
-	letters := folded(name)
-	if len(letters) == 0 || len(letters) > longestKey {
-		return nil
-	}
-	forms := []string{string(letters)}
-	for i := range letters {
-		forms = append(forms, string(letters[:i])+string(letters[i+1:]))
-	}
-	return forms
-}
-
-// slip reports whether typed looks like a mistake for meant: in case or underscores, or by one letter that is added,
-// missing, wrong or swapped. It is stricter than a suggestion, since keys that differ on purpose are often close too:
-// home_x and home_y, post1 and post2, or wood and food.
-func slip(typed, meant string) bool {
-	a, b := folded(typed), folded(meant)
-	if typed == meant {
-		return false
-	}
-	start := 0
-	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
-		a, b, start = a[1:], b[1:], start+1
-	}
-	for len(a) > 0 && len(b) > 0 && a[len(a)-1] == b[len(b)-1] {
-		a, b = a[:len(a)-1], b[:len(b)-1]
-	}
-	typed, meant = humps.ReplaceAllString(typed, "${1}_$2"), humps.ReplaceAllString(meant, "${1}_$2")
-	differing := string(a) + string(b)
-	swapped := len(a) == 2 && len(b) == 2 && a[0] == b[1] && a[1] == b[0]
-	switch {
-	case differing == "":
-		return true
-	case strings.Count(typed, "_") != strings.Count(meant, "_"):
-		return false
-	case strings.ContainsFunc(differing, unicode.IsDigit) || strings.Trim(differing, "xyz") == "" && len(a) == len(b):
-		return false
-	case len(a) == 1 && len(b) == 1:
-		return start > 0 && wordLength(meant, start) >= 4
-	case len(a) > len(b):
-		return len(a)+len(b) == 1 && wordLength(typed, start) >= 4
-	default:
-		return (swapped || len(a)+len(b) == 1) && wordLength(meant, start) >= 3
-	}
-}
-
-// humps finds where the words of a camelCase name meet.
-var humps = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
-
-// wordLength returns the length of the word, between underscores, that holds a name's i'th letter.
-func wordLength(name string, i int) int {
-	for word := range strings.SplitSeq(name, "_") {
-		length := len([]rune(word))
-		if i -= length; i < 0 {
-			return length
+	for _, s := range sent.list {
+		if s.given != nil || offered[s.name] || slices.Contains(games, s.name) {
+			continue
+		}
+		if meant := sent.meant(s, false); meant != nil {
+			for _, pos := range s.uses {
+				k.Warn(pos, "unknown-event", meant.hint("listened for", "sent"), "the event %v is sent, but nothing listens for it", bt.String(s.name))
+			}
 		}
 	}
-	return 0
+}
+
+// eventSpellings gathers one end of the events, each as given if it also has the other.
+func eventSpellings(end, otherEnd []survey.Mention) (all spellings) {
+	for _, event := range otherEnd {
+		if s := all.of(event.Name); s.given == nil {
+			s.given = &event.Pos
+		}
+	}
+	for _, event := range end {
+		all.of(event.Name).use(event.Pos)
+	}
+	return all
 }

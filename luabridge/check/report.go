@@ -33,7 +33,7 @@ type Finding struct {
 
 // Report is what [Scripts] found.
 type Report struct {
-	// Files lists the scripts and files of trees that were checked. XML of another kind is not among them.
+	// Files lists the scripts and files of trees that were checked. XML of another kind, and lua_modules, are not among them.
 	Files []string
 	// Findings is in the order of the source.
 	Findings []Finding
@@ -50,7 +50,7 @@ func (r Report) Err() error {
 
 func (c *checker) report(s *survey.Survey) (r Report) {
 	for name, file := range c.files {
-		if !script.IsForeign(name, file.Source) {
+		if !script.IsVendored(name) && !script.IsForeign(name, file.Source) {
 			r.Files = append(r.Files, name)
 		}
 	}
@@ -66,7 +66,8 @@ func (c *checker) report(s *survey.Survey) (r Report) {
 		if file := c.files[d.File]; file != nil && silenced[d.File] == nil {
 			silenced[d.File] = silences(file.Source)
 		}
-		if quiet := silenced[d.File]; severities[d] == LoadError || !quiet[silence{d.Code, d.Line}] && !quiet[silence{d.Code, wholeFile}] {
+		quiet := silenced[d.File][silence{d.Code, d.Line}] || silenced[d.File][silence{d.Code, wholeFile}] || script.IsVendored(d.File)
+		if severities[d] == LoadError || !quiet {
 			r.Findings = append(r.Findings, Finding{completed(*d), severities[d]})
 		}
 	}

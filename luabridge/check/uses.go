@@ -36,6 +36,9 @@ func useKeys(program *script.Program, s *survey.Survey) *keys {
 		for _, name := range slices.Sorted(maps.Keys(def.Blackboard)) {
 			u.write(name, def.Pos)
 		}
+		for _, event := range slices.Sorted(maps.Keys(def.On)) {
+			u.heard = append(u.heard, survey.Mention{Name: event, Pos: def.Pos})
+		}
 		if def.Root != nil {
 			u.walk(def.Root.Node())
 		}
@@ -44,7 +47,9 @@ func useKeys(program *script.Program, s *survey.Survey) *keys {
 		u.walk(n)
 	}
 	for _, leaf := range u.library.Leaves() {
-		u.neverGiven(leaf)
+		if u.neverGiven(leaf); u.Leaves[leaf] != nil {
+			u.heard = append(u.heard, u.Leaves[leaf].Events...)
+		}
 	}
 	return u.keys
 }
@@ -67,6 +72,9 @@ func (u *uses) walk(root *bt.Node) {
 }
 
 func (u *uses) node(n *bt.Node, kind *bt.Kind) {
+	if event, ok := n.Options[trait.Of(kind.Name).Hears].Text(); ok {
+		u.heard = append(u.heard, survey.Mention{Name: event, Pos: n.Pos})
+	}
 	for _, p := range kind.Options {
 		value := n.Options[p.Name]
 		name, _ := value.Text()
@@ -145,6 +153,12 @@ func (u *uses) constant(n *bt.Node, name string, value bt.Value, declared bt.Typ
 	} else if reads {
 		u.read(text, n.Pos)
 		u.Lists[text] = true
+	}
+	if _, hears := accesses[survey.ReadEvent]; hears && isText {
+		u.heard = append(u.heard, survey.Mention{Name: text, Pos: n.Pos})
+	}
+	if _, sends := accesses[survey.SendEvent]; sends && isText {
+		u.Sent = append(u.Sent, survey.Mention{Name: text, Pos: n.Pos})
 	}
 	if _, names := accesses[survey.ActorName]; names && isText {
 		u.Member(n.Pos, definitions.Actor, text)

@@ -79,8 +79,8 @@ func (d *Declarations) Title(luaType string) string {
 	if luaType = d.plain(luaType); luaType != Actor {
 		return luaType
 	}
-	if c := d.classes[Actor]; c != nil && len(c.parents) > 0 {
-		return "the actor (" + strings.Join(c.parents, " or ") + ")"
+	if d.Whole() {
+		return "the actor (" + strings.Join(d.classes[Actor].parents, " or ") + ")"
 	}
 	return "the actor"
 }
@@ -113,4 +113,9 @@ func (d *Declarations) Dimensions(luaType string) (count int) {
 		count++
 	}
 	return count
+}
+
+// Whole reports whether the definitions are a whole game's, as they are taken to be once they give the actor's types.
+func (d *Declarations) Whole() bool {
+	return d.classes[Actor] != nil && len(d.classes[Actor].parents) > 0
 }

@@ -16,6 +16,8 @@ import (
 const (
 	// Actor is the class of a leaf's first argument.
 	Actor = "bt.Actor"
+	// Event is the enum, if the definitions have one, of the events that the game sends.
+	Event = "bt.Event"
 	// ReadOnly is the description of a field that scripts may not write.
 	ReadOnly = "Read-only."
 )

@@ -4,11 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/yuin/gopher-lua/ast"
-
 	"github.com/btlua/btlua/bt"
-	"github.com/btlua/btlua/internal/suggest"
-	"github.com/btlua/btlua/luabridge/internal/definitions"
 	"github.com/btlua/btlua/luabridge/internal/lua"
 	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
 	"github.com/btlua/btlua/luabridge/internal/script"
@@ -34,9 +30,8 @@ func (s *Survey) follow(fn *lua.Function, args []value, leaf *Leaf) value {
 	if fn.Source == nil {
 		return value{}
 	}
-	chunk, source := fn.Source.Chunk, fn.Source.Source
 	c := call{fn: fn}
-	copy(c.args[:min(len(source.ParList.Names), maxArguments)], args)
+	copy(c.args[:min(len(fn.Source.Params), maxArguments)], args)
 	if slices.ContainsFunc(c.args[:], func(v value) bool { return slices.Contains([]kind{params, param, inParam, run}, v.kind) }) {
 		c.leaf = leaf
 	}
@@ -47,36 +42,34 @@ func (s *Survey) follow(fn *lua.Function, args []value, leaf *Leaf) value {
 	s.followed[c] = value{} // for recursion
 	s.variants[fn]++
 	s.depth++
-	w := &walker{Survey: s, chunk: chunk, closure: fn, leaf: leaf, changing: s.changingIn(source)}
+	w := &walker{Survey: s, chunk: fn.Source.Chunk, closure: fn, leaf: leaf, vars: map[*syntax.Var]value{}}
 	outer := s.hearing
 	s.hearing = nil
-	s.followed[c] = value{may: cmp.Or(w.function(source, source.ParList.Names, c.args[:]), never)}
+	s.followed[c] = value{may: cmp.Or(w.function(fn.Source, c.args[:]), never)}
 	s.heard[c], s.hearing = s.hearing, outer
 	s.hear(s.heard[c]...)
 	s.depth--
 	return s.followed[c]
 }
 
-// call returns a call's result and, if that is an iterator over a table, the items that it gives.
-func (w *walker) call(e *ast.FuncCallExpr) (result, item value) {
-	holder, key, exprs := e.Receiver, w.constant(bt.String(e.Method)), e.Args
-	var object, callee value
-	if member, ok := e.Func.(*ast.AttrGetExpr); ok {
-		holder, key = member.Object, w.expr(member.Key)
-	} else if holder != nil {
-		exprs = append([]ast.Expr{holder}, exprs...)
+func (w *walker) call(e *syntax.Expr) value {
+	var object, key, callee value
+	exprs := e.List
+	switch {
+	case e.Y != nil:
+		object, key, exprs = w.expr(e.X), w.expr(e.Y), append([]*syntax.Expr{e.X}, exprs...)
+		callee = w.index(e, object, key)
+	case e.X.Op == syntax.Index:
+		object, key = w.expr(e.X.X), w.expr(e.X.Y)
+		callee = w.index(e.X, object, key)
+	default:
+		callee = w.expr(e.X)
 	}
-	if holder == nil {
-		callee = w.expr(e.Func)
-	} else {
-		object = w.expr(holder)
-		callee = w.index(w.at(e), object, key)
-	}
-	args := w.list(e.Args)
+	args := w.list(e.List)
 	for i, arg := range args {
 		args[i] = w.escape(arg)
 	}
-	if e.Func == nil {
+	if e.Y != nil {
 		args = append([]value{object}, args...)
 	}
 
@@ -85,75 +78,80 @@ func (w *walker) call(e *ast.FuncCallExpr) (result, item value) {
 	case object.kind == board && len(args) > 1 && name == "get":
 		w.key(w.at(e), args[1], ReadKey)
 		if key, named := args[1].text(); named {
-			result = value{kind: held, name: key}
+			return value{kind: held, name: key}
 		}
 	case object.kind == board && len(args) > 1 && name == "set":
 		w.key(w.at(e), args[1], WriteKey)
 	case callee.kind == typed:
-		result = ofType(definitions.SignatureOf(callee.name).Result)
+		return w.callGame(e, callee, exprs, args)
+	case callee.kind == constant && callee.lua == nil:
+		w.callNil(e, callee)
+	case isFunction && fn.Source == nil && len(args) > 0:
+		return w.builtin(fn, exprs, args)
 	case w.closure == nil:
-		if isFunction && len(args) > 0 && iterates(fn) {
-			item = w.item(args[0])
-		}
 	case object.kind == run && name != "":
 		if w.runMethod(e, name, args); name == "await" && len(args) > 1 {
 			w.awaited(exprs[1], args[1])
 		}
 	case callee.kind == node:
 		w.Fail(w.at(e), "bad-call", script.NodeHint, "a node is made inside a leaf, which can only be done while scripts load")
-	case callee.kind == constant && callee.lua == nil && holder != nil:
-		t := lua.TableOf(object.value())
-		w.Fail(w.at(e), "unknown-member", hintAmong(t, name), "`%s` has no function %v", syntax.Describe(holder), key.value())
-	case isFunction && fn.Source != nil:
-		result = w.follow(fn, args, w.leaf)
-	case isFunction && len(args) > 0:
-		return w.builtin(fn, exprs[0], args)
+	case isFunction:
+		return w.follow(fn, args, w.leaf)
 	}
-	return result, item
+	return value{}
 }
 
-func iterates(fn *lua.Function) bool {
-	return fn.Name == "ipairs" || fn.Name == "pairs"
-}
-
-// builtin deals with a library function in a tick, whose first argument is written as first.
-func (w *walker) builtin(fn *lua.Function, first ast.Expr, args []value) (result, item value) {
+// builtin deals with a call of a library function, with at least one argument.
+func (w *walker) builtin(fn *lua.Function, exprs []*syntax.Expr, args []value) value {
+	first, t := args[0], lua.TableOf(args[0].value())
 	switch fn.Name {
 	case "ipairs", "pairs":
-		item = w.item(args[0])
-	case "table.insert", "table.remove", "table.sort", "rawset", "setmetatable":
-		w.change(first, args[0])
+		return value{kind: iterator, lua: first}
+	case "rawset":
+		if !holds(t, nth(args, 1), nth(args, 2)) {
+			w.change(exprs[0], first)
+		}
+	case "setmetatable":
+		if meta := nth(args, 1); t == nil || meta.kind != constant || lua.TableOf(meta.value()) != t.Meta() {
+			w.change(exprs[0], first)
+		}
+	case "table.insert", "table.remove", "table.sort":
+		w.change(exprs[0], first)
 	case "bt.events":
-		w.event(w.at(first), args[0])
+		w.event(w.at(exprs[0]), first)
+	case "bt.emit":
+		w.send(w.at(exprs[0]), first)
+	case "bt.send":
+		w.send(w.at(exprs[min(1, len(exprs)-1)]), nth(args, 1))
 	case "error":
-		result = value{may: never}
+		return value{may: never}
 	case "type":
-		if args[0].kind == constant {
-			result = w.constant(bt.String(lua.Type(args[0].value())))
+		if w.allowNil(first); first.kind == constant {
+			return w.constant(bt.String(lua.Type(first.value())))
 		}
 	case "pcall":
-		if called, ok := args[0].lua.(*lua.Function); ok {
+		w.allowNil(first)
+		if called, ok := first.lua.(*lua.Function); ok && w.closure != nil {
 			w.follow(called, args[1:], w.leaf)
 		}
-	}
-	if module, named := args[0].text(); named && fn.Name == "require" {
-		if module != "bt" {
-			module = w.program.Resolve(w.chunk.Name, module)
-		}
-		if v, loaded := w.modules[module]; loaded {
-			result = w.constant(v)
-		} else if name, _ := args[0].text(); module == "" && name != "scenario" && name != "bit" {
-			w.Fail(w.at(first), "unknown-module", "modules are looked for beside this file, and then from the root", "there is no module %q", name)
+	case "require":
+		if name, named := first.text(); named {
+			return w.require(w.at(exprs[0]), name)
 		}
 	}
-	return result, item
+	return value{}
 }
 
-func hintAmong(t *lua.Table, name string) string {
-	var names []string
-	for key := range t.All() {
-		name, _ := lua.AsText(key)
-		names = append(names, name)
+func (w *walker) require(pos bt.Pos, name string) value {
+	file := name
+	if name != "bt" {
+		file = w.program.Resolve(w.chunk.Name, name)
 	}
-	return suggest.Hint(name, names, "nothing can be added to it once the scripts have loaded")
+	if v, loaded := w.modules[file]; loaded {
+		return w.constant(v)
+	}
+	if file == "" && w.closure != nil && name != "scenario" && name != "bit" && !slices.Contains(w.declared.Modules, name) {
+		w.Fail(pos, "unknown-module", "modules are looked for beside this file, and then from the root", "there is no module %q", name)
+	}
+	return value{}
 }

@@ -3,9 +3,8 @@ package survey
 import (
 	"slices"
 
-	"github.com/yuin/gopher-lua/ast"
-
 	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
 )
 
 // maxEvents limits the reads of events that are kept for one function, with all that it calls.
@@ -29,13 +28,20 @@ func (w *walker) event(pos bt.Pos, v value) {
 }
 
 // awaited notes the events of a run:await, whose argument is v, written as e.
-func (w *walker) awaited(e ast.Expr, v value) {
+func (w *walker) awaited(e *syntax.Expr, v value) {
 	w.event(w.at(e), v)
-	if list, ok := e.(*ast.TableExpr); ok {
-		for _, field := range list.Fields {
-			if name, ok := field.Value.(*ast.StringExpr); ok && field.Key == nil {
-				w.hear(Mention{name.Value, w.at(name)})
-			}
+	for i, item := range e.List {
+		if e.Op == syntax.Table && e.Keys[i] == nil {
+			w.event(w.at(item), w.expr(item))
 		}
+	}
+}
+
+// send notes a bt.emit or a bt.send of the event that v names.
+func (w *walker) send(pos bt.Pos, v value) {
+	if name, named := v.text(); named {
+		w.Sent = append(w.Sent, Mention{name, pos})
+	} else if v.kind == param {
+		w.note(v.name, SendEvent, pos)
 	}
 }

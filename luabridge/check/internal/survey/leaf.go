@@ -3,11 +3,10 @@ package survey
 import (
 	"slices"
 
-	"github.com/yuin/gopher-lua/ast"
-
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/luabridge/internal/leaf"
 	"github.com/btlua/btlua/luabridge/internal/lua"
+	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
 )
 
 // checkResults reports a leaf whose own code gives a result that its role forbids. A value that the survey knows
@@ -28,11 +27,10 @@ func (s *Survey) checkArguments(fn *lua.Function) {
 	if fn.Source == nil {
 		return
 	}
-	chunk, source := fn.Source.Chunk, fn.Source.Source
-	given := []string{"actor", "bb", "p", "run"}
-	for i, name := range source.ParList.Names[:min(len(source.ParList.Names), len(given))] {
+	names, given := fn.Source.Source.ParList.Names, []string{"actor", "bb", "p", "run"}
+	for i, name := range names[:min(len(names), len(given))] {
 		if name == "dt" || name != "p" && name != given[i] && slices.Contains(given, name) {
-			s.Warn(bt.Pos{File: chunk.Name, Line: source.Line()}, "argument-order",
+			s.Warn(fn.Pos(), "argument-order",
 				"a leaf's functions get (actor, bb, p, run), and the tick's seconds are bb.delta", "argument %d is named `%s`, but is %s", i+1, name, given[i])
 			return
 		}
@@ -40,9 +38,9 @@ func (s *Survey) checkArguments(fn *lua.Function) {
 }
 
 // runMethod deals with a call of a member of run. The receiver, if there is one, is first among the arguments.
-func (w *walker) runMethod(e *ast.FuncCallExpr, name string, args []value) {
+func (w *walker) runMethod(e *syntax.Expr, name string, args []value) {
 	switch known := leaf.IsPause(name); {
-	case !known && e.Func == nil:
+	case !known && e.Y != nil:
 		w.Warn(w.at(e), "unknown-member", "it has yield(), sleep(seconds), wait_until(fn) and await(event)", "run has no method %q", name)
 	case !known:
 	case len(args) == 0 || args[0].kind != run:

@@ -3,8 +3,6 @@ package survey
 import (
 	"slices"
 
-	"github.com/yuin/gopher-lua/ast"
-
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/luabridge/internal/lua"
 	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
@@ -17,202 +15,145 @@ type walker struct {
 	// closure is the function, if it is one that runs in a tick. It is nil for a whole file, whose code may run at load.
 	closure *lua.Function
 	leaf    *Leaf
+	// vars holds what is known of the variables that are never assigned again.
+	vars map[*syntax.Var]value
 
-	locals []local
-	// changing holds the names that are assigned somewhere, of which therefore nothing is known.
-	changing map[string]bool
-	// nesting counts the functions that the walk is inside, and returned is what the innermost may return.
-	nesting  int
+	// fn is the innermost function, and returned is what it may return so far.
+	fn       *syntax.Func
 	returned Results
+	// broke says that the innermost loop may end.
+	broke bool
+	// untaken says that the code is in a branch which its condition rules out. Only the walk of a file enters one.
+	untaken bool
 }
 
-type local struct {
-	name string
-	value
-}
-
-func (w *walker) at(node ast.PositionHolder) bt.Pos {
-	return bt.Pos{File: w.chunk.Name, Line: node.Line()}
-}
-
-func (s *Survey) changingIn(fn *ast.FunctionExpr) map[string]bool {
-	if s.reassigned[fn] == nil {
-		names := map[string]bool{}
-		syntax.Inspect(fn.Stmts, func(node ast.PositionHolder) bool {
-			for _, target := range Targets(node) {
-				if name, ok := target.(*ast.IdentExpr); ok {
-					names[name.Value] = true
-				}
-			}
-			return true
-		})
-		s.reassigned[fn] = names
+func (w *walker) at(e *syntax.Expr) bt.Pos {
+	if e.Op == syntax.Index {
+		e = e.Y
 	}
-	return s.reassigned[fn]
+	return bt.Pos{File: w.chunk.Name, Line: e.Source.Line()}
 }
 
-// Targets returns what a statement assigns to, other than a method.
-func Targets(node ast.PositionHolder) []ast.Expr {
-	switch stmt := node.(type) {
-	case *ast.AssignStmt:
-		return stmt.Lhs
-	case *ast.FuncDefStmt:
-		if stmt.Name.Func != nil {
-			return []ast.Expr{stmt.Name.Func}
-		}
+func (w *walker) declare(v *syntax.Var, known value) {
+	if v.Assigned {
+		w.allowNil(known)
+	} else if known != (value{}) {
+		w.vars[v] = known
 	}
-	return nil
-}
-
-func (w *walker) declare(name string, v value) {
-	if w.changing[name] {
-		v = value{}
-	}
-	w.locals = append(w.locals, local{name, v})
-}
-
-func (w *walker) local(name string) (value, bool) {
-	for _, l := range slices.Backward(w.locals) {
-		if l.name == name {
-			return l.value, true
-		}
-	}
-	return value{}, false
 }
 
 // function walks a function's body, and returns what it may return. An annotation says more than the actor's type does.
-func (w *walker) function(fn *ast.FunctionExpr, names []string, args []value) Results {
-	scope, outer := len(w.locals), w.returned
-	for i, name := range names {
-		var v value
-		if i < len(args) {
-			v = args[i]
-		}
-		if luaType := w.declared.Param(w.at(fn), name); luaType != "" && (v.kind == unknown || v.kind == typed) {
+func (w *walker) function(fn *syntax.Func, args []value) Results {
+	for i, param := range fn.Params {
+		v := nth(args, i)
+		luaType := w.declared.Param(bt.Pos{File: w.chunk.Name, Line: fn.Line()}, param.Name)
+		if luaType != "" && (v.kind == unknown || v.kind == typed) {
 			v = ofType(luaType)
 		}
-		w.declare(name, v)
+		w.declare(param, v)
 	}
-	if fn.ParList.HasVargs {
-		w.declare("arg", value{})
-	}
-	w.nesting, w.returned = w.nesting+1, 0
-	if ends := w.block(fn.Stmts); !ends {
+	outer, returned := w.fn, w.returned
+	w.fn, w.returned = fn, 0
+	if ends := w.block(fn.Body); !ends {
 		w.returned |= Nil
 	}
-	results := w.returned
-	w.locals, w.nesting, w.returned = w.locals[:scope], w.nesting-1, outer
-	return results
+	w.fn, w.returned, returned = outer, returned, w.returned
+	return returned
 }
 
-// block walks statements in a scope of their own, and reports whether control never comes out at their end.
-func (w *walker) block(stmts []ast.Stmt, until ...ast.Expr) (ends bool) {
-	scope := len(w.locals)
+func nth(values []value, i int) value {
+	if i < len(values) {
+		return values[i]
+	}
+	return value{}
+}
+
+// block walks statements, and reports whether control never comes out at their end.
+func (w *walker) block(stmts []*syntax.Stmt) (ends bool) {
 	for i := 0; i < len(stmts) && (!ends || w.closure == nil); i++ {
 		ends = w.statement(stmts[i]) || ends
 	}
-	w.list(until)
-	w.locals = w.locals[:scope]
 	return ends
 }
 
-func (w *walker) statement(stmt ast.Stmt) (ends bool) {
-	switch s := stmt.(type) {
-	case *ast.AssignStmt:
-		w.list(s.Rhs)
-		for _, target := range s.Lhs {
-			w.assign(target)
+func (w *walker) statement(s *syntax.Stmt) (ends bool) {
+	switch s.Kind {
+	case syntax.Local:
+		values := w.list(s.List)
+		for i, v := range s.Vars {
+			w.declare(v, nth(values, i))
 		}
-	case *ast.LocalAssignStmt:
-		w.localStatement(s)
-	case *ast.FuncDefStmt:
-		if s.Name.Func != nil {
-			w.assign(s.Name.Func)
-			w.function(s.Func, s.Func.ParList.Names, nil)
-		} else {
-			w.change(s.Name.Receiver, w.expr(s.Name.Receiver))
-			w.function(s.Func, append([]string{"self"}, s.Func.ParList.Names...), nil)
+	case syntax.Assign:
+		w.assign(s.X, s.Y, w.expr(s.Y))
+	case syntax.Do:
+		return w.expr(s.X).may == never
+	case syntax.Block:
+		return w.block(s.Body)
+	case syntax.If:
+		may := w.test(w.expr(s.X)).results()
+		thenEnds, elseEnds := w.branch(may&^falsy != 0, s.Body), w.branch(may&falsy != 0, s.Else)
+		return thenEnds && elseEnds
+	case syntax.Loop:
+		outer := w.broke
+		w.broke = false
+		w.block(s.Body)
+		ends, w.broke = !w.broke, outer
+	case syntax.Count, syntax.Next:
+		const secondName = 5 // after the loop's own four, and the key
+		if steps := w.vars[s.Vars[0]]; s.Kind == syntax.Next && len(s.Vars) > secondName && steps.kind == iterator {
+			w.declare(s.Vars[secondName], w.item(steps.lua.(value)))
 		}
-	case *ast.FuncCallStmt:
-		return w.expr(s.Expr).may == never
-	case *ast.ReturnStmt:
-		if values := w.list(s.Exprs); len(values) > 0 {
-			w.returned |= values[0].results()
-		} else {
-			w.returned |= Nil
-		}
+		w.broke = true
+	case syntax.Break:
+		w.broke = true
 		return true
-	case *ast.DoBlockStmt:
-		return w.block(s.Stmts)
-	case *ast.IfStmt:
-		return w.ifStatement(s)
-	case *ast.WhileStmt:
-		always := w.expr(s.Condition).results()&falsy == 0
-		w.block(s.Stmts)
-		return always && !breaks(s.Stmts)
-	case *ast.RepeatStmt:
-		w.block(s.Stmts, s.Condition)
-	case *ast.NumberForStmt:
-		w.list([]ast.Expr{s.Init, s.Limit, s.Step})
-		w.loop([]string{s.Name}, value{}, s.Stmts)
-	case *ast.GenericForStmt:
-		var item value
-		if call, ok := s.Exprs[0].(*ast.FuncCallExpr); ok && len(s.Exprs) == 1 {
-			_, item = w.call(call)
-		} else {
-			w.list(s.Exprs)
-		}
-		w.loop(s.Names, item, s.Stmts)
+	case syntax.Return:
+		w.result(append(w.list(s.List), w.constant(lua.Value{}))[0])
+		return true
+	case syntax.Tail:
+		w.result(w.expr(s.X))
+		return true
+	default:
 	}
-	return false
+	return ends
 }
 
-func (w *walker) localStatement(s *ast.LocalAssignStmt) {
-	if len(s.Names) == 1 && len(s.Exprs) == 1 {
-		if _, ok := s.Exprs[0].(*ast.FunctionExpr); ok { // the syntax tree does not tell this from `local function`
-			w.declare(s.Names[0], value{})
-		}
-	}
-	values := w.list(s.Exprs)
-	for i, name := range s.Names {
-		if i < len(values) {
-			w.declare(name, values[i])
-		} else {
-			w.declare(name, value{})
-		}
+func (w *walker) result(v value) {
+	if w.returned |= v.results(); w.depth == 1 && w.fn == w.closure.Source {
+		w.usedAsValue(v)
 	}
 }
 
-// ifStatement leaves out a branch that no tick can take, such as one that fills a cache which was filled at load.
-func (w *walker) ifStatement(s *ast.IfStmt) (ends bool) {
-	may := w.expr(s.Condition).results()
-	if w.closure == nil {
-		may = Anything
-	}
-	thenEnds := may&^falsy == 0 || w.block(s.Then)
-	elseEnds := may&falsy == 0 || w.block(s.Else)
-	return thenEnds && elseEnds
+// branch leaves out code that no tick can reach, such as that which fills a cache which was filled at load.
+func (w *walker) branch(taken bool, stmts []*syntax.Stmt) (ends bool) {
+	return !w.enter(taken, func() { ends = w.block(stmts) }) || ends
 }
 
-// loop walks the body of a for, whose second variable is the item.
-func (w *walker) loop(names []string, item value, body []ast.Stmt) {
-	scope := len(w.locals)
-	for i, name := range names {
-		if i == 1 {
-			w.declare(name, item)
-		} else {
-			w.declare(name, value{})
-		}
+// enter calls walk, unless the code is not taken and is known to run only in ticks. It reports whether it did.
+func (w *walker) enter(taken bool, walk func()) bool {
+	if !taken && w.closure != nil {
+		return false
 	}
-	w.block(body)
-	w.locals = w.locals[:scope]
+	outer := w.untaken
+	w.untaken = outer || !taken
+	walk()
+	w.untaken = outer
+	return true
 }
 
-func breaks(stmts []ast.Stmt) (found bool) {
-	syntax.Inspect(stmts, func(node ast.PositionHolder) bool {
-		_, isBreak := node.(*ast.BreakStmt)
-		found = found || isBreak
-		return !found
-	})
-	return found
+// assign deals with an assignment of source, whose value is v.
+func (w *walker) assign(target, source *syntax.Expr, v value) {
+	name, _ := target.Value.Text()
+	switch {
+	case target.Op == syntax.Index:
+		w.store(target, source, v)
+	case w.closure == nil:
+		w.assigned[name] = true
+	case target.Op == syntax.Global && !holds(w.program.Env, w.constant(target.Value), v):
+		w.Fail(w.at(target), "frozen-write", "declare it `local`, or keep it in the blackboard or in `run`",
+			"cannot assign to the global `%s`: globals are frozen once the scripts have loaded", name)
+	case target.Op == syntax.Variable && slices.Contains(w.closure.Source.Captures, target.Var):
+		w.Fail(w.at(target), "frozen-write", "keep what changes in the blackboard, or in `run`",
+			"cannot assign to `%s`: it is declared outside the leaf, and frozen once the scripts have loaded", target.Var.Name)
+	}
 }

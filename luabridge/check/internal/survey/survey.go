@@ -12,8 +12,6 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/yuin/gopher-lua/ast"
-
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/internal/suggest"
 	"github.com/btlua/btlua/luabridge/internal/definitions"
@@ -27,29 +25,40 @@ type Survey struct {
 	Errors, Warnings bt.Diagnostics
 	// Reads and Writes are the blackboard keys that the code itself names.
 	Reads, Writes []Mention
+	// Sent holds the events that the code itself names in bt.emit and bt.send.
+	Sent []Mention
 	// Lists holds the keys whose values may be used as lists.
 	Lists  map[string]bool
 	Leaves map[*bt.Leaf]*Leaf
 
 	program  *script.Program
 	declared *definitions.Declarations
-	// handles gives the types of the host's globals by value, for scripts that keep one in a local.
-	handles map[unsafe.Pointer]string
+	// handles names the host's globals by value, for scripts that keep one in a local, and libraries Lua's own tables.
+	handles   map[unsafe.Pointer]string
+	libraries map[*lua.Table]string
+	// members holds the names of all members of the game's types, and handleKeys the keys that are given such a type.
+	members, handleKeys map[string]bool
 	// modules holds what each file returned, and the bt module.
 	modules map[string]lua.Value
 
 	// undefined holds the reads of globals that have no value, and assigned the globals that any code sets.
-	undefined []globalRead
+	undefined []Mention
 	assigned  map[string]bool
+	// These hold indexings by what they were found to be.
+	methods  map[*syntax.Expr]Mention
+	absent   map[*syntax.Expr]*absence
+	strays   map[*syntax.Expr]stray
+	nilCalls []nilCall
+	// captured holds the tables in the files' own variables, as far as leaves have shown them.
+	captured map[*syntax.Var]value
 
 	followed map[call]value
 	// heard holds the events that each followed call reads, and hearing those of the call that is being followed.
-	heard      map[call][]Mention
-	hearing    []Mention
-	variants   map[*lua.Function]int
-	reassigned map[*ast.FunctionExpr]map[string]bool
-	plain      map[*lua.Table]bool
-	depth      int
+	heard    map[call][]Mention
+	hearing  []Mention
+	variants map[*lua.Function]int
+	plain    map[*lua.Table]bool
+	depth    int
 	// inTask says that the function being followed is the body of a task.
 	inTask bool
 }
@@ -82,38 +91,55 @@ const (
 	WriteKey                // bb[p.x] = 1
 	ActorName               // actor[p.x], where the actor's type is the host's
 	ReadEvent               // bt.events(p.x)
+	SendEvent               // bt.emit(p.x)
 )
 
-type globalRead struct {
-	chunk *syntax.Chunk
-	name  *ast.IdentExpr
+// Outside is what is known of a program from code that no leaf calls.
+type Outside struct {
+	// Globals names those that the game will give, though the program was loaded without them.
+	Globals []string
+	// Named holds every name that any code may give to an entry of a table.
+	Named map[string]bool
 }
 
-// Of surveys a program. Promised names the globals that the game will give, though the program was loaded without them.
-func Of(program *script.Program, declared *definitions.Declarations, promised []string) *Survey {
+// Of surveys a program.
+func Of(program *script.Program, declared *definitions.Declarations, outside Outside) *Survey {
 	s := &Survey{
-		Lists: map[string]bool{}, Leaves: map[*bt.Leaf]*Leaf{}, program: program, declared: declared, handles: map[unsafe.Pointer]string{},
-		assigned: map[string]bool{}, followed: map[call]value{}, heard: map[call][]Mention{}, variants: map[*lua.Function]int{},
-		reassigned: map[*ast.FunctionExpr]map[string]bool{}, plain: map[*lua.Table]bool{}, modules: map[string]lua.Value{},
+		Lists: map[string]bool{}, Leaves: map[*bt.Leaf]*Leaf{}, program: program, declared: declared,
+		handles: map[unsafe.Pointer]string{}, libraries: map[*lua.Table]string{}, modules: map[string]lua.Value{},
+		members: declared.Members(), handleKeys: map[string]bool{}, assigned: map[string]bool{},
+		methods: map[*syntax.Expr]Mention{}, absent: map[*syntax.Expr]*absence{}, strays: map[*syntax.Expr]stray{},
+		captured: map[*syntax.Var]value{}, followed: map[call]value{}, heard: map[call][]Mention{},
+		variants: map[*lua.Function]int{}, plain: map[*lua.Table]bool{},
 	}
 	for _, root := range program.Roots() {
 		if root.Name != "" && !root.Variable {
 			s.modules[root.Name] = root.Value
 		}
 	}
-	for name, global := range declared.Globals {
-		if v := program.Globals[name]; lua.Type(v) == "userdata" {
-			s.handles[lua.Address(v)] = global.Type
+	for name := range declared.Globals {
+		if v := program.Globals[name]; lua.Type(v) == "userdata" || lua.Type(v) == "function" {
+			s.handles[lua.Address(v)] = name
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(program.Files)) {
-		if file := program.Files[name]; file.Chunk != nil && !script.IsDefinitions(file.Source) && !script.IsVendored(name) {
-			main := &ast.FunctionExpr{ParList: &ast.ParList{}, Stmts: file.Chunk.Stmts}
-			(&walker{Survey: s, chunk: file.Chunk, changing: s.changingIn(main)}).block(main.Stmts)
+	for _, name := range []string{"string", "table", "math", "bit"} {
+		if t := lua.TableOf(program.Env.Named(name)); t != nil {
+			s.libraries[t] = name
 		}
 	}
 	s.leaves()
-	s.reportUndefined(promised)
+	vars := map[*syntax.Var]value{}
+	for _, name := range slices.Sorted(maps.Keys(program.Files)) {
+		if file := program.Files[name]; file.Chunk != nil && !script.IsDefinitions(file.Source) && !script.IsVendored(name) {
+			(&walker{Survey: s, chunk: file.Chunk, vars: vars}).function(file.Chunk.Main, nil)
+		}
+	}
+	s.reportUndefined(outside.Globals)
+	s.reportNilCalls(vars)
+	if !program.Incomplete() { // or else a table may lack what its file did not get to
+		s.reportAbsences(outside.Named)
+	}
+	s.reportStrays(outside.Named)
 	return s
 }
 
@@ -149,7 +175,7 @@ func byPosition(a, b *bt.Leaf) int {
 	return cmp.Or(cmp.Compare(a.Pos.File, b.Pos.File), cmp.Compare(a.Pos.Line, b.Pos.Line), cmp.Compare(a.Name, b.Name))
 }
 
-// hooks returns the trees' on_action functions: those that descriptions hold for no other reason.
+// hooks returns the trees' on_action functions and handlers: those that descriptions hold for no other reason.
 func (s *Survey) hooks(known map[*lua.Function]bool) (hooks []*lua.Function) {
 	for _, n := range s.program.Nodes {
 		for _, option := range n.Options {
@@ -170,7 +196,7 @@ func (s *Survey) hooks(known map[*lua.Function]bool) (hooks []*lua.Function) {
 func (s *Survey) reportUndefined(promised []string) {
 	errors := map[string]*lua.Error{}
 	for _, read := range s.undefined {
-		name := read.name.Value
+		name := read.Name
 		if s.assigned[name] || slices.Contains(promised, name) {
 			continue
 		}
@@ -179,7 +205,7 @@ func (s *Survey) reportUndefined(promised []string) {
 		}
 		if err := errors[name]; err != nil {
 			s.Errors = append(s.Errors, &bt.Diagnostic{
-				Pos: bt.Pos{File: read.chunk.Name, Line: read.name.Line()}, Code: "undefined-global",
+				Pos: read.Pos, Code: "undefined-global",
 				Message: err.Message, Hint: suggest.Hint(name, promised, err.Hint),
 			})
 		}
@@ -194,15 +220,4 @@ func (s *Survey) Fail(pos bt.Pos, code, hint, format string, args ...any) {
 // Warn reports a warning.
 func (s *Survey) Warn(pos bt.Pos, code, hint, format string, args ...any) {
 	s.Warnings = append(s.Warnings, &bt.Diagnostic{Pos: pos, Code: code, Message: fmt.Sprintf(format, args...), Hint: hint})
-}
-
-// Member looks a name up in a type, and reports it if it is surely missing.
-func (s *Survey) Member(pos bt.Pos, luaType, name string) definitions.Member {
-	member, missing := s.declared.Member(luaType, name)
-	if missing != nil && missing.Scripted {
-		s.Warn(pos, "unknown-member", missing.Hint, "%s", missing.Message)
-	} else if missing != nil {
-		s.Fail(pos, "unknown-member", missing.Hint, "%s", missing.Message)
-	}
-	return member
 }

@@ -3,7 +3,9 @@ package survey
 import (
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/luabridge/internal/definitions"
+	"github.com/btlua/btlua/luabridge/internal/leaf"
 	"github.com/btlua/btlua/luabridge/internal/lua"
+	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
 	"github.com/btlua/btlua/luabridge/internal/script"
 )
 
@@ -37,7 +39,9 @@ const (
 	param         // is p[name]
 	inParam       // is somewhere inside p[name]
 	run           // is run
+	squad         // is bt.squad
 	node          // is a kind of node, or a leaf
+	iterator      // goes through the value that is in lua
 )
 
 // value is what is known of an expression. The zero value is nothing.
@@ -48,6 +52,10 @@ type value struct {
 	name string
 	// may is zero if the value may be anything.
 	may Results
+	// scripted says that the type is one that a script declares, and so binds nobody.
+	scripted bool
+	// from is the indexing that gave it, if it may be a method or a name that a frozen table lacks.
+	from *syntax.Expr
 }
 
 func (v value) results() Results {
@@ -77,7 +85,12 @@ func (v value) text() (string, bool) {
 	return s, ok
 }
 
-func (v value) value() lua.Value { return bt.ValueOf(v.lua) }
+func (v value) value() lua.Value {
+	if v.kind != constant {
+		return lua.Value{}
+	}
+	return bt.ValueOf(v.lua)
+}
 
 func ofType(luaType string) value {
 	if luaType == "" {
@@ -90,8 +103,11 @@ func (s *Survey) constant(v lua.Value) value {
 	if _, isNode := v.Object().(script.Element); isNode {
 		return value{kind: node}
 	}
-	if lua.Type(v) == "userdata" {
-		return ofType(s.handles[lua.Address(v)])
+	if _, isSquad := v.Object().(leaf.Squad); isSquad {
+		return value{kind: squad}
+	}
+	if kind := lua.Type(v); kind == "userdata" || kind == "function" && s.handles[lua.Address(v)] != "" {
+		return s.gameValue(s.handles[lua.Address(v)])
 	}
 	return value{kind: constant, lua: v.Interface()}
 }
