@@ -19,7 +19,7 @@ type Blackboard struct {
 }
 
 // Get returns the value under a key as any type that it fits; see [Value.Decode].
-func Get[T any](b Blackboard, key string) (T, bool) { return As[T](b.Get(key)) }
+func Get[T any](b Blackboard, key string) (T, bool) { return as[T](b.agent.crowd.Types, b.Get(key)) }
 
 // Agent returns the agent that the blackboard belongs to.
 func (b Blackboard) Agent() *Agent { return b.agent }
@@ -42,8 +42,10 @@ func (b Blackboard) Get(key string) Value {
 	return b.agent.load(s.resolve(key))
 }
 
-// Set stores a value, converted by [ValueOf]; nil clears the key. It fails only past [MaxKeys].
-func (b Blackboard) Set(key string, value any) error { return b.SetValue(key, ValueOf(value)) }
+// Set stores a value, converted by [Crowd.Types]; nil clears the key. It fails only past [MaxKeys].
+func (b Blackboard) Set(key string, value any) error {
+	return b.SetValue(key, b.agent.crowd.Types.ValueOf(value))
+}
 
 // SetValue is [Blackboard.Set] for a Value.
 func (b Blackboard) SetValue(key string, value Value) error {

@@ -64,7 +64,7 @@ func (l *Library) Revise(old *Tree, def *Definition) (*Revision, error) {
 	defer l.compiling.Unlock()
 	t := &Tree{cells: 1, groups: map[string]int32{}, scopes: map[int32]*scope{}, neverRests: true}
 	t.keys.slots = map[address]Key{}
-	t.lineage = &lineage{def: def, first: t, onAction: l.OnAction, copy: l.Copy, charge: l.Charge}
+	t.lineage = &lineage{def: def, first: t, onAction: l.OnAction, copy: l.Copy, charge: l.Charge, types: l.Types}
 	t.latest.Store(t)
 	c := l.newCompiler(t)
 	root := c.checkRoot(def)

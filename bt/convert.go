@@ -61,15 +61,12 @@ func ValueOf(x any) Value {
 	return Value{}
 }
 
-func reflected(r reflect.Value) Value {
-	if !r.IsValid() {
-		return Value{}
-	}
-	return ValueOf(r.Interface())
-}
+func reflected(r reflect.Value) Value { return Types(nil).reflected(r) }
 
 // As returns v as any type that it fits, by the rules of [Value.Decode].
-func As[T any](v Value) (T, bool) {
+func As[T any](v Value) (T, bool) { return as[T](nil, v) }
+
+func as[T any](ts Types, v Value) (T, bool) {
 	if x, ok := v.Object().(T); ok {
 		return x, true
 	}
@@ -93,12 +90,12 @@ func As[T any](v Value) (T, bool) {
 	if ok {
 		return out, true
 	}
-	return decoded[T](v)
+	return decoded[T](ts, v)
 }
 
-func decoded[T any](v Value) (T, bool) {
+func decoded[T any](ts Types, v Value) (T, bool) {
 	var out T
-	if v.IsNil() || v.Decode(reflect.ValueOf(&out).Elem()) != nil {
+	if v.IsNil() || ts.Decode(v, reflect.ValueOf(&out).Elem()) != nil {
 		var zero T
 		return zero, false
 	}
@@ -106,12 +103,14 @@ func decoded[T any](v Value) (T, bool) {
 }
 
 // Decode stores v in dst if it fits exactly: 1.5 is no int, and 300 no uint8. A number is a [time.Duration] in
-// seconds, and a table is a slice, an array, a map or a struct with tagged fields. After an error dst is unchanged.
+// seconds, and a table is a slice, an array, a map, a struct with tagged fields, or a struct of X, Y and Z.
+// After an error dst is unchanged.
 func (v Value) Decode(dst reflect.Value) error {
 	return decoder{}.value(v, dst)
 }
 
 type decoder struct {
+	Types
 	depth int
 	left  *int
 }
@@ -121,6 +120,18 @@ func (d decoder) value(v Value, dst reflect.Value) error {
 	if t == reflect.TypeFor[Value]() {
 		dst.Set(reflect.ValueOf(v))
 		return nil
+	}
+	form := d.Types[t]
+	if form.Names != nil {
+		return form.decodeName(v, dst)
+	}
+	if d.standsForPointer(v, t) {
+		fresh := reflect.New(t.Elem())
+		err := d.value(v, fresh.Elem())
+		if err == nil {
+			dst.Set(fresh)
+		}
+		return err
 	}
 	if f, ok := v.Number(); ok && t.Kind() != reflect.Interface {
 		return decodeNumber(f, dst)
@@ -139,8 +150,10 @@ func (d decoder) value(v Value, dst reflect.Value) error {
 	case v.Object() == nil && t != reflect.TypeFor[time.Duration]() && (src.Kind() == kind || src.CanInt() && src.Int() >= 0 && dst.CanUint() && t.Bits() == 64 ||
 		src.CanInt() && dst.CanInt() && t.Bits() == 64):
 		dst.Set(src.Convert(t))
+	case v.Object() != nil && isScalar(src.Type()) && isScalar(t) && !form.ID: // an id, for its number
+		return d.value(reflected(src), dst)
 	default:
-		if table, ok := v.Table(); ok {
+		if table, ok := d.Table(v); ok {
 			return d.table(table, dst)
 		}
 		if base, ok := embedded(src, t); ok {
@@ -150,6 +163,15 @@ func (d decoder) value(v Value, dst reflect.Value) error {
 		return misfit(v, t)
 	}
 	return nil
+}
+
+// standsForPointer reports whether v is for a new value that a pointer of type t points to.
+func (d decoder) standsForPointer(v Value, t reflect.Type) bool {
+	if t.Kind() != reflect.Pointer || v.IsNil() || reflect.TypeOf(v.Object()) == t {
+		return false
+	}
+	_, isTable := v.Object().(Table)
+	return d.Optional(t) || d.Types[t.Elem()].Fields != nil && (isTable || reflect.TypeOf(v.Object()) == t.Elem())
 }
 
 // embedded finds the part of type want, a pointer, that the struct behind src embeds.
@@ -204,7 +226,7 @@ func (d decoder) table(table Table, dst reflect.Value) error {
 	case reflect.Map:
 		out = reflect.MakeMap(t)
 	case reflect.Array:
-		if table.Len() != t.Len() {
+		if table.Len() != t.Len() && (table.Len() > 0 || d.guessFields(t) == nil) {
 			return fmt.Errorf("want a list of %d, got %d", t.Len(), table.Len())
 		}
 	case reflect.Struct:
@@ -225,14 +247,15 @@ func (d decoder) table(table Table, dst reflect.Value) error {
 
 func (d decoder) entry(key, value Value, out reflect.Value) error {
 	var err error
-	switch t := out.Type(); t.Kind() {
-	case reflect.Map:
+	_, named := key.Text()
+	switch t := out.Type(); {
+	case t.Kind() == reflect.Map:
 		k, v := reflect.New(t.Key()).Elem(), reflect.New(t.Elem()).Elem()
 		if err = errors.Join(d.value(key, k), d.value(value, v)); err == nil && k.Comparable() {
 			out.SetMapIndex(k, v)
 		}
-	case reflect.Struct:
-		field, missing := fieldNamed(out, key)
+	case t.Kind() == reflect.Struct || named && d.guessFields(t) != nil:
+		field, missing := d.fieldNamed(out, key)
 		if missing != nil {
 			return missing
 		}
@@ -250,11 +273,11 @@ func (d decoder) entry(key, value Value, out reflect.Value) error {
 	return err
 }
 
-func fieldNamed(out reflect.Value, key Value) (reflect.Value, error) {
+func (d decoder) fieldNamed(out reflect.Value, key Value) (reflect.Value, error) {
 	name, _ := key.Text()
-	fields := Fields(out.Type())
+	fields := d.guessFields(out.Type())
 	if i := slices.IndexFunc(fields, func(f Field) bool { return f.Key == name }); i >= 0 {
-		return out.FieldByIndexErr(fields[i].Index)
+		return fields[i].in(out)
 	}
 	message := fmt.Sprintf("%s has no field %v", out.Type().Name(), key)
 	if hint := suggest.Hint(name, each(fields, func(f Field) string { return f.Key }), ""); hint != "" {

@@ -19,6 +19,8 @@ type Crowd struct {
 	// Codec saves and restores Go values, and Heap scripts' values. Either may be nil.
 	Codec Codec
 	Heap  Heap
+	// Types converts the Go values that the host gives agents, and takes from them.
+	Types Types
 	// OnError is told of every error as it is raised, also of those in exits that no call returns.
 	// With workers, it is called from several goroutines.
 	OnError func(*Diagnostic)
@@ -189,7 +191,7 @@ func (c *Crowd) AgentOf(actor any) *Agent {
 }
 
 // AgentsOf returns an actor's agents, in the order of spawning. An actor that is a number or a string is known by its
-// value, whatever its type. The caller must not change the slice. The first call builds an index, which the crowd then
+// value, whatever its type, unless that is an id. The caller must not change the slice. The first call builds an index, which the crowd then
 // keeps up.
 func (c *Crowd) AgentsOf(actor any) []*Agent {
 	c.mu.Lock()
@@ -200,19 +202,19 @@ func (c *Crowd) AgentsOf(actor any) []*Agent {
 			c.index(a)
 		}
 	}
-	return c.byActor[actorKey(actor)]
+	return c.byActor[c.actorKey(actor)]
 }
 
 // actorKey is nil for an actor that cannot be looked up.
-func actorKey(actor any) any {
+func (c *Crowd) actorKey(actor any) any {
 	if !hashable(actor) {
 		return nil
 	}
-	return ValueOf(actor).Interface()
+	return c.Types.handle(actor).Interface()
 }
 
 func (c *Crowd) index(a *Agent) {
-	if key := actorKey(a.actor); key != nil && !a.closed {
+	if key := c.actorKey(a.actor); key != nil && !a.closed {
 		c.byActor[key] = append(c.byActor[key], a)
 	}
 }
@@ -227,7 +229,7 @@ func (c *Crowd) remove(a *Agent) {
 	a.tell(Observation{What: AgentClosed})
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if key := actorKey(a.actor); len(c.byActor[key]) > 1 {
+	if key := c.actorKey(a.actor); len(c.byActor[key]) > 1 {
 		c.byActor[key] = slices.DeleteFunc(slices.Clone(c.byActor[key]), (*Agent).Closed)
 	} else {
 		delete(c.byActor, key)

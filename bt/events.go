@@ -26,14 +26,14 @@ type letter struct {
 
 // Emit raises an event for the agent's next tick. It may be called from any goroutine, and fails only past [MaxEvents].
 func (a *Agent) Emit(event string, payload any) error {
-	return a.crowd.mail(a, &letter{Event: Event{event, ValueOf(payload)}})
+	return a.crowd.mail(a, &letter{Event: Event{event, a.crowd.Types.ValueOf(payload)}})
 }
 
 // Interrupt makes the next tick halt everything and evaluate the tree from its root; it waits while an uninterruptible
 // node runs. The event, unless it is "", is seen in the tick that consumes the interrupt.
 // It may be called from any goroutine, and fails only past [MaxEvents].
 func (a *Agent) Interrupt(event string, payload any) error {
-	return a.crowd.mail(a, &letter{Event: Event{event, ValueOf(payload)}, interrupt: true})
+	return a.crowd.mail(a, &letter{Event: Event{event, a.crowd.Types.ValueOf(payload)}, interrupt: true})
 }
 
 // Events returns the events of the tick in progress, in order. The caller must not keep or change the slice.

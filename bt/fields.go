@@ -53,31 +53,50 @@ func equalObjects(x, y any) bool {
 	return x == y
 }
 
-// describeObject shows a struct by its tagged fields. Of a pointer it shows only the type and an `id` or `name` field:
+// in returns the field of a struct, or the item of an array.
+func (f Field) in(r reflect.Value) (reflect.Value, error) {
+	if r.Kind() == reflect.Array {
+		return r.Index(f.Index[0]), nil
+	}
+	return r.FieldByIndexErr(f.Index)
+}
+
+// describeObject shows a struct by its fields. Of a pointer it shows only the type and an `id` or `name` field:
 // the rest may belong to an agent that is ticking on another core.
-func describeObject(out []byte, x any, depth int) []byte {
+func (ts Types) describeObject(out []byte, x any, depth int) []byte {
+	if described, ok := x.(interface{ Describe() string }); ok && len(Types(nil).Fields(pointee(reflect.TypeOf(x)))) == 0 {
+		return append(out, described.Describe()...)
+	}
 	r := reflect.ValueOf(x)
-	handle := r.Kind() == reflect.Pointer
-	if r = reflect.Indirect(r); r.Kind() != reflect.Struct || len(Fields(r.Type())) == 0 {
-		if described, ok := x.(interface{ Describe() string }); ok {
-			return append(out, described.Describe()...)
-		}
+	handle, fields := r.Kind() == reflect.Pointer, ts.guessFields(pointee(r.Type()))
+	switch {
+	case isScalar(r.Type()):
+		return append(reflected(r).describe(append(append(out, r.Type().Name()...), '('), 0), ')')
+	case len(fields) == 0:
 		return fmt.Appendf(out, "%T", x)
 	}
+	r = reflect.Indirect(r)
 	out = append(append(out, r.Type().Name()...), '{')
 	start := len(out)
-	for _, f := range Fields(r.Type()) {
+	for _, f := range fields {
 		if identifying := f.Key == "id" || f.Key == "name"; !identifying && (depth == 0 || handle) || depth < 0 {
 			continue
 		}
-		if field, err := r.FieldByIndexErr(f.Index); err == nil {
+		if field, err := f.in(r); err == nil {
 			if len(out) > start {
 				out = append(out, ", "...)
 			}
-			out = reflected(field).describe(append(append(out, f.Key...), " = "...), depth-1)
+			out = ts.reflected(field).describe(append(append(out, f.Key...), " = "...), depth-1)
 		}
 	}
 	return append(out, '}')
+}
+
+func pointee(t reflect.Type) reflect.Type {
+	if t.Kind() == reflect.Pointer {
+		return t.Elem()
+	}
+	return t
 }
 
 func hashable(x any) bool {

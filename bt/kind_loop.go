@@ -87,7 +87,7 @@ type itemList []Value
 func tickForEach(a *Agent, n *Use) Status {
 	if !a.running(n) {
 		a.cur = n.index
-		list, ok := a.read(n.settings[0].key).Table()
+		list, ok := a.crowd.Types.Table(a.read(n.settings[0].key))
 		if !ok {
 			n.abort(a, wrongKey{n.settings[0].key, TableType})
 		}

@@ -30,6 +30,8 @@ type Library struct {
 	// end the tick with [Run.Abort], or by panicking with a *[Diagnostic].
 	Copy   func(r Run, v Value) Value
 	Charge func(r Run, items int)
+	// Types converts the parameters of leaves made by [ActionOf] and [ConditionOf].
+	Types Types
 
 	kinds  []*Kind
 	byName map[string]*Kind
@@ -61,7 +63,7 @@ func NewLibrary() *Library {
 // leaves and trees.
 func (l *Library) Extend() *Library {
 	return &Library{
-		OnAction: l.OnAction, Substitute: l.Substitute, Copy: l.Copy, Charge: l.Charge,
+		OnAction: l.OnAction, Substitute: l.Substitute, Copy: l.Copy, Charge: l.Charge, Types: l.Types,
 		kinds: l.Kinds(), byName: maps.Clone(l.byName), roles: l.roles,
 		leaves: map[string][]*Leaf{}, trees: map[string]*Definition{}, roots: map[*Definition]*Node{}, base: l, compiling: l.compiling,
 	}

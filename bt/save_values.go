@@ -126,7 +126,7 @@ func (w *saveWriter) reference(a *Agent) bool {
 	if w.Int(place); place == 0 {
 		var actor Value
 		if a != nil && !a.closed {
-			actor = ValueOf(a.actor)
+			actor = a.Handle()
 		}
 		w.nested(actor, actor)
 	}
@@ -135,7 +135,7 @@ func (w *saveWriter) reference(a *Agent) bool {
 
 // actorsPlace returns the place of an agent whose actor is v, or 0.
 func (w *saveWriter) actorsPlace(v Value) int {
-	if w.holder != nil && v.Identical(Object(w.holder.actor)) {
+	if w.holder != nil && (v.Identical(Object(w.holder.actor)) || hashable(w.holder.actor) && v.Equal(Object(w.holder.actor))) {
 		return w.placeOf(w.holder)
 	}
 	if len(w.byActor) > 0 && hashable(v.Object()) {

@@ -186,7 +186,7 @@ func (s *Squad) Get(key string) Value { return s.values[key] }
 
 // Set stores a value at once, so the host must call it between ticks. It fails only past [MaxKeys].
 func (s *Squad) Set(key string, value any) error {
-	v, had := ValueOf(value), len(s.values)
+	v, had := s.crowd.Types.ValueOf(value), len(s.values)
 	switch {
 	case v.IsNil():
 		delete(s.values, key)

@@ -1,10 +1,8 @@
 package bt
 
 import (
-	"cmp"
 	"iter"
 	"reflect"
-	"slices"
 )
 
 // Table is how the engine sees a script's table, and a Go slice, array or map.
@@ -30,7 +28,7 @@ func (v Value) Table() (Table, bool) {
 	}
 	switch r := reflect.Indirect(reflect.ValueOf(x)); r.Kind() {
 	case reflect.Slice, reflect.Array, reflect.Map:
-		return goTable{r}, true
+		return goTable{r: r}, true
 	default:
 		return nil, false
 	}
@@ -44,7 +42,10 @@ func (v Value) Clone() Value {
 	return v
 }
 
-type goTable struct{ r reflect.Value }
+type goTable struct {
+	r     reflect.Value
+	types Types
+}
 
 func (t goTable) Len() int {
 	if t.r.Kind() == reflect.Map {
@@ -56,13 +57,13 @@ func (t goTable) Len() int {
 func (t goTable) Get(key Value) Value {
 	if t.r.Kind() == reflect.Map {
 		k := reflect.New(t.r.Type().Key()).Elem()
-		if key.Decode(k) != nil || !k.Comparable() {
+		if t.types.Decode(key, k) != nil || !k.Comparable() {
 			return Value{}
 		}
-		return reflected(t.r.MapIndex(k))
+		return t.types.reflected(t.r.MapIndex(k))
 	}
 	if f, ok := key.Number(); ok && f >= 1 && f <= float64(t.r.Len()) && f == float64(int(f)) {
-		return reflected(t.r.Index(int(f) - 1))
+		return t.types.reflected(t.r.Index(int(f) - 1))
 	}
 	return Value{}
 }
@@ -70,46 +71,19 @@ func (t goTable) Get(key Value) Value {
 func (t goTable) All() iter.Seq2[Value, Value] {
 	return func(yield func(Value, Value) bool) {
 		for i := 0; i < t.Len(); i++ {
-			if !yield(Int(int64(i+1)), reflected(t.r.Index(i))) {
+			if !yield(Int(int64(i+1)), t.types.reflected(t.r.Index(i))) {
 				return
 			}
 		}
 		if t.r.Kind() != reflect.Map {
 			return
 		}
-		for _, key := range t.sortedKeys() {
-			if value := t.Get(key); !value.IsNil() && !yield(key, value) {
+		for _, key := range t.types.sortedKeys(t.r) {
+			if value := t.types.reflected(t.r.MapIndex(key)); !value.IsNil() && !yield(t.types.handle(key.Interface()), value) {
 				return
 			}
 		}
 	}
-}
-
-// sortedKeys puts numbers first, and orders pointers and structs by what they hold, since addresses vary between runs.
-func (t goTable) sortedKeys() []Value {
-	type ranked struct {
-		key    Value
-		number float64
-		text   string
-	}
-	ranks := make([]ranked, 0, t.r.Len())
-	for entry := t.r.MapRange(); entry.Next(); {
-		r := ranked{key: reflected(entry.Key())}
-		if f, ok := r.key.Number(); ok {
-			r.number = f
-		} else if r.text, ok = r.key.Text(); !ok {
-			r.text = r.key.String()
-		}
-		ranks = append(ranks, r)
-	}
-	slices.SortFunc(ranks, func(a, b ranked) int {
-		return cmp.Or(cmp.Compare(a.text, b.text), cmp.Compare(a.number, b.number))
-	})
-	keys := make([]Value, len(ranks))
-	for i, r := range ranks {
-		keys[i] = r.key
-	}
-	return keys
 }
 
 func (t goTable) Clone() Value { return reflected(copies{}.of(t.r)) }

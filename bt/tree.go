@@ -42,6 +42,7 @@ type lineage struct {
 	onAction ActionHook
 	copy     func(Run, Value) Value
 	charge   func(Run, int)
+	types    Types
 	// library is kept only by a tree that may grow.
 	library *Library
 	// compiler is set only while nodes are being bound.

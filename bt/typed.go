@@ -53,7 +53,7 @@ func typedLeaf[P any](name string, with func(*P) func(Run) Status) *Leaf {
 			c.params = *params
 			for _, p := range ports {
 				if v := r.Get(p.key); !v.IsNil() || !p.optional() {
-					if err := v.Decode(reflect.ValueOf(&c.params).Elem().FieldByIndex(p.Index)); err != nil {
+					if err := r.agent.crowd.Types.Decode(v, reflect.ValueOf(&c.params).Elem().FieldByIndex(p.Index)); err != nil {
 						r.Abort(fmt.Errorf("parameter %q of %s: %w", p.Key, name, err))
 					}
 				}
@@ -76,7 +76,9 @@ func declare(f Field) Param {
 	case reflect.TypeFor[time.Duration]():
 		p.Type = SecondsType
 	default:
-		if kind := f.Type.Kind(); kind != reflect.Int64 && kind != reflect.Uint64 { // which take ids as well as numbers
+		kind := f.Type.Kind()
+		named := f.Type.PkgPath() != "" && kind != reflect.Bool && kind != reflect.Float32 && kind != reflect.Float64
+		if kind != reflect.Int64 && kind != reflect.Uint64 && !named { // those may take ids, or an enum's names
 			p.Type = TypeOf(reflected(reflect.Zero(f.Type)))
 		}
 	}
@@ -108,7 +110,11 @@ func fill(u *Use, fields []Field, params reflect.Value) (ports []fieldPort) {
 		case isPort:
 			ports = append(ports, fieldPort{f, u.Key(key)})
 		default:
-			if err := value.Decode(dst); err != nil {
+			types := u.lineage.types
+			if _, number := value.Number(); number && types[f.Type].Names != nil {
+				types = nil // as Node.With gives an enum
+			}
+			if err := types.Decode(value, dst); err != nil {
 				u.Refuse(fmt.Errorf("parameter %q of %s: %w", f.Key, u.Name(), err))
 			}
 		}

@@ -182,7 +182,7 @@ func (v Value) describe(out []byte, depth int) []byte {
 	if t, ok := v.Table(); ok {
 		return describeTable(out, t, depth)
 	}
-	return describeObject(out, v.Object(), depth)
+	return Types(nil).describeObject(out, v.Object(), depth)
 }
 
 func describeTable(out []byte, t Table, depth int) []byte {

@@ -2,45 +2,13 @@ package luabridge
 
 import (
 	"log/slog"
-	"reflect"
 
 	"github.com/btlua/btlua/bt"
-	"github.com/btlua/btlua/luabridge/internal/gotype"
 	"github.com/btlua/btlua/luabridge/internal/host"
 )
 
 // Option sets up a [Runtime].
 type Option func(*host.Config)
-
-// Methods maps the names that scripts use to functions that take the receiver first, such as (*Guard).MoveTowards.
-// A trailing error result, or a panic, becomes an error of the script.
-type Methods map[string]any
-
-// Expose lets scripts call those methods on a T or a *T. They see a struct's fields that have a `lua:"name"` tag, and
-// may write all but those tagged `lua:"name,readonly"`. Embedded structs lend their fields and exposed methods.
-// If T is an interface, every type that implements it has the methods.
-//
-// A pointer is a handle. A struct or an array is copied when read, and a slice or a map shares its items, as in Go.
-func Expose[T any](methods Methods, marks ...Mark) Option {
-	e := gotype.Exposure{Type: reflect.TypeFor[T](), Methods: methods}
-	for _, mark := range marks {
-		mark(&e)
-	}
-	return func(c *host.Config) { c.Exposures = append(c.Exposures, e) }
-}
-
-// Mark tells [Workers] what is safe about an exposed type.
-type Mark func(*gotype.Exposure)
-
-// Shared marks methods that any agent may call on any value of the type, at the same time as other agents tick.
-// A field is marked by its tag, `lua:"pos,shared"`; then only the host may change it, between ticks.
-// A field tagged `lua:"id,readonly"` is always shared.
-func Shared(methods ...string) Mark {
-	return func(e *gotype.Exposure) { e.Shared = append(e.Shared, methods...) }
-}
-
-// Owned marks a type of which no two agents ever reach the same value, such as an actor's inventory.
-func Owned() Mark { return func(e *gotype.Exposure) { e.Owned = true } }
 
 // Global gives scripts a global: a handle, a Go function, or a constant. A slice or a map is read-only.
 func Global(name string, value any) Option {

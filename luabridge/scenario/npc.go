@@ -38,7 +38,7 @@ func npcClass() *class[*npc] {
 	return newClass("npc", map[string]func(*npc) lua.Value{
 		"status": (*npc).status, "running": (*npc).running, "error": (*npc).errorText,
 		"action": func(n *npc) lua.Value { return lua.TableOf(n.running()).Get(lua.Int(1)) },
-		"actor":  func(n *npc) lua.Value { return bt.ValueOf(n.agent.Actor()) },
+		"actor":  func(n *npc) lua.Value { return n.agent.Handle() },
 		"bb":     func(n *npc) lua.Value { return bt.Object(n.agent.Blackboard()) },
 	}, map[string]func(*npc, args) lua.Value{
 		"interrupt": (*npc).interrupt, "emit": (*npc).emit, "join": (*npc).join, "save": (*npc).save, "restore": (*npc).restore,

@@ -52,7 +52,7 @@ func (q squad) holder(a args) lua.Value {
 	if agent == nil {
 		return lua.Value{}
 	}
-	return bt.ValueOf(agent.Actor())
+	return agent.Handle()
 }
 
 // Keys implements lua.Ranger.

@@ -51,7 +51,7 @@ func (s *sim) forget(a args) lua.Value {
 		if values[i] = a.get(i + 1); values[i].IsNil() {
 			a.refuse(i+1, "an actor, an npc or an id")
 		} else if n, ok := values[i].Object().(*npc); ok {
-			values[i] = bt.ValueOf(n.agent.Actor())
+			values[i] = n.agent.Handle()
 		}
 		check(forget.Check(values[i]))
 	}

@@ -25,15 +25,15 @@ const (
 )
 
 // mayHoldViews reports whether a script could reach a slice or a map in a value of type t, other than through a handle.
-func mayHoldViews(t reflect.Type) bool {
+func (r *Registry) mayHoldViews(t reflect.Type) bool {
 	switch t.Kind() {
 	case reflect.Slice, reflect.Map, reflect.Interface:
 		return true
 	case reflect.Array:
-		return mayHoldViews(t.Elem())
+		return r.mayHoldViews(t.Elem())
 	case reflect.Struct:
-		for _, f := range bt.Fields(t) {
-			if behindPointer(t, f.Index) || mayHoldViews(f.Type) {
+		for _, f := range r.Forms.Fields(t) {
+			if behindPointer(t, f.Index) || r.mayHoldViews(f.Type) {
 				return true
 			}
 		}
@@ -87,7 +87,7 @@ func (d *detacher) detach(v reflect.Value, depth int) {
 			}
 		}
 	case reflect.Struct:
-		for _, f := range bt.Fields(t) {
+		for _, f := range d.Forms.Fields(t) {
 			if !behindPointer(t, f.Index) {
 				d.detach(v.FieldByIndex(f.Index), depth+1)
 			}
@@ -134,7 +134,7 @@ func (d *detacher) copyOf(x any, depth int) reflect.Value {
 func (r *Registry) detaches(v bt.Value, t reflect.Type) bool {
 	_, isSealed := v.Object().(sealed)
 	copies := isSealed || r.Isolated || t.Kind() == reflect.Slice && lua.TableOf(v) == nil
-	return v.Object() != nil && copies && mayHoldViews(t)
+	return v.Object() != nil && copies && r.mayHoldViews(t)
 }
 
 // store is bt.Value.Decode for memory that scripts can write.
@@ -144,10 +144,10 @@ func (r *Registry) store(v bt.Value, dst reflect.Value) error {
 		return fmt.Errorf("with workers, a whole %s cannot be copied through a handle", t.Name())
 	}
 	if !r.detaches(v, t) {
-		return v.Decode(dst)
+		return r.Forms.Decode(v, dst)
 	}
 	scratch, d := reflect.New(t).Elem(), detacher{Registry: r}
-	if d.err = Unseal(v).Decode(scratch); d.err == nil {
+	if d.err = r.Forms.Decode(Unseal(v), scratch); d.err == nil {
 		d.detach(scratch, 0)
 	}
 	if d.err == nil {
@@ -157,7 +157,7 @@ func (r *Registry) store(v bt.Value, dst reflect.Value) error {
 }
 
 // chargeFor pays for converting v to a Go value of type t, in proportion to the entries that it takes.
-func chargeFor(m *lua.Machine, v bt.Value, t reflect.Type, depth int) {
+func (r *Registry) chargeFor(m *lua.Machine, v bt.Value, t reflect.Type, depth int) {
 	x := Unseal(v).Object()
 	if x == nil || t.Kind() == reflect.Interface || t == reflect.TypeFor[bt.Value]() || depth > maxDetachDepth {
 		return
@@ -171,29 +171,29 @@ func chargeFor(m *lua.Machine, v bt.Value, t reflect.Type, depth int) {
 		return
 	}
 	m.Charge(tableCost)
-	if r := reflect.Indirect(reflect.ValueOf(x)); r.Kind() == reflect.Map {
-		m.Charge(r.Len() * sortCost)
+	if view := reflect.Indirect(reflect.ValueOf(x)); view.Kind() == reflect.Map {
+		m.Charge(view.Len() * sortCost)
 	}
-	if t.Kind() == reflect.Struct {
-		for _, f := range bt.Fields(t) {
+	if t = pointee(t); t.Kind() == reflect.Struct {
+		for _, f := range r.Forms.Fields(t) {
 			m.Charge(entryCost)
-			chargeFor(m, table.Get(bt.String(f.Key)), f.Type, depth+1)
+			r.chargeFor(m, table.Get(bt.String(f.Key)), f.Type, depth+1)
 		}
-	} else if t.Kind() != reflect.Pointer && isView(t) {
+	} else if isView(t) {
 		cost := entryCost + int(t.Elem().Size()/bytesPerUnit)
 		if t.Kind() == reflect.Map {
 			cost += tableCost
 		}
 		for _, item := range table.All() {
 			m.Charge(cost)
-			chargeFor(m, item, t.Elem(), depth+1)
+			r.chargeFor(m, item, t.Elem(), depth+1)
 		}
 	}
 }
 
 // chargeForStore is chargeFor with the copy that a store may take.
 func (r *Registry) chargeForStore(m *lua.Machine, v bt.Value, t reflect.Type) {
-	if chargeFor(m, v, t, 0); r.detaches(v, t) {
+	if r.chargeFor(m, v, t, 0); r.detaches(v, t) {
 		d := detacher{Registry: r}
 		if table, ok := v.Object().(*lua.Table); ok {
 			d.weigh(table, 0)
@@ -225,7 +225,7 @@ func (r *Registry) Share(m *lua.Machine, v lua.Value) lua.Value {
 	if m.Charge(d.items * entryCost); d.err != nil {
 		lua.Raisef("send plain data", "this %s cannot be shared with other agents: %v", r.TypeFor(copied.Type()).Name, d.err)
 	}
-	if copied.Kind() != reflect.Pointer && mayHoldViews(copied.Type()) {
+	if copied.Kind() != reflect.Pointer && r.mayHoldViews(copied.Type()) {
 		m.Allocate(d.items * entryCost)
 		return Seal(bt.Object(copied.Interface()))
 	}

@@ -31,7 +31,7 @@ func partOf(owner *Type, param reflect.Type) func(*lua.Machine, object) lua.Valu
 	if i < 0 || fits(owner.Go, param) {
 		return nil
 	}
-	part := newField(owner, bt.Field{StructField: fields[i], Key: fields[i].Name})
+	part := newField(owner, bt.Field{StructField: fields[i], Key: fields[i].Name}, false)
 	inPlace := lua.WordOf(reflect.PointerTo(part.Type))
 	return func(m *lua.Machine, whole object) lua.Value {
 		if part.Type.Kind() != reflect.Pointer {

@@ -9,7 +9,7 @@ import (
 	"github.com/btlua/btlua/luabridge/internal/lua"
 )
 
-// Field is a tagged field of a struct.
+// Field is a field of a struct, an axis of a vector, or a property.
 type Field struct {
 	Name  string
 	Type  reflect.Type
@@ -18,6 +18,12 @@ type Field struct {
 	Writable bool
 	// Public says that any agent may read it.
 	Public bool
+	// Optional says that a property may be nil.
+	Optional bool
+
+	// get and set are those of a property, which has none of what follows but readonly.
+	get func(m *lua.Machine, v lua.Value) lua.Value
+	set func(m *lua.Machine, v, value lua.Value)
 
 	layout *lua.Layout
 	// direct says that the field is at offset in its owner, and not behind an embedded pointer.
@@ -26,12 +32,12 @@ type Field struct {
 	path             []int
 }
 
-func newField(owner *Type, f bt.Field) *Field {
+func newField(owner *Type, f bt.Field, shared bool) *Field {
 	field := &Field{Name: f.Key, Type: f.Type, Owner: owner, path: f.Index, readonly: slices.Contains(f.Flags, "readonly")}
-	shared := slices.Contains(f.Flags, "shared") || field.readonly && f.Key == "id"
+	shared = shared || slices.Contains(f.Flags, "shared") || field.readonly && f.Key == "id"
 	// Any agent reads these when it prints the handle.
 	identifying := !owner.Free && (f.Key == "id" || f.Key == "name")
-	field.Public = owner.Free || shared
+	field.Public = owner.Free || shared || !owner.pointer
 	field.Writable = owner.pointer && !field.readonly && (!shared && !identifying || !owner.registry.Isolated)
 	if field.layout = owner.registry.newLayout(f.Type, readOnly); field.Writable {
 		field.layout = owner.registry.newLayout(f.Type, writable)
@@ -43,6 +49,9 @@ func newField(owner *Type, f bt.Field) *Field {
 }
 
 func offsetOf(t reflect.Type, path []int) (offset uintptr) {
+	if t.Kind() == reflect.Array {
+		return uintptr(path[0]) * t.Elem().Size()
+	}
 	for _, i := range path {
 		offset, t = offset+t.Field(i).Offset, t.Field(i).Type
 	}

@@ -46,9 +46,17 @@ type loader = func(m *lua.Machine, p unsafe.Pointer, access syntax.Access) lua.V
 
 func (r *Registry) newLayout(t reflect.Type, in holder) *lua.Layout {
 	l := &lua.Layout{Kind: plainKind(t), Size: t.Size()}
-	switch kind := t.Kind(); {
-	case l.Kind != reflect.Invalid:
+	if l.Kind != reflect.Invalid {
 		l.Word = lua.WordOf(t)
+	}
+	switch kind, form := t.Kind(), r.Forms[t]; {
+	case form.Names != nil:
+		enumLayout(l, form)
+	case form.ID:
+		idLayout(l, t)
+	case r.Forms.Optional(t):
+		r.optionalLayout(l, t, in)
+	case l.Kind != reflect.Invalid:
 	case t == valueType:
 		l.Other = func(_ *lua.Machine, p unsafe.Pointer, _ syntax.Access) lua.Value { return *(*lua.Value)(p) }
 	case t == durationType:
@@ -58,10 +66,10 @@ func (r *Registry) newLayout(t reflect.Type, in holder) *lua.Layout {
 	case (kind == reflect.Slice || kind == reflect.Map) && in != loose:
 		l.Other = newCopier(t, lua.WordOf(reflect.PointerTo(t))).view(in)
 	case kind == reflect.Struct || kind == reflect.Array || kind == reflect.Slice:
-		l.Other, l.Copy = r.aggregate(t, in), r.storer(t)
+		l.Other, l.Copy = r.aggregate(t, in), r.storer(t, in)
 	default:
 		l.Other = func(_ *lua.Machine, p unsafe.Pointer, _ syntax.Access) lua.Value {
-			v := bt.ValueOf(reflect.NewAt(t, p).Elem().Interface())
+			v := r.Forms.ValueOf(reflect.NewAt(t, p).Elem().Interface())
 			if in == readOnly {
 				return Seal(v)
 			}
@@ -213,28 +221,35 @@ type part struct {
 	offset uintptr
 }
 
+// parts lists the fields of a struct or a vector, or the items of another array.
+func (r *Registry) parts(t reflect.Type) (parts []part) {
+	for _, f := range r.Forms.Fields(t) {
+		parts = append(parts, part{name: new(lua.NameOf(f.Key)), layout: r.newLayout(f.Type, loose), offset: offsetOf(t, f.Index)})
+	}
+	if parts == nil && t.Kind() == reflect.Array && t.Elem().Size() > 0 {
+		for i := range t.Len() {
+			parts = append(parts, part{key: lua.Int(i + 1), layout: r.newLayout(t.Elem(), loose), offset: uintptr(i) * t.Elem().Size()})
+		}
+	}
+	return parts
+}
+
 // maxStored is the size of the largest value that is stored by a short cut.
 const maxStored = 128
 
 // storer returns the short cut for storing a small struct or array that has no pointers: from a copy of one, or from a
 // table that has a plain value for each of its parts and nothing else. It returns nil for any other type.
-func (r *Registry) storer(t reflect.Type) func(*lua.Machine, unsafe.Pointer, lua.Value) bool {
+func (r *Registry) storer(t reflect.Type, in holder) func(*lua.Machine, unsafe.Pointer, lua.Value) bool {
 	if t.Size() > maxStored || newCopier(t, 0).pointers != nil {
 		return nil
 	}
-	var parts []part
-	if t.Kind() == reflect.Struct {
-		for _, f := range bt.Fields(t) {
-			parts = append(parts, part{name: new(lua.NameOf(f.Key)), layout: r.newLayout(f.Type, loose), offset: offsetOf(t, f.Index)})
-		}
-	} else if t.Elem().Size() > 0 {
-		for i := range t.Len() {
-			parts = append(parts, part{key: lua.Int(i + 1), layout: r.newLayout(t.Elem(), loose), offset: uintptr(i) * t.Elem().Size()})
-		}
-	}
-	word, size := lua.WordOf(t), t.Size()
+	parts, word, handle, size := r.parts(t), lua.WordOf(t), lua.WordOf(reflect.PointerTo(t)), t.Size()
 	return func(m *lua.Machine, p unsafe.Pointer, v lua.Value) bool {
-		if from, ok := word.Data(v); ok {
+		from, ok := word.Data(v)
+		if !ok && in == loose { // a receiver
+			from, ok = handle.Data(v)
+		}
+		if ok {
 			move(p, from, size)
 			return true
 		}

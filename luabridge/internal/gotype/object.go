@@ -49,18 +49,25 @@ func Unseal(v bt.Value) bt.Value {
 func (p placed) Unwrap() bt.Value { return bt.Object(p.inner) }
 func (s sealed) Unwrap() bt.Value { return bt.Object(s.inner) }
 
-func (s sealed) table() bt.Table {
-	t, _ := s.Unwrap().Table()
-	return t
+// Through is for [bt.Types.Table].
+func (s sealed) Through(types bt.Types) bt.Table {
+	t, _ := types.Table(s.Unwrap())
+	return sealedTable{t}
 }
 
-func (s sealed) Len() int                  { return s.table().Len() }
-func (s sealed) Get(key bt.Value) bt.Value { return Seal(s.table().Get(key)) }
-func (s sealed) Clone() bt.Value           { return s.table().Clone() }
+func (s sealed) Len() int                           { return s.Through(nil).Len() }
+func (s sealed) Get(key bt.Value) bt.Value          { return s.Through(nil).Get(key) }
+func (s sealed) Clone() bt.Value                    { return s.Through(nil).Clone() }
+func (s sealed) All() iter.Seq2[bt.Value, bt.Value] { return s.Through(nil).All() }
 
-func (s sealed) All() iter.Seq2[bt.Value, bt.Value] {
+// sealedTable gives read-only entries.
+type sealedTable struct{ bt.Table }
+
+func (s sealedTable) Get(key bt.Value) bt.Value { return Seal(s.Table.Get(key)) }
+
+func (s sealedTable) All() iter.Seq2[bt.Value, bt.Value] {
 	return func(yield func(bt.Value, bt.Value) bool) {
-		for key, value := range s.table().All() {
+		for key, value := range s.Table.All() {
 			if !yield(key, Seal(value)) {
 				return
 			}
@@ -114,6 +121,12 @@ func (o object) index(m *lua.Machine, key lua.Value, access syntax.Access) lua.V
 		if !f.Public {
 			o.mustOwn(m, "read", name)
 		}
+		if f.get != nil && access == syntax.Place && f.isAggregate() {
+			o.mustWrite(m, f)
+			return bt.Object(within{Field: f, owner: m.Keep(o.word.Value(o.data))})
+		} else if f.get != nil {
+			return f.get(m, o.word.Value(o.data))
+		}
 		return o.load(m, key, f.Type, f.layout, f.address(o.address()), access)
 	}
 	switch method := o.methods[name]; {
@@ -127,7 +140,10 @@ func (o object) index(m *lua.Machine, key lua.Value, access syntax.Access) lua.V
 		return lua.Value{}
 	case o.kind == mapType:
 		return o.entry(m, key)
-	case named:
+	}
+	if v, ok := o.operate(m, &indexEvent, key); ok {
+		return v
+	} else if named {
 		o.unknown(m, name)
 	}
 	lua.Raisef("", "cannot index %s with %v", o.Name, key)
@@ -138,7 +154,7 @@ func (o object) index(m *lua.Machine, key lua.Value, access syntax.Access) lua.V
 func (o object) load(m *lua.Machine, key lua.Value, t reflect.Type, l *lua.Layout, p unsafe.Pointer, access syntax.Access) lua.Value {
 	if access == syntax.Place && o.isCopy() {
 		access = syntax.Borrow
-	} else if access == syntax.Place && t.Kind() == reflect.Struct && t != valueType {
+	} else if access == syntax.Place && t.Kind() == reflect.Struct && t != valueType && !o.registry.Forms[t].ID {
 		o.target(m, key)
 	}
 	return l.Load(m, p, access)
@@ -147,6 +163,9 @@ func (o object) load(m *lua.Machine, key lua.Value, t reflect.Type, l *lua.Layou
 // owns reports whether the current agent may do as it likes with the value. With workers, that is only its own actor,
 // and values of a type that the host says are never shared.
 func (o object) owns(m *lua.Machine) bool {
+	if o.id && !o.Free || o.isActorType(m) {
+		return m.Run.Agent() == nil || o.word.Value(o.data).Equal(bt.Object(m.Run.Actor()))
+	}
 	return o.Free || o.placed || m.Run.Agent() == nil || withinActor(m, o.data)
 }
 
@@ -173,6 +192,16 @@ func (o object) setIndex(m *lua.Machine, key, v lua.Value) {
 		o.setEntry(m, key, m.Keep(v))
 		return
 	}
+	name, _ := key.Text()
+	if f := o.fields[name]; f != nil && f.get != nil {
+		o.mustWrite(m, f)
+		f.set(m, o.word.Value(o.data), v)
+		return
+	} else if f == nil && o.kind != listType && o.operators != nil {
+		if _, ok := o.operate(m, &newindexEvent, key, v); ok {
+			return
+		}
+	}
 	t, layout, p := o.target(m, key)
 	if layout.Store(m, p, v) {
 		return
@@ -187,12 +216,16 @@ func (o object) setIndex(m *lua.Machine, key, v lua.Value) {
 
 // target returns the memory that an assignment to the key would write, or raises the reason that there is none.
 func (o object) target(m *lua.Machine, key lua.Value) (reflect.Type, *lua.Layout, unsafe.Pointer) {
-	if o.isCopy() {
+	name, named := key.Text()
+	f := o.fields[name]
+	if o.isCopy() && (f != nil || !o.id) {
 		lua.Raisef("write through its owner, as in actor.pos.x = 1, or assign a whole new value, as in { x = 1, y = 2 }",
 			"cannot set %v: this %s is a copy", key, o.Name)
 	}
 	if o.kind == listType {
 		o.mustBeOpen()
+	}
+	if o.kind == listType && (!named || o.vector == nil) {
 		list := o.list()
 		i, ok := lua.Integer(key)
 		if !ok || uint(i-1) >= uint(list.Len()) {
@@ -201,21 +234,25 @@ func (o object) target(m *lua.Machine, key lua.Value) (reflect.Type, *lua.Layout
 		}
 		return o.Go.Elem(), list.Item, list.Address(i - 1)
 	}
-	name, _ := lua.AsText(key)
-	f := o.fields[name]
-	switch {
+	switch name, _ = lua.AsText(key); {
 	case f == nil && o.methods[name] != nil:
 		lua.Raisef("", "cannot set %q of %s: it is a method", name, o.Name)
 	case f == nil:
 		o.unknown(m, name)
+	}
+	o.mustWrite(m, f)
+	return f.Type, f.layout, f.address(o.address())
+}
+
+func (o object) mustWrite(m *lua.Machine, f *Field) {
+	switch name := f.Name; {
 	case f.readonly:
 		lua.Raisef("", "cannot set %q of %s: it is read-only", name, o.Name)
 	case !f.Writable:
 		lua.Raisef("other agents read it while this one ticks; let the host change it between ticks",
 			"cannot set %q of %s: with workers, it is shared", name, o.Name)
 	}
-	o.mustOwn(m, "set", name)
-	return f.Type, f.layout, f.address(o.address())
+	o.mustOwn(m, "set", f.Name)
 }
 
 func (o object) mustBeOpen() {
@@ -229,23 +266,23 @@ func (o object) mustBeOpen() {
 }
 
 func (o object) keys(m *lua.Machine) (keys []lua.Value) {
-	switch o.kind {
-	case listType:
+	switch {
+	case o.kind == structType || len(o.Fields) > 0:
+		for _, f := range o.Fields {
+			if (f.Public || o.owns(m)) && (f.get != nil || f.find(o.address()) != nil) {
+				keys = append(keys, bt.String(f.Name))
+			}
+		}
+	case o.kind == listType:
 		m.Charge(o.list().Len())
 		for i := range o.list().Len() {
 			keys = append(keys, lua.Int(i+1))
 		}
-	case mapType:
+	case o.kind == mapType:
 		m.Charge(o.reflected().Len() * sortCost)
-		table, _ := o.word.Value(o.data).Table()
+		table, _ := o.registry.Forms.Table(o.word.Value(o.data))
 		for key := range table.All() {
 			keys = append(keys, key)
-		}
-	case structType:
-		for _, f := range bt.Fields(o.Go) {
-			if field := o.fields[f.Key]; (field.Public || o.owns(m)) && field.find(o.address()) != nil {
-				keys = append(keys, bt.String(f.Key))
-			}
 		}
 	default:
 		lua.Raisef("", "attempt to iterate over %s", o.Name)
@@ -256,7 +293,7 @@ func (o object) keys(m *lua.Machine) (keys []lua.Value) {
 // Unpack returns a writable table with what a list, a map or a struct holds, to that depth. Handles stay handles.
 func Unpack(m *lua.Machine, v lua.Value, depth int) lua.Value {
 	o, ok := objectOf(m, v)
-	if !ok || depth == 0 || o.kind != listType && o.kind != mapType && (o.kind != structType || o.pointer) {
+	if !ok || depth == 0 || o.id || o.kind != listType && o.kind != mapType && (o.kind != structType || o.pointer) {
 		return v
 	}
 	t := lua.NewTable()
@@ -264,8 +301,8 @@ func Unpack(m *lua.Machine, v lua.Value, depth int) lua.Value {
 	for _, key := range o.keys(m) {
 		m.Charge(entryCost)
 		var name *lua.Name
-		if o.kind == structType {
-			name = new(lua.NameOf(key.Interface().(string)))
+		if text, ok := key.Text(); ok && o.kind != mapType {
+			name = new(lua.NameOf(text))
 		}
 		m.SetIndex(m.At, t.Value(), key, Unpack(m, m.ClassOf(v).Entry(m, v, key), depth-1), name)
 	}

@@ -167,27 +167,27 @@ func withStack[Args any](fn unsafe.Pointer, f *frame, s *signature) {
 	f.ints = r
 }
 
-func (s *signature) call(method *Method, c lua.Call, fn lua.Value) lua.Value {
+func (s *signature) call(method *Method, m *lua.Machine, args []lua.Value, fn lua.Value) lua.Value {
 	var f frame
 	var decoded []reflect.Value
 	room := hide(unsafe.Pointer(&f))
 	for k := range s.in {
-		p, v := &s.in[k], c.Arg(k+1)
+		p, v := &s.in[k], argAt(args, k)
 		switch number, isNumber := v.Number(); {
 		case isNumber && p.Kind == reflect.Float64:
 			*(*float64)(unsafe.Add(room, p.offset)) = number
-		case p.Kind == reflect.Pointer && c.IsHandle(p.Word, v):
+		case p.Kind == reflect.Pointer && m.IsHandle(p.Word, v):
 			_, data := lua.Parts(v)
 			*(*uintptr)(unsafe.Add(room, p.offset)) = uintptr(data)
-		case p.Kind == reflect.Pointer || !p.store(c.Machine, room, v):
-			decoded = append(decoded, method.decode(c.Machine, k, v))
+		case p.Kind == reflect.Pointer || !p.store(m, room, v):
+			decoded = append(decoded, method.decode(m, k, v))
 			p.scatter(room, decoded[len(decoded)-1].Addr().UnsafePointer())
 		}
 	}
 	_, code := lua.Parts(fn)
 	s.invoke(code, (*frame)(room), s)
 	runtime.KeepAlive(decoded)
-	result := s.results(method, c.Machine, room)
+	result := s.results(method, m, room)
 	runtime.KeepAlive(&f)
 	return result
 }

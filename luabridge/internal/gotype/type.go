@@ -32,20 +32,26 @@ type Type struct {
 	Go reflect.Type
 	// Free says that any agent may do as it likes with a value of this type.
 	Free bool
+	// Fields lists the fields and the properties.
+	Fields []*Field
 
 	word    lua.Word
 	kind    typeKind
 	pointer bool
 	// inline types are stored in the interface's data word itself, rather than behind it.
-	inline  bool
-	fields  map[string]*Field
-	methods map[string]*Method
+	inline bool
+	// id is that of its form. A wary type is a free struct, except to agents whose actors are of that type.
+	id, wary bool
+	fields   map[string]*Field
+	methods  map[string]*Method
 	// item reads and writes the items of a list, and sealedItem reads those of one that is read-only.
 	item, sealedItem *lua.Layout
 	// find, if it is not nil, reads the entries of a map.
-	find     finder
-	call     *lua.Function
-	registry *Registry
+	find finder
+	// operators holds the metamethods, if there are any.
+	operators *lua.Table
+	vector    *vector
+	registry  *Registry
 }
 
 func isInline(t reflect.Type) bool {
@@ -69,14 +75,22 @@ func (r *Registry) newType(goType reflect.Type) *Type {
 		t.Name = t.Go.String()
 	}
 	// A slice or a map is known to be the agent's own only when it has come from a field that is.
+	exposure := r.exposed[t.Go]
 	refers := t.Go.Kind() == reflect.Slice || t.Go.Kind() == reflect.Map
-	t.Free = !r.Isolated || t.pointer == refers || t.Go.Kind() == reflect.Array || r.exposed[t.Go].Owned
+	t.Free = !r.Isolated || t.pointer == refers || t.Go.Kind() == reflect.Array || exposure.Owned
+	if t.id = r.Forms[goType].ID; r.Isolated && !exposure.Owned {
+		t.Free, t.wary = t.Free && !t.id, !t.id && goType.Kind() == reflect.Struct && !exposure.Vector
+	}
+	sources := []Exposure{exposure}
+	for _, part := range embeddedTypes(t.Go) {
+		sources = append(sources, r.exposed[part])
+	}
+	for _, f := range r.Forms.Fields(t.Go) {
+		t.addField(newField(t, f, slices.ContainsFunc(sources, func(e Exposure) bool { return slices.Contains(e.Shared, f.Key) })))
+	}
 	switch t.Go.Kind() {
 	case reflect.Struct:
 		t.kind = structType
-		for _, f := range bt.Fields(t.Go) {
-			t.fields[f.Key] = newField(t, f)
-		}
 	case reflect.Slice, reflect.Array:
 		t.kind, t.sealedItem = listType, r.newLayout(t.Go.Elem(), readOnly)
 		if t.item = t.sealedItem; t.Free && (t.pointer || refers) {
@@ -85,14 +99,17 @@ func (r *Registry) newType(goType reflect.Type) *Type {
 	case reflect.Map:
 		t.kind, t.find = mapType, r.newFinder(t.Go)
 	case reflect.Func:
-		t.kind, t.call = funcType, r.newCaller(t)
+		t.kind = funcType
+		t.addOperator("__call", r.newCaller(t))
 	default:
 	}
-	for _, source := range append([]reflect.Type{t.Go}, embeddedTypes(t.Go)...) {
-		t.addMethods(r.exposed[source])
+	for _, e := range append(sources, r.interfacesOf(t.Go)...) {
+		t.addMembers(e)
 	}
-	for _, e := range r.interfacesOf(t.Go) {
-		t.addMethods(e)
+	if exposure.Vector {
+		t.addVectorMembers()
+	} else if t.id && t.kind == opaqueType {
+		t.addScalarOperators()
 	}
 	return t
 }
@@ -108,13 +125,32 @@ func (r *Registry) interfacesOf(t reflect.Type) (found []Exposure) {
 	return found
 }
 
-func (t *Type) addMethods(e Exposure) {
+func (t *Type) addField(f *Field) { t.fields[f.Name], t.Fields = f, append(t.Fields, f) }
+
+// addMembers adds the properties and methods whose names are still free.
+func (t *Type) addMembers(e Exposure) {
+	for _, name := range slices.Sorted(maps.Keys(e.Properties)) {
+		if t.fields[name] == nil && t.methods[name] == nil {
+			t.addField(newProperty(t, name, e.Properties[name], slices.Contains(e.Shared, name)))
+		}
+	}
 	for name, fn := range e.Methods {
 		if t.fields[name] == nil && t.methods[name] == nil {
 			t.methods[name] = newMethod(t, name, fn, slices.Contains(e.Shared, name))
+			if IsOperator(name) {
+				t.addOperator(name, t.methods[name].operator(name))
+			}
 		}
 	}
 }
+
+// isActorType reports whether a value of a wary type may be another agent's actor.
+func (t *Type) isActorType(m *lua.Machine) bool {
+	return t.wary && m.Run.Agent() != nil && reflect.TypeOf(m.Run.Actor()) == t.Go
+}
+
+// IsVector reports whether the host has marked the type as one.
+func (t *Type) IsVector() bool { return t.vector != nil }
 
 // Field returns the field of that name, or nil.
 func (t *Type) Field(name string) *Field { return t.fields[name] }
@@ -131,7 +167,7 @@ func (t *Type) Members() []string {
 
 func (t *Type) unknown(m *lua.Machine, name string) {
 	m.Charge(tableCost * (len(t.fields) + len(t.methods)))
-	hint := "scripts see only fields with a `lua:\"name\"` tag, and the methods given to Expose"
+	hint := "scripts see only fields with a `lua:\"name\"` tag, and the members given to Expose"
 	lua.Raisef(suggest.Hint(name, t.Members(), hint), "%s has no field or method %v", t.Name, bt.String(name))
 }
 
@@ -139,6 +175,8 @@ func (t *Type) unknown(m *lua.Machine, name string) {
 func (t *Type) Member(name string) *lua.Member {
 	if f := t.fields[name]; f != nil && f.direct {
 		return &lua.Member{Layout: f.layout, Offset: f.offset, Guarded: !f.Public, Writable: f.Writable}
+	} else if f != nil && f.get != nil && !t.wary {
+		return f.member()
 	}
 	if m := t.methods[name]; m != nil {
 		return &lua.Member{Method: m.lua.Value()}
@@ -170,14 +208,6 @@ func (t *Type) Keys(m *lua.Machine, v lua.Value) ([]lua.Value, bool) {
 	return t.object(m, v).keys(m), true
 }
 
-// Metamethod implements lua.Class.
-func (t *Type) Metamethod(_ lua.Value, event *lua.Name) lua.Value {
-	if t.call != nil && event.String() == "__call" {
-		return t.call.Value()
-	}
-	return lua.Value{}
-}
-
 // List implements lua.Class.
 func (t *Type) List(m *lua.Machine, v lua.Value) (lua.List, bool) {
 	if o := t.object(m, v); o.kind == listType {
@@ -189,6 +219,9 @@ func (t *Type) List(m *lua.Machine, v lua.Value) (lua.List, bool) {
 // Len implements lua.Class.
 func (t *Type) Len(m *lua.Machine, v lua.Value) (int, bool) {
 	o := t.object(m, v)
+	if length, ok := o.operate(m, &lenEvent); ok {
+		return lua.Integer(length)
+	}
 	switch o.kind {
 	case listType:
 		return o.list().Len(), true
@@ -218,8 +251,8 @@ func (t *Type) Text(v lua.Value) string {
 	if t.kind == wrapperType {
 		t = t.registry.TypeFor(reflect.TypeOf(v.Object().(lua.Wrapper).Unwrap().Object()))
 	}
-	if t.kind == listType || t.kind == mapType {
+	if (t.kind == listType || t.kind == mapType) && t.vector == nil {
 		return t.Name
 	}
-	return v.String()
+	return t.registry.Forms.Describe(Unseal(v))
 }

@@ -26,27 +26,27 @@ type finder func(m *lua.Machine, p unsafe.Pointer, key lua.Value) (lua.Value, bo
 // a type with the same layout.
 func (r *Registry) newFinder(t reflect.Type) finder {
 	key, value := r.newLayout(t.Key(), loose), r.newLayout(t.Elem(), loose)
-	switch key.Kind {
+	switch plainKind(t.Key()) {
 	case reflect.String:
-		return finderBy[string](key, value)
+		return finderBy[string](key, value, plainKind(t.Elem()))
 	case reflect.Int32, reflect.Uint32:
-		return finderBy[uint32](key, value)
+		return finderBy[uint32](key, value, plainKind(t.Elem()))
 	case reflect.Int64, reflect.Uint64:
-		return finderBy[uint64](key, value)
+		return finderBy[uint64](key, value, plainKind(t.Elem()))
 	case reflect.Pointer:
-		return finderBy[unsafe.Pointer](key, value)
+		return finderBy[unsafe.Pointer](key, value, plainKind(t.Elem()))
 	default:
 		return nil
 	}
 }
 
-func finderBy[K comparable](key, value *lua.Layout) finder {
+func finderBy[K comparable](key, value *lua.Layout, kind reflect.Kind) finder {
 	switch {
-	case value.Kind == reflect.Invalid:
+	case kind == reflect.Invalid:
 		return nil
-	case value.Kind == reflect.String:
+	case kind == reflect.String:
 		return finderOf[K, string](key, value)
-	case value.Kind == reflect.Pointer:
+	case kind == reflect.Pointer:
 		return finderOf[K, unsafe.Pointer](key, value)
 	case value.Size == 1:
 		return finderOf[K, uint8](key, value)
@@ -82,11 +82,17 @@ func (o object) entry(m *lua.Machine, key lua.Value) lua.Value {
 		}
 	}
 	o.chargeForKey(m, key)
-	table, _ := o.word.Value(o.data).Table()
-	if o.sealed {
-		return Seal(table.Get(key))
+	table, _ := o.registry.Forms.Table(o.word.Value(o.data))
+	v := table.Get(key)
+	if _, named := key.Text(); named && v.IsNil() && o.registry.Forms[o.Go.Key()].Names != nil {
+		if _, err := o.registry.decode(m, key, o.Go.Key()); err != nil {
+			lua.Raisef("", "cannot index %s: %v", o.Name, err)
+		}
 	}
-	return table.Get(key)
+	if o.sealed {
+		return Seal(v)
+	}
+	return v
 }
 
 func (o object) setEntry(m *lua.Machine, key, value lua.Value) {
@@ -95,7 +101,7 @@ func (o object) setEntry(m *lua.Machine, key, value lua.Value) {
 	o.registry.chargeForStore(m, value, o.Go.Elem())
 	m.Charge(tableCost)
 	k, v := reflect.New(o.Go.Key()).Elem(), reflect.Value{}
-	err := m.Keep(key).Decode(k)
+	err := o.registry.Forms.Decode(m.Keep(key), k)
 	if err == nil && !value.IsNil() {
 		v = reflect.New(o.Go.Elem()).Elem()
 		err = o.registry.store(value, v)
@@ -113,5 +119,5 @@ func (o object) setEntry(m *lua.Machine, key, value lua.Value) {
 // chargeForKey pays for finding a key in a Go map by reflection.
 func (o object) chargeForKey(m *lua.Machine, key lua.Value) {
 	m.Charge(tableCost + int(o.Go.Elem().Size())/bytesPerUnit)
-	chargeFor(m, key, o.Go.Key(), 0)
+	o.registry.chargeFor(m, key, o.Go.Key(), 0)
 }

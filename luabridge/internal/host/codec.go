@@ -12,22 +12,25 @@ import (
 	"github.com/btlua/btlua/luabridge/internal/gotype"
 )
 
-// The first byte of a saved Go value says how it was encoded. A read-only view has readOnly before that.
+// The first byte of a saved Go value says how it was encoded. A read-only view has readOnly before that, and a slice
+// or a map that was read from a field, and so is behind a pointer, has asView.
 const (
 	byHost   = 'c'
 	asPlain  = 'p'
 	readOnly = 'r'
+	asView   = 'v'
 )
 
 // codec saves Go values with the host's codec, and those that it does not take as plain data, if they are.
 type codec struct {
-	host bt.Codec
+	host  bt.Codec
+	forms bt.Types
 	// types holds, by name, the types that scripts can meet. A name that two of them share has nil.
 	types map[string]reflect.Type
 }
 
-func newCodec(config Config) codec {
-	c := codec{host: config.Codec, types: map[string]reflect.Type{}}
+func newCodec(config Config, forms bt.Types) codec {
+	c := codec{host: config.Codec, forms: forms, types: map[string]reflect.Type{}}
 	seen := map[reflect.Type]bool{}
 	for _, x := range []any{
 		false, "", 0, int8(0), int16(0), int32(0), int64(0), uint(0), uint8(0), uint16(0), uint32(0), uint64(0),
@@ -39,6 +42,9 @@ func newCodec(config Config) codec {
 		c.learn(e.Type, seen)
 		for _, method := range e.Methods {
 			c.learn(reflect.TypeOf(method), seen)
+		}
+		for _, p := range e.Properties {
+			c.learn(reflect.TypeOf(p.Get), seen)
 		}
 	}
 	for _, x := range config.Globals {
@@ -59,12 +65,19 @@ func (c codec) learn(t reflect.Type, seen map[reflect.Type]bool) {
 	}
 	switch t.Kind() {
 	case reflect.Struct:
-		for _, f := range bt.Fields(t) {
+		for _, f := range c.forms.Fields(t) {
 			c.learn(f.Type, seen)
 		}
 	case reflect.Func:
 		for out := range t.Outs() {
 			c.learn(out, seen)
+		}
+		for in := range t.Ins() {
+			if in.Kind() == reflect.Func { // a Lua function may stand for it, and keep its arguments
+				for arg := range in.Ins() {
+					c.learn(arg, seen)
+				}
+			}
 		}
 	case reflect.Map:
 		c.learn(t.Key(), seen)
@@ -123,8 +136,12 @@ func (c codec) Encode(x any) (out []byte, err error) {
 	if refusal == nil {
 		return append(append(out, byHost), data...), nil
 	}
+	v := reflect.ValueOf(x)
+	if v.Kind() == reflect.Pointer && (v.Elem().Kind() == reflect.Slice || v.Elem().Kind() == reflect.Map) {
+		out, v = append(out, asView), v.Elem()
+	}
 	w := plainWriter{codec: c, out: append(out, asPlain)}
-	w.typed("", reflect.ValueOf(x), refusal)
+	w.typed("", v, refusal)
 	return w.out, w.err
 }
 
@@ -149,6 +166,13 @@ func (c codec) Decode(data []byte) (x any, err error) {
 	case len(data) > 1 && data[0] == readOnly && data[1] != readOnly:
 		x, err = c.Decode(data[1:])
 		return gotype.Seal(bt.ValueOf(x)), err
+	case len(data) > 1 && data[0] == asView && data[1] == asPlain:
+		if x, err = c.Decode(data[1:]); err != nil {
+			return nil, err
+		}
+		view := reflect.New(reflect.TypeOf(x))
+		view.Elem().Set(reflect.ValueOf(x))
+		return view.Interface(), nil
 	case len(data) > 0 && data[0] == asPlain:
 		return c.decodePlain(string(data[1:]))
 	case len(data) == 0 || data[0] != byHost:

@@ -86,7 +86,7 @@ type importer struct {
 func (im *importer) Constant(name string) (bt.Value, error) {
 	if global, ok := strings.CutPrefix(name, globalPrefix); ok {
 		if x, found := im.rt.Globals[global]; found {
-			return gotype.Seal(bt.ValueOf(x)), nil
+			return gotype.Seal(im.rt.Types.Forms.ValueOf(x)), nil
 		}
 	} else if v, found := im.rt.Current().constants.Restore(name, func(gone string) {
 		im.rt.Logger.Warn("a save refers to a constant that the scripts no longer define; it keeps its saved contents", "name", gone)

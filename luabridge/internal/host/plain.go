@@ -78,7 +78,11 @@ func (w *plainWriter) part(path string, v reflect.Value) {
 		w.out = append(w.line(path), nothing...)
 		return
 	}
-	if w.host != nil && (kind == reflect.Struct || opaque(v.Type()) || dynamic && v.Type().PkgPath() != "") {
+	if !dynamic && w.forms.Optional(v.Type()) {
+		w.part(path, v.Elem())
+		return
+	}
+	if w.host != nil && (kind == reflect.Struct || w.forms[v.Type()].ID || opaque(v.Type()) || dynamic && v.Type().PkgPath() != "") {
 		var data []byte
 		if data, refusal = w.ask(v.Interface()); refusal == nil {
 			w.out = strconv.AppendQuote(append(w.line(path), handleMark...), string(data))
@@ -209,6 +213,10 @@ func (r *plainReader) part(path string, v reflect.Value) (gone bool) {
 	}
 	switch kind := v.Kind(); {
 	case r.err != nil || text == nothing || !v.CanSet():
+	case saved && r.forms.Optional(v.Type()) && (!strings.HasPrefix(text, handleMark) || r.forms[v.Type().Elem()].ID):
+		if target := reflect.New(v.Type().Elem()); !r.part(path, target.Elem()) {
+			v.Set(target)
+		}
 	case strings.HasPrefix(text, handleMark):
 		gone = r.handle(text[len(handleMark):], v)
 	case strings.HasPrefix(text, typeMark):

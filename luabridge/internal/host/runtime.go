@@ -114,7 +114,8 @@ func (rt *Runtime) newCrowd() {
 	if rt.Crowd = bt.NewCrowd(); rt.Workers > 0 {
 		rt.Crowd = bt.NewParallelCrowd(rt.Workers)
 	}
-	rt.Crowd.Seed, rt.Crowd.Codec, rt.Crowd.Heap, rt.Crowd.OnError = rt.Seed, newCodec(rt.Config), heap{rt}, rt.errors.count
+	rt.Crowd.Seed, rt.Crowd.Codec, rt.Crowd.Heap, rt.Crowd.OnError = rt.Seed, newCodec(rt.Config, rt.Types.Forms), heap{rt}, rt.errors.count
+	rt.Crowd.Types, rt.Types.Report = rt.Types.Forms, rt.errors.count
 	rt.Crowd.AsyncLimit, rt.closedAtCensus = rt.AsyncLimit, 0
 	rt.Forgetter = forget.New(rt.Crowd)
 }
@@ -143,7 +144,7 @@ func (rt *Runtime) global(name string, x any) lua.Value {
 	if r := reflect.ValueOf(x); r.Kind() == reflect.Func && !r.IsNil() {
 		return rt.Types.NewFunction(name, x).Value()
 	}
-	return gotype.Seal(bt.ValueOf(x))
+	return gotype.Seal(rt.Types.Forms.ValueOf(x))
 }
 
 // Spawn adds an agent on the tree of that name.

@@ -112,7 +112,7 @@ func (rt *Runtime) setup() (setup script.Setup, problems bt.Diagnostics) {
 		Budget: rt.LoadBudget, Known: rt.Known,
 	}
 	library := setup.Library
-	library.OnAction, library.Substitute = rt.OnAction, rt.Substitute
+	library.OnAction, library.Substitute, library.Types = rt.OnAction, rt.Substitute, rt.Types.Forms
 	setup.Binder.Meter(library)
 	library.AddLeaves(rt.Leaves...)
 	for _, kind := range rt.Kinds {

@@ -178,7 +178,7 @@ func (board) Member(name string) *lua.Member {
 	}
 	return &lua.Member{
 		Get: func(m *lua.Machine, v lua.Value) lua.Value { return boardOf(v).get(Of(m), name) },
-		Set: func(m *lua.Machine, v, value lua.Value) { boardOf(v).set(Of(m), name, value) },
+		Set: func(m *lua.Machine, v, value lua.Value) { boardOf(v).set(Of(m), name, m.Keep(value)) },
 	}
 }
 

@@ -35,7 +35,7 @@ var squadMethods = map[string]*lua.Function{
 	}),
 	"holder": squadMethod("holder", func(_ lua.Call, s bt.Membership, key string) lua.Value {
 		if holder := s.Holder(key); holder != nil {
-			return bt.ValueOf(holder.Actor())
+			return holder.Handle()
 		}
 		return lua.Value{}
 	}),

@@ -84,7 +84,7 @@ func (w *Worker) beginTick() {
 	}
 	actor := bt.Object(w.Run.Actor())
 	if word, _ := lua.Parts(actor); word != w.actorWord {
-		if converted := bt.ValueOf(w.Run.Actor()); converted.Identical(actor) {
+		if converted := w.agent.Handle(); converted.Identical(actor) {
 			w.actorWord = word
 		} else {
 			actor = converted

@@ -41,7 +41,7 @@ func (c Call) Any(n int) Value {
 func (c Call) Number(n int) float64 {
 	f, ok := c.Arg(n).Number()
 	if !ok {
-		if f, ok = c.ToNumber(c.Arg(n)); !ok {
+		if f, ok = c.ToNumber(Scalar(c.Arg(n))); !ok {
 			c.Expected(n, "number")
 		}
 	}
@@ -74,7 +74,7 @@ func (c Call) IntOr(n, otherwise int) int {
 func (c Call) String(n int) string {
 	s, ok := c.Arg(n).Text()
 	if !ok {
-		if s, ok = AsText(c.Arg(n)); !ok {
+		if s, ok = AsText(Scalar(c.Arg(n))); !ok {
 			c.Expected(n, "string")
 		}
 		c.Charge(CostFormat)

@@ -143,9 +143,11 @@ type Member struct {
 	Method Value
 	// Fields is set for a member that is a field of a plain table, which it makes if it must, or else may give as nil.
 	Fields func(m *Machine, must bool) *Table
-	// Get and Set serve any other member. Set may be nil.
+	// Get and Set serve any other member. Set may be nil, and must keep the value if it stores it.
 	Get func(m *Machine, v Value) Value
 	Set func(m *Machine, v, value Value)
+	// Copies says that Get gives a copy, and so does not serve an assignment to a part of the member.
+	Copies bool
 }
 
 // IsActor reports whether v is a handle to the current agent's actor.

@@ -153,7 +153,7 @@ func (f *Field) memberFor(m *Machine, object Value) *memberOf {
 		return noMember
 	}
 	known := &memberOf{word: Word(split(object).bits), field: NoWord, float: NoWord, next: head}
-	if member := class.Member(f.String()); member != nil {
+	if member := class.Member(f.String()); member != nil && (!member.Copies || f.Access != syntax.Place) {
 		known.Member = *member
 	}
 	if l := known.Layout; l != nil && (!known.Guarded || f.Own) && (f.Access != syntax.Place || known.Writable) {
@@ -189,7 +189,7 @@ func (f *Field) Set(m *Machine, object, value Value) {
 	case known.Fields != nil:
 		f.Set(m, known.Fields(m, true).Value(), value)
 	case known.Set != nil:
-		known.Set(m, object, m.Keep(value))
+		known.Set(m, object, value)
 	default:
 		m.SetIndex(&f.Site, object, f.Key, value, &f.Name)
 	}

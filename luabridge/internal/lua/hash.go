@@ -73,8 +73,19 @@ func identity(x any) any {
 		}
 		return x
 	default:
+		if r.CanInt() || r.CanUint() {
+			return x
+		}
 		return nil
 	}
+}
+
+// Scalar returns the number or the string that a host's id is, and any other value as it is.
+func Scalar(v Value) Value {
+	if r := reflect.ValueOf(v.Object()); r.CanInt() || r.CanUint() || r.Kind() == reflect.String {
+		return bt.ValueOf(v.Object())
+	}
+	return v
 }
 
 // Reference returns v if it is a table, a function or a handle, which are only ever equal to themselves, and else nil.

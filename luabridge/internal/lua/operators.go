@@ -135,6 +135,11 @@ func (m *Machine) Equal(site *Site, a, b Value) bool {
 		return IsString(b, x)
 	}
 	if x, y := a.Object(), b.Object(); x == nil || y == nil {
+		if _, number := a.Number(); number && y != nil {
+			b = Scalar(b)
+		} else if _, number = b.Number(); number && x != nil {
+			a = Scalar(a)
+		}
 		return a.Equal(b)
 	}
 	if RawEqual(a, b) {
