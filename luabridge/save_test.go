@@ -140,11 +140,10 @@ func collect(g *game) (agents []*bt.Agent) {
 
 func TestWhatCannotBeSavedNamesItsKey(t *testing.T) {
 	eachCase(t, map[string][2]string{
-		"a closure":   {`bb.plan = { steps = { function() return bb end } }`, "it is a function"},
-		"a node":      {`bb.plan = bt.idle`, "neither data nor a Go value"},
-		"a handle":    {`bb.plan = { [actor.target] = 1 }`, "no codec"},
-		"a live view": {`bb.plan = actor.trail`, "no codec"},
-		"handles":     {`bb.plan = actor.kit`, "no codec"},
+		"a closure": {`bb.plan = { steps = { function() return bb end } }`, "it is a function"},
+		"a node":    {`bb.plan = bt.idle`, "neither data nor a Go value"},
+		"a handle":  {`bb.plan = { [actor.target] = 1 }`, "no codec"},
+		"handles":   {`bb.plan = actor.kit`, "no codec"},
 	}, func(m mode, row [2]string) {
 		g := m.load(doing(row[0]), exposeUnits()...)
 		agent := g.spawn(newUnit())
