@@ -11,8 +11,6 @@ type Revision struct {
 	Old, New *Tree
 	// Kept counts the nodes that have the same identity in both, Added and Removed the others.
 	Kept, Added, Removed int
-	// OnAbandon, if set, is told by [Crowd.Apply] of each run that is abandoned, before its Exit.
-	OnAbandon func(old Run)
 
 	plan *plan
 }
@@ -161,11 +159,7 @@ func (p *plan) resumption(old Run) Resumption {
 	if target == nil {
 		return Restart
 	}
-	verdict := target.resumption(old)
-	if verdict == Abandon && p.OnAbandon != nil {
-		p.OnAbandon(old)
-	}
-	return verdict
+	return target.resumption(old)
 }
 
 func (p *plan) move(a *Agent) {

@@ -16,7 +16,10 @@ func (r Run) Actor() any { return r.agent.actor }
 func (r Run) Use() *Use { return r.use }
 
 // Blackboard returns the agent's values, under the names that they have in this node's tree or subtree.
-func (r Run) Blackboard() Blackboard { return Blackboard{r.agent, r.use.scope.owner} }
+func (r Run) Blackboard() Blackboard { return r.use.Blackboard(r.agent) }
+
+// Blackboard returns an agent's blackboard as the node sees it.
+func (u *Use) Blackboard(a *Agent) Blackboard { return Blackboard{a, u.scope.owner} }
 
 // Get reads a key's slot. It is the fastest way to the blackboard.
 func (r Run) Get(k Key) Value { return r.agent.slots[k.slot] }

@@ -196,7 +196,9 @@ var changes = map[string]change{
 		beside("bear/s.lua", `return { A = { n = 5 } }`).leaves("wolf/s.lua:A"),
 }
 
-func loggingTo(w io.Writer) luabridge.Option { return luabridge.Logger(slog.New(slog.NewTextHandler(w, nil))) }
+func loggingTo(w io.Writer) luabridge.Option {
+	return luabridge.Logger(slog.New(slog.NewTextHandler(w, nil)))
+}
 
 // replace makes the folder all of the game's scripts, and reloads.
 func (g *game) replace(scripts folder) luabridge.Report {

@@ -34,6 +34,10 @@ type Report struct {
 	// Unmatched names the constants that agents hold, and that are gone from the scripts or cannot be told for certain
 	// among the new ones. The agents keep them as they were.
 	Unmatched []string
+	// Abandoned names each task whose pause could not be found in the new code. Those fail in their next tick.
+	Abandoned bt.Diagnostics
+	// Outdated lists where the stored closures were written that could not be found, and so keep their old code.
+	Outdated []bt.Pos
 }
 
 // Digest returns a hash of the names and the contents of the scripts in use. It is equal on every machine, whatever the

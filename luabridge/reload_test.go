@@ -117,7 +117,7 @@ var reloaded = map[string]revision{
 		[]string{"speed = 2", "speed = 3"}, "3, 3"},
 	"a task, after another file":    {pausing(), []string{"o1", "o2"}, "3 p1 true, 4 p1 true"},
 	"a task, after its parameter":   {pausing(), []string{"p1", "p2"}, "3 p2 true, 4 p2 true"},
-	"a task, after its file":        {pausing(), []string{"t1", "t2"}, "halted t1, 1 p1 true, 2 p1 true"},
+	"a task, after its file":        {pausing(), []string{"t1", "t2"}, "3 p1 true, 4 p1 true"},
 	"a task, after what it needs":   {pausing(), []string{"d1", "d2"}, "3 p1 true, 4 p1 true"},
 	"a task that becomes an action": {pausing(), []string{"bt.task", "bt.action", "local start", "do return true end local start"}, "halted t1, success t1, success t1"},
 }

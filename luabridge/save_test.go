@@ -33,18 +33,6 @@ func TestRestoringUnderEditedScripts(t *testing.T) {
 	})
 }
 
-func TestATaskStartsAgainAfterARestore(t *testing.T) {
-	bothWays(t, func(m mode) {
-		g, next := m.load(pausing()), m.load(pausing())
-		agent := g.spawn(nil)
-		g.play(2)
-		handOver(agent, next)
-		require.Regexp(m, "1 p1 true$", next.play(1))
-		require.NoError(m, agent.Restore(saveOf(m, agent)))
-		require.Regexp(m, "^halted .*, 1 p1 true$", g.play(1))
-	})
-}
-
 // roster is a codec that knows units by their ids.
 type roster map[int64]*Unit
 
@@ -140,10 +128,10 @@ func collect(g *game) (agents []*bt.Agent) {
 
 func TestWhatCannotBeSavedNamesItsKey(t *testing.T) {
 	eachCase(t, map[string][2]string{
-		"a closure": {`bb.plan = { steps = { function() return bb end } }`, "it is a function"},
-		"a node":    {`bb.plan = bt.idle`, "neither data nor a Go value"},
-		"a handle":  {`bb.plan = { [actor.target] = 1 }`, "no codec"},
-		"handles":   {`bb.plan = actor.kit`, "no codec"},
+		"a method": {`bb.plan = { steps = { actor.forget } }`, "it is a Go function"},
+		"a node":   {`bb.plan = bt.idle`, "neither data nor a Go value"},
+		"a handle": {`bb.plan = { [actor.target] = 1 }`, "no codec"},
+		"handles":  {`bb.plan = actor.kit`, "no codec"},
 	}, func(m mode, row [2]string) {
 		g := m.load(doing(row[0]), exposeUnits()...)
 		agent := g.spawn(newUnit())

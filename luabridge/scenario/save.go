@@ -5,11 +5,12 @@ import (
 	"reflect"
 
 	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/luabridge/internal/leaf"
 	"github.com/btlua/btlua/luabridge/internal/lua"
 )
 
 // heap does for a scenario what a codec does for a host: what belongs to the story's world, rather than to one agent,
-// is saved by name, and restored as itself. That is actors, globals, and the classes of objects.
+// is saved by name, and restored as itself. That is actors, globals, the classes of objects, and the scenario's functions.
 type heap struct {
 	bt.Heap
 	names  map[any]string
@@ -32,6 +33,9 @@ func (h *heap) Name(v bt.Value) (string, bool) {
 	if name, ok := h.Heap.Name(v); ok {
 		return name, true
 	}
+	if fn := lua.FunctionOf(v); fn != nil && !leaf.Saveable(fn) && !fn.Frozen() {
+		h.pin(v)
+	}
 	if x, ok := identity(v); ok && h.names[x] != "" {
 		return h.names[x], true
 	}
@@ -40,8 +44,8 @@ func (h *heap) Name(v bt.Value) (string, bool) {
 
 func (h *heap) Export(holder *bt.Agent, v bt.Value, parts []bt.Value) (string, []bt.Value, error) {
 	tag, parts, err := h.Heap.Export(holder, v, parts)
-	if len(parts) > 0 {
-		h.pin(parts[0]) // a table's class
+	if t := lua.TableOf(v); t != nil {
+		h.pin(t.Meta().Value())
 	}
 	return tag, parts, err
 }

@@ -28,6 +28,10 @@ func bothWays(t *testing.T, scripts fs.FS) {
 
 func TestConformance(t *testing.T) { bothWays(t, os.DirFS("testdata/conformance")) }
 
+func TestOrdinaryLua(t *testing.T) { bothWays(t, os.DirFS("testdata/lua")) }
+
+func TestContinuity(t *testing.T) { bothWays(t, os.DirFS("testdata/continuity")) }
+
 func TestTheLuaAPI(t *testing.T) { bothWays(t, os.DirFS("testdata/village")) }
 
 func TestAHostWithWorkers(t *testing.T) {

@@ -2,29 +2,58 @@ package host
 
 import (
 	"errors"
-	"strings"
+	"maps"
 
 	"github.com/btlua/btlua/bt"
-	"github.com/btlua/btlua/luabridge/internal/constant"
 	"github.com/btlua/btlua/luabridge/internal/gotype"
+	"github.com/btlua/btlua/luabridge/internal/leaf"
 	"github.com/btlua/btlua/luabridge/internal/lua"
 )
 
-// globalPrefix begins the name under which one of the host's globals is saved.
-const globalPrefix = "the global "
+// globalPrefix begins the name under which one of the host's globals is saved, and builtinPrefix one of ours.
+const (
+	globalPrefix  = "the global "
+	builtinPrefix = "the built-in "
+)
 
-// heap is the scripts' tables, for saves.
+// The tags of the objects in a save, besides those of package leaf. Any of a table's may follow frozenPrefix.
+const (
+	// oldTableTag is all that version 1 has.
+	oldTableTag  = "table"
+	recordTag    = "record"
+	hashTag      = "hash"
+	frozenPrefix = "frozen "
+	// optionalPrefix is followed by the name of a constant.
+	optionalPrefix = "optional "
+)
+
+// heap is the scripts' values, for saves.
 type heap struct{ rt *Runtime }
 
+// optional is a constant without which a save can still be restored.
+type optional struct{ name string }
+
 func (h heap) Name(v bt.Value) (string, bool) {
+	version := h.rt.Current()
 	switch x := v.Object().(type) {
 	case *lua.Table:
-		if !x.Frozen() {
+		if !x.Constant() {
 			return "", false
 		}
-		return h.rt.Current().constants.Save(v)
+		return version.constants.Save(v)
 	case *lua.Function:
-		return h.rt.Current().constants.Save(v)
+		if x.Source != nil && x.Frozen() {
+			return version.constants.Save(x.Home.Value())
+		} else if x.Source != nil || len(x.Captured) > 0 {
+			return "", false
+		}
+		return builtinPrefix + x.Name, !version.builtin(x.Name).IsNil()
+	case lua.Holder, optional:
+		return "", false
+	case interface{ Describe() string }:
+		if version.builtin(x.Describe()).Identical(v) {
+			return builtinPrefix + x.Describe(), true
+		}
 	}
 	first := ""
 	for name, x := range h.rt.Globals {
@@ -32,111 +61,96 @@ func (h heap) Name(v bt.Value) (string, bool) {
 			first = name
 		}
 	}
-	return globalPrefix + first, first != ""
+	if first == "" {
+		return "", false
+	}
+	return globalPrefix + first, true
 }
 
-// The tags of the objects in a save. Their parts are the metatable, and then each key and its value.
-const (
-	tableTag  = "table"
-	frozenTag = "frozen table"
-)
+// builtin returns one of our values, or a Go function among the globals or in a module, by its name.
+func (v *Version) builtin(name string) lua.Value {
+	if v.builtins == nil {
+		v.builtins = maps.Clone(leaf.Builtins())
+		for _, root := range v.Program.Roots() {
+			if t := lua.TableOf(root.Value); t != nil && !root.Variable {
+				for _, member := range t.All() {
+					if fn := lua.FunctionOf(member); fn != nil && fn.Native != nil && fn.Name != "" && v.builtins[fn.Name].IsNil() {
+						v.builtins[fn.Name] = member
+					}
+				}
+			}
+		}
+	}
+	return v.builtins[name]
+}
 
 func (heap) Identify(v bt.Value) (any, error) {
 	switch x := v.Object().(type) {
-	case *lua.Table:
+	case *lua.Table, optional:
 		return x, nil
-	case *lua.Function:
-		return nil, errors.New("it is a function, and not one that a module or one of its local variables holds")
-	case lua.Holder:
-		return x, nil
-	case lua.Object, bt.From:
+	case lua.Holder, lua.Object, bt.From:
+		if fn := lua.FunctionOf(v); leaf.Saveable(x) {
+			return x, nil
+		} else if fn != nil && fn.Native != nil {
+			return nil, errors.New("it is a Go function, and not a global")
+		} else if fn != nil {
+			return nil, errors.New("it is a function that the scripts no longer have")
+		}
 		return nil, errors.New("it is neither data nor a Go value")
 	}
 	return nil, nil
 }
 
-func (heap) Export(_ *bt.Agent, v bt.Value, parts []bt.Value) (string, []bt.Value, error) {
-	tag, meta := tableTag, bt.Value{}
-	if t := lua.TableOf(v); t != nil {
-		if t.Frozen() {
-			tag = frozenTag
-		}
-		if class := t.Meta(); class != nil {
-			meta = class.Value()
-		}
+func (h heap) Export(holder *bt.Agent, v bt.Value, parts []bt.Value) (string, []bt.Value, error) {
+	if o, ok := v.Object().(optional); ok {
+		return optionalPrefix + o.name, parts, nil
 	}
-	parts = append(parts, meta)
-	table, ok := v.Table()
-	if !ok {
-		return tag, parts, nil // a coroutine cannot be saved, so its task is halted and starts again
+	t := lua.TableOf(v)
+	if t == nil {
+		tag, all := leaf.Export(h, holder, v, parts)
+		return tag, all, nil
 	}
-	for key, value := range table.All() {
-		parts = append(parts, key, value)
+	tag, original := hashTag, lua.Value{}
+	switch {
+	case t.IsRecord() && t.Frozen():
+		tag = frozenPrefix + recordTag
+	case t.IsRecord():
+		tag = recordTag
+	case t.Frozen():
+		tag = frozenPrefix + hashTag
 	}
-	return tag, parts, nil
+	if t.Original() != t {
+		original = h.Optional(t.Original().Value())
+	}
+	return tag, t.Contents(append(parts, t.Meta().Value(), original)), nil
 }
 
-func (h heap) Import(int) bt.Importer { return &importer{rt: h.rt} }
-
-type importer struct {
-	rt     *Runtime
-	frozen []*lua.Table
+// Optional implements leaf.Exporter.
+func (h heap) Optional(v lua.Value) lua.Value {
+	holder, ok := v.Object().(lua.Holder)
+	if fn := lua.FunctionOf(v); !ok || !lua.IsConstant(holder) || fn != nil && fn.Native != nil {
+		return v
+	}
+	if name, named := h.Name(v); named {
+		return bt.Object(optional{name})
+	}
+	if _, err := h.Identify(v); err != nil {
+		return leaf.Missing
+	}
+	return v
 }
 
-func (im *importer) Constant(name string) (bt.Value, error) {
-	if global, ok := strings.CutPrefix(name, globalPrefix); ok {
-		if x, found := im.rt.Globals[global]; found {
-			return gotype.Seal(im.rt.Types.Forms.ValueOf(x)), nil
-		}
-	} else if v, found := im.rt.Current().constants.Restore(name, func(gone string) {
-		im.rt.Logger.Warn("a save refers to a constant that the scripts no longer define; it keeps its saved contents", "name", gone)
-	}); found {
-		return v, nil
+// Refuses implements leaf.Exporter.
+func (h heap) Refuses(holder *bt.Agent, v lua.Value) bool {
+	if _, isBoard := v.Object().(bt.Blackboard); isBoard || lua.TableOf(v) != nil || holder != nil && v.Identical(bt.Object(holder.Actor())) {
+		return false
 	}
-	return bt.Value{}, &bt.Diagnostic{
-		Message: "it refers to \"" + constant.Describe(name) + "\", which the scripts no longer define", Hint: "keep that name until old saves are gone",
+	if _, named := h.rt.Crowd.Heap.Name(v); named {
+		return false
 	}
-}
-
-var errDamaged = errors.New("an object in it is damaged")
-
-func (im *importer) Make(_ *bt.Agent, tag string) (bt.Value, error) {
-	t := lua.NewTable()
-	if tag == frozenTag {
-		im.frozen = append(im.frozen, t)
-	} else if tag != tableTag {
-		return bt.Value{}, errDamaged
+	identity, err := h.Identify(v)
+	if identity == nil && err == nil {
+		_, err = h.rt.Crowd.Codec.Encode(v.Object())
 	}
-	return t.Value(), nil
-}
-
-// Fill drops an entry whose key is gone, and closes the list part up over a value that is.
-func (im *importer) Fill(_ *bt.Agent, object bt.Value, _ string, parts []bt.Value, _ []int) error {
-	if len(parts)%2 == 0 {
-		return errDamaged
-	}
-	t, listed, kept := lua.TableOf(object), 0.0, 0.0
-	for i := 1; i < len(parts); i += 2 {
-		key, value := parts[i], parts[i+1]
-		if key.Equal(bt.Number(listed + 1)) {
-			if listed++; !value.IsNil() {
-				kept++
-				key = bt.Number(kept)
-			}
-		}
-		if !key.IsNil() && key.Equal(key) && !value.IsNil() {
-			t.Put(key, value)
-		}
-	}
-	if meta := lua.TableOf(parts[0]); meta != nil {
-		t.SetMeta(meta)
-	}
-	return nil
-}
-
-func (im *importer) Finish() error {
-	for _, t := range im.frozen {
-		t.Freeze()
-	}
-	return nil
+	return err != nil
 }

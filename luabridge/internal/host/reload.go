@@ -2,6 +2,7 @@ package host
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/btlua/btlua/bt"
 )
@@ -16,6 +17,8 @@ type Report struct {
 	Halted               int
 	FailedExits          bt.Diagnostics
 	Unmatched            []string
+	Abandoned            bt.Diagnostics
+	Outdated             []bt.Pos
 }
 
 // outcome is a report, and the scripts that were tried.
@@ -112,14 +115,17 @@ func (rt *Runtime) apply(next *staged) outcome {
 		return report
 	}
 	var failed error
+	rt.applying = &report.Report
 	report.Halted, failed = rt.Crowd.Apply(next.revisions, func() {
 		if next.patch != nil {
 			next.patch.Swap()
 		}
 		rt.Runner.Forget()
+		rt.Runner.MoveClosures(rt.Crowd)
 		rt.current.Store(next.Version)
 		rt.Crowd.SetScripts(next.scripts)
 	})
+	rt.applying = nil
 	rt.errors.reset()
 	report.Version, report.Digest, report.FailedExits = next.Number, next.Digest(), bt.DiagnosticsOf(failed)
 	report.Unmatched = rt.unmatched(old.constants, next.patch)
@@ -130,6 +136,23 @@ func (rt *Runtime) apply(next *staged) outcome {
 		report.Removed += len(tree.Nodes())
 	}
 	return report
+}
+
+// lost is the runner's Lost.
+func (rt *Runtime) lost(agent *bt.Agent, node *bt.Use, at bt.Pos, reason string) {
+	if node == nil {
+		if !slices.Contains(rt.applying.Outdated, at) {
+			rt.applying.Outdated = append(rt.applying.Outdated, at)
+			rt.Logger.Warn("stored closures keep their old code", "at", at.String(), "reason", reason)
+		}
+		return
+	}
+	rt.Logger.Warn("a task was abandoned", "task", node.Path(), "agent", agent.Label(), "at", at.String(), "reason", reason)
+	if rt.applying != nil {
+		rt.applying.Abandoned = append(rt.applying.Abandoned, &bt.Diagnostic{
+			Pos: at, Code: "task-abandoned", Agent: agent, Node: node.Path(), Message: fmt.Sprintf("the task %q was abandoned: %s", node.Name(), reason),
+		})
+	}
 }
 
 // stillUsed counts the agents on each of the trees that are gone, and refuses those that have any.

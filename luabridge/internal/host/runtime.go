@@ -70,6 +70,9 @@ type Runtime struct {
 	closedAtCensus int64
 	warned         atomic.Bool
 
+	// applying is the report of the reload that is being applied.
+	applying *Report
+
 	// loading lets one load run at a time; swapping guards staged, and is held while a version is applied.
 	loading, swapping sync.Mutex
 	staged            *staged
@@ -103,6 +106,7 @@ func New(fsys fs.FS, config Config) (*Runtime, error) {
 	rt.newCrowd()
 	settings := leaf.Settings{Types: types, Print: rt.Print, Budget: rt.Budget, Interpret: rt.Interpret}
 	rt.Runner = leaf.NewRunner(settings, rt.Crowd.Workers(), &leaf.Memory{PerAgent: rt.AgentMemory, Total: rt.TotalMemory})
+	rt.Runner.Lost = rt.lost
 	return rt, nil
 }
 

@@ -26,6 +26,8 @@ type Version struct {
 	Trees   map[string]*bt.Tree
 
 	constants *constant.Index
+	// builtins is made by the first save that needs it.
+	builtins map[string]lua.Value
 	// scripts is the version as the crowd publishes it.
 	scripts *bt.Scripts
 }

@@ -15,6 +15,7 @@ import (
 type Runner struct {
 	Settings
 	Memory *Memory
+	Lost   Lost
 	// workers has one for each of the crowd's.
 	workers []*Worker
 }
@@ -52,6 +53,8 @@ type Binder struct {
 	// Versions must be set before the first tree is compiled.
 	Versions Versions
 	keys     keyFinder
+	// detached holds the old code in which uninterruptible tasks end.
+	detached map[*lua.Unit]*lua.Function
 }
 
 // NewBinder returns the binder for a version.

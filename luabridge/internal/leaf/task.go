@@ -17,8 +17,10 @@ type task struct {
 	p     lua.Value
 	taken *taken
 	// saved is set from when the task is read from a save until its place has been found in the scripts.
-	saved *savedTask
-	room  [1]lua.Frame
+	saved []frame
+	// edited says that it may have variables that are unset.
+	edited bool
+	room   [1]lua.Frame
 }
 
 // Map implements lua.Holder.
@@ -27,7 +29,9 @@ func (t *task) Map(change func(lua.Value) lua.Value) bool {
 		change(t.fields.Value())
 	}
 	for _, f := range t.Frames {
-		change(f.Function.Value())
+		if !lua.IsConstant(f.Function) { // it is not met itself, as it may have to keep its code
+			f.Function.Map(change)
+		}
 	}
 	t.test = change(t.test)
 	return lua.Replace(t.Values, change)
@@ -45,7 +49,7 @@ func (*task) Describe() string { return "a task" }
 func (l *binding) task() func(bt.Run) bt.Status {
 	return func(r bt.Run) bt.Status {
 		t, started := r.State().Object().(*task)
-		if started && t.idle(r.Agent()) {
+		if started = started && t.saved == nil; started && t.idle(r.Agent()) {
 			r.Rest(t.until)
 			return bt.Running
 		}
@@ -72,7 +76,9 @@ func (t *task) step(w *Worker, mode lua.Mode) (result lua.Value, paused bool) {
 		w.task = t
 		result, paused = w.Start(&t.Task, t.body, mode, w.actor(), w.currentBoard(), t.p, runValue)
 	} else {
-		w.At = nil
+		if w.At = nil; t.edited {
+			t.catchUp(w)
+		}
 		answer, over := t.poll(w, t.wait)
 		if !over {
 			return lua.Value{}, true

@@ -197,6 +197,14 @@ func (m *Machine) Call(fn Value, args ...Value) Value {
 	return m.First(m.callAt(m.top, nil, 0, fn, args))
 }
 
+// CallAll is Call for all of the results. The slice is good until the next call.
+func (m *Machine) CallAll(fn Value, args ...Value) []Value {
+	if v := m.callAt(m.top, nil, 0, fn, args); !Several.Is(v) {
+		m.Results = append(m.Results[:0], v)
+	}
+	return m.Results
+}
+
 // callAt makes a call above top. If via is set, it is the Go function that does so.
 func (m *Machine) callAt(top int, via *Site, mode Mode, callee Value, args []Value) Value {
 	m.reserve(top + len(args) + 1)

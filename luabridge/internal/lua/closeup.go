@@ -39,21 +39,15 @@ func (t *Task) CloseUp(lost func(list Value) []int) {
 			*place = Int(at - before)
 		}
 	}
-	values := t.Values
-	for _, f := range t.Frames {
-		for i, v := range f.At.Vars {
-			if v.Name != "(iterator)" {
-				continue
-			}
-			switch loop, fn := values[i:i+4], FunctionOf(values[i]); {
-			case fn == NextItem:
-				back(&loop[2], loop[1])
-			case fn == NextEntry:
-				back(&loop[3], loop[1])
-			case fn != nil && fn.Unit == NextKey:
-				back(&fn.Captured[1], fn.Captured[0])
-			}
+	for i := 0; i+4 <= len(t.Values); i++ { // a loop is its iterator, state, control and position
+		switch loop, fn := t.Values[i:], FunctionOf(t.Values[i]); {
+		case fn == NextItem:
+			back(&loop[2], loop[1])
+		case fn == NextEntry && loop[2].Identical(loop[3]):
+			back(&loop[2], loop[1])
+			back(&loop[3], loop[1])
+		case fn != nil && fn.Unit == NextKey && len(fn.Captured) == 2:
+			back(&fn.Captured[1], fn.Captured[0])
 		}
-		values = values[len(f.At.Vars):]
 	}
 }

@@ -104,7 +104,8 @@ func (t *Table) fillList(items []Value) {
 	e := t.extra()
 	keyed := e.list
 	e.list, e.holes = make([]Value, 0, len(items)), 0
-	e.extend(items)
+	e.push(items)
+	e.trim()
 	for i := 1; e.hash != nil && e.hash.numbers > 0 && i <= len(items); i++ {
 		if at := e.hash.find(Int(i)); at >= 0 {
 			e.hash.erase(at)

@@ -11,6 +11,8 @@ import (
 type guard struct {
 	// A frozen table cannot change. A constant one is frozen as a part of the scripts.
 	frozen, constant bool
+	// A prototype is its own __index, as a constructor would have made it had it not been frozen.
+	prototype bool
 	// original is the constant that this table is an unchanged copy of, and within the copies that hold this one.
 	original *Table
 	within   []*Table
@@ -80,7 +82,8 @@ func (t *Table) Imitate(constant *Table) {
 // Succeed makes a constant, and the copies that are made of it, equal to the older one that is to take on its contents.
 func (t *Table) Succeed(older *Table) {
 	if older != t {
-		t.more.guard = &guard{frozen: true, constant: true, original: older, declared: t.guard().declared}
+		g := *t.guard()
+		g.frozen, g.constant, g.original, t.more.guard = true, true, older, &g
 	}
 }
 
@@ -122,6 +125,8 @@ const tableHint = StateHint + "; bt.copy(t) gives a copy that can be changed"
 // with their globals and captured variables. It does not write to a constant, so other machines may be using that.
 func Freeze(roots ...Value) {
 	pending, count := slices.Clone(roots), uint32(0)
+	var found prototypes
+	defer found.mark()
 	for i := 0; i < len(pending); i++ {
 		switch x := pending[i].Object().(type) {
 		case *Table:
@@ -135,8 +140,10 @@ func Freeze(roots ...Value) {
 			if x.extra().guard, count = g, count+1; x.more.serial == 0 {
 				x.more.serial = constantSerials + count
 			}
+			found.tables = append(found.tables, x)
 			x.Map(func(v Value) Value {
 				if v.Object() != nil {
+					found.note(x, FunctionOf(v))
 					pending = append(pending, v)
 				}
 				return v
@@ -144,6 +151,7 @@ func Freeze(roots ...Value) {
 		case *Function:
 			if !x.frozen && (x.Native == nil || len(x.Captured) > 0) {
 				x.freeze()
+				found.note(nil, x)
 				pending = append(append(pending, x.Env.Value()), x.Captured...)
 			}
 		case *Box:

@@ -67,6 +67,23 @@ func TestWritingWhatAFrozenTableHoldsIsNoChange(t *testing.T) {
 	}
 }
 
+func TestConstructorsMaySetTheirClassAsItsIndex(t *testing.T) {
+	for _, how := range ways {
+		w := newWorld(t, how)
+		fn := w.value(`local Account, Named, Plain = { limit = 1 }, { limit = 3 }, { limit = 4 }
+			function Account:new(o) setmetatable(o, self) self.__index = self return o end
+			function Named.new() Named.__index = Named return setmetatable({}, Named) end
+			local Special = Account:new { limit = 2 }
+			return function()
+				return Account:new {}.limit .. Special:new {}:new {}.limit .. Named.new().limit .. tostring(setmetatable({}, Plain).limit) .. tostring(next(Special, "limit"))
+			end`)
+		lua.Freeze(fn)
+		got, err := w.call(lua.FunctionOf(fn))
+		require.Nil(t, err)
+		assert.Equal(t, "123nilnil", w.ToString(got))
+	}
+}
+
 func TestFrozenFunctionsRunOnManyMachinesAtOnce(t *testing.T) {
 	for _, how := range ways {
 		fn := newWorld(t, how).value(module + `

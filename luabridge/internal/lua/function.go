@@ -145,7 +145,7 @@ func (u *Unit) Forget() {
 }
 
 // Compilable reports whether all that the unit captures from outside its home is frozen.
-func (u *Unit) Compilable() bool { return u.Source != nil && u.root.frozen }
+func (u *Unit) Compilable() bool { return u.Source != nil && u.root.frozen && !u.Source.Brief }
 
 // Constant returns what a variable from outside the unit's home holds: a value, or a box.
 func (u *Unit) Constant(v *syntax.Var) (Value, bool) {
@@ -153,6 +153,40 @@ func (u *Unit) Constant(v *syntax.Var) (Value, bool) {
 		return u.root.constants[i], true
 	}
 	return Value{}, false
+}
+
+// Root returns the unit that Home had when this one was made. After a reload, that may be older than Home's own.
+func (u *Unit) Root() *Unit { return u.root }
+
+// Within returns the unit of a function that is written in u's at any depth, or is an initialiser of u's.
+func (u *Unit) Within(source *syntax.Func) *Unit {
+	switch {
+	case source == u.Source:
+		return u
+	case source.Brief:
+		return &Unit{Source: source, Env: u.Env, Home: u.Home, root: u.root, inner: u.inner}
+	}
+	return u.Within(source.Outer).Inner(source)
+}
+
+// Detach returns a function with the code of a root, which no reload changes. Nor does one change the functions
+// that it captures. Those that have been detached already are in done.
+func (u *Unit) Detach(done map[*Unit]*Function) *Function {
+	if done[u] != nil {
+		return done[u]
+	}
+	fn := newHome(u.Source, u.Env, slices.Clone(u.constants))
+	done[u], fn.Home, fn.frozen = fn, u.Home, u.frozen
+	for i, captured := range fn.Captured {
+		helper := FunctionOf(Unbox(captured))
+		if helper == nil || helper.Source == nil || !helper.frozen {
+			continue
+		}
+		if fn.Captured[i] = helper.Detach(done).Value(); u.Source.Captures[i].Boxed() {
+			fn.Captured[i] = bt.Object(&Box{fn.Captured[i], true})
+		}
+	}
+	return fn
 }
 
 // Inner returns the unit of the closures that u makes from a function in its source.

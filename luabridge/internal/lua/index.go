@@ -29,7 +29,16 @@ func metamethod(v Value, event *Name) Value {
 }
 
 // Inherited returns the __index of t's metatable, or nil.
-func (t *Table) Inherited() Value { return metamethod(t.Value(), &events.index) }
+func (t *Table) Inherited() Value {
+	if t.meta == nil {
+		return Value{}
+	}
+	v := t.meta.Field(&events.index)
+	if v.IsNil() && t.meta.guard().prototype {
+		return t.meta.Value()
+	}
+	return v
+}
 
 // Mask returns the __metatable of t's metatable, or nil.
 func (t *Table) Mask() Value { return metamethod(t.Value(), &events.metatable) }
@@ -84,7 +93,7 @@ func (m *Machine) index(site *Site, object, key Value, access syntax.Access) Val
 		if !v.IsNil() || t.meta == nil {
 			return v
 		}
-		if object = t.meta.Field(&events.index); object.IsNil() {
+		if object = t.Inherited(); object.IsNil() {
 			return v
 		}
 		if _, ok := AsFunction(object); ok {
@@ -178,7 +187,11 @@ func (m *Machine) SetIndex(site *Site, object, key, value Value, name *Name) {
 func (m *Machine) changes(t *Table, key, value Value, expression func() string) bool {
 	checkKey(key)
 	m.Charge(keyCost(value))
-	if held := m.RawGet(t, key); held.Identical(value) || held.Object() == nil && held.Equal(value) {
+	held := m.RawGet(t, key)
+	if held.IsNil() && t.guard().prototype && IsString(key, "__index") {
+		held = t.Value()
+	}
+	if held.Identical(value) || held.Object() == nil && held.Equal(value) {
 		return false
 	}
 	t.Open(expression)

@@ -84,17 +84,17 @@ func NewList(items []Value) *Table {
 		t, both.Table.more = &both.Table, &both.more
 	}
 	t.shape = emptyShape
-	t.more.extend(items)
+	t.more.push(items)
+	t.more.trim()
 	return t
 }
 
-func (e *more) extend(items []Value) {
+func (e *more) push(items []Value) {
 	for _, v := range items {
 		if e.list = append(e.list, v); v.IsNil() {
 			e.holes++
 		}
 	}
-	e.trim()
 }
 
 // Value returns t as a value, which is nil for a nil table.

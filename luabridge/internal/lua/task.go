@@ -49,6 +49,9 @@ func (m *Machine) stopped(v Value) (result Value, paused bool) {
 // descend goes back into the outermost frame that is still waiting.
 func (m *Machine) descend(from caller, at int, mode Mode) Value {
 	f := m.task.Frames[len(m.task.Frames)-1]
+	if f.At.In != f.Function.Source {
+		Raisef("", "the code of a paused task has been replaced")
+	}
 	m.stack[at], m.Resuming = f.Function.Value(), f.At.Cost
 	m.Fuel += int64(f.Function.Source.Cost) - 1 // it has paid for its beginning
 	return m.enter(from, m.depth+1, f.Function, at+1, 0, mode|Resumable)

@@ -49,6 +49,7 @@ func (r *resolver) declare(at ast.PositionHolder, names ...string) []*Var {
 	vars := make([]*Var, len(names))
 	for i, name := range names {
 		vars[i] = r.hidden(name)
+		vars[i].Place = i
 	}
 	if r.locals = append(r.locals, vars...); len(r.locals) > maxLocals {
 		panic(refusal(at.Line(), fmt.Sprintf("a function has more than %d local variables", maxLocals), "keep some of them in a table"))
@@ -80,7 +81,7 @@ func (s *scope) find(name string) *Var {
 }
 
 func (r *resolver) function(source *ast.FunctionExpr, name string) *Func {
-	fn := &Func{Chunk: r.chunk, Source: source, Name: name, Variadic: source.ParList.HasVargs}
+	fn := &Func{Chunk: r.chunk, Source: source, written: source, Name: name, Variadic: source.ParList.HasVargs}
 	if r.chunk.Funcs = append(r.chunk.Funcs, fn); len(r.chunk.Funcs) > MaxFunctions {
 		panic(refusal(source.Line(), fmt.Sprintf("the file has more than %d functions", MaxFunctions), "split it into modules"))
 	}
@@ -200,12 +201,16 @@ func (r *resolver) local(out []*Stmt, s *ast.LocalAssignStmt) []*Stmt {
 		for i := range min(len(values), len(s.Names)) {
 			name(values[i], s.Names[i])
 		}
-		return append(out, &Stmt{Kind: Local, Vars: r.declare(s, s.Names...), List: values, Source: s})
+		local := &Stmt{Kind: Local, Vars: r.declare(s, s.Names...), List: values, Source: s}
+		for _, v := range local.Vars {
+			v.Init = local
+		}
+		return append(out, local)
 	}
 	v := r.declare(s, s.Names...)[0]
 	fn := name(r.expr(s.Exprs[0]), v.Name)
-	if !v.Captured {
-		return append(out, declare(s, v, fn))
+	if v.Init = declare(s, v, fn); !v.Captured {
+		return append(out, v.Init)
 	}
 	v.Assigned = true // it captures itself
 	return append(out, &Stmt{Kind: Local, Vars: []*Var{v}, Source: s}, &Stmt{Kind: Assign, X: use(v, s), Y: fn, Source: s})
@@ -231,7 +236,9 @@ func (r *resolver) definition(s *ast.FuncDefStmt) *Stmt {
 		method.ParList = &ast.ParList{HasVargs: fn.ParList.HasVargs, Names: append([]string{"self"}, fn.ParList.Names...)}
 		fn = &method
 	}
-	return &Stmt{Kind: Assign, X: r.target(target), Y: name(r.expr(fn), Describe(target)), Source: s}
+	out := &Stmt{Kind: Assign, X: r.target(target), Y: name(r.expr(fn), Describe(target)), Source: s}
+	out.Y.Func.written = s.Func
+	return out
 }
 
 func (r *resolver) target(e ast.Expr) *Expr {
@@ -265,6 +272,10 @@ func (r *resolver) assign(s *ast.AssignStmt) *Stmt {
 	out := &Stmt{Kind: Assign, X: targets[0], Y: values[0], Source: s}
 	if out.Y.Op == Closure {
 		name(out.Y, Describe(s.Lhs[0]))
+	}
+	if t, x := out.X, out.Y; t.Op == Index && t.Y.Op == Constant && t.Y.Value.Equal(bt.String("__index")) &&
+		(x.Op == Variable || x.Op == Global) && x.Op == t.X.Op && x.Var == t.X.Var && x.Value.Equal(t.X.Value) {
+		r.fn.Prototypes = append(r.fn.Prototypes, x)
 	}
 	if out.X.Op == Index && out.Y.Calls {
 		r.afterwards = append(r.afterwards, func() {

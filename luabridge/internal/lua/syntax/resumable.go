@@ -17,7 +17,7 @@ func (f *Func) Resumable() (body, pauses []*Stmt) {
 		w.note(f.Params...)
 		body := f.Body
 		if f.Variadic {
-			w.varargs = &Var{Name: "(...)", Owner: f}
+			w.varargs = &Var{Name: varargsName, Owner: f}
 			all := &Expr{Op: Pack, X: &Expr{Op: Varargs, Open: true, Source: f.Source}, Source: f.Source}
 			w.emit(declare(f.Source, w.varargs, all))
 		}
@@ -210,7 +210,7 @@ func (w *rewriter) pause(plain *Expr, wanted, tail bool) *Expr {
 		call.X, call.List = parts[0], parts[1:]
 	}
 	w.live = w.live[:live]
-	s := &Stmt{Kind: Pause, X: &call, IsTail: tail, Cost: len(w.pauses) + 1, Vars: slices.Clone(w.live), Source: w.statement}
+	s := &Stmt{Kind: Pause, X: &call, IsTail: tail, Cost: len(w.pauses) + 1, Vars: slices.Clone(w.live), Source: w.statement, In: w.fn}
 	w.pauses = append(w.pauses, s)
 	if w.emit(s); !wanted {
 		return nil

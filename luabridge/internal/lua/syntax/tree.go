@@ -30,11 +30,17 @@ type Func struct {
 	Index int
 	// Cost is charged as a call begins. Size counts its nodes, and Calls the calls among them.
 	Cost, Size, Calls int
+	// Prototypes lists the variables and globals x for which it says `x.__index = x`.
+	Prototypes []*Expr
+	// Brief says that it is not worth compiling.
+	Brief bool
 
 	resumable sync.Once
 	rewritten []*Stmt
 	pauses    []*Stmt
-	// Cache is for the VM, which keeps its bytecode here.
+	// written is the function in the file's syntax, which for a method lacks self.
+	written ast.PositionHolder
+	// Cache holds what has been worked out from the function, such as the VM's bytecode.
 	Cache sync.Map
 }
 
@@ -58,6 +64,9 @@ type Var struct {
 	Owner *Func
 	// Declared is the statement that declares it, or nil for a parameter.
 	Declared ast.Stmt
+	// Place is its place among the names that are declared together. Init has their values, if they are a `local`'s.
+	Place int
+	Init  *Stmt
 	// Assigned says that it is assigned after its declaration, and Captured that an inner function uses it.
 	Assigned, Captured bool
 	// Stepped variables are written by their loop, and lie side by side in the frame.
@@ -65,6 +74,11 @@ type Var struct {
 	// transient ones are copied at once, so a pause need not keep them.
 	transient bool
 }
+
+// Hidden reports whether the source has no name for the variable.
+func (v *Var) Hidden() bool { return v.Name[0] == '(' }
+
+const varargsName = "(...)"
 
 // Boxed reports whether closures share the variable. Any other that they capture, they copy.
 func (v *Var) Boxed() bool { return v.Assigned && v.Captured }
@@ -170,6 +184,8 @@ type Stmt struct {
 	List       []*Expr
 	Body, Else []*Stmt
 	Source     ast.PositionHolder
+	// In is the function of a Pause.
+	In *Func
 }
 
 // Walk calls visit with each expression in stmts, parents first. It does not enter inner functions.

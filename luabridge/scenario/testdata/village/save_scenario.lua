@@ -38,6 +38,6 @@ scenario("what cannot be saved or restored is an error", function(sim)
   local npc = sim:spawn(nap)
   local save = npc:save()
   assert.has_error(function() npc:restore(save:sub(1, -2)) end)
-  npc.bb.callback = function() end
+  npc.bb.callback = bt.idle
   assert.has_error(function() npc:save() end, "callback")
 end)
