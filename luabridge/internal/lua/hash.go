@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"reflect"
 	"slices"
+	"sync"
 	"unsafe"
 
 	"github.com/btlua/btlua/bt"
@@ -48,36 +49,60 @@ type region struct {
 	length int
 }
 
-// identity returns what tells a Go value from others, or nil if that is simply its words.
-func identity(x any) any {
+// byAddress reports whether a Go value is only ever equal to itself. A pointer to a slice or a map is a view of that.
+func byAddress(x any) bool {
 	if w, ok := x.(Wrapper); ok {
 		x = w.Unwrap().Object()
 	}
-	r := reflect.ValueOf(x)
-	if r.Kind() == reflect.Pointer {
-		if r = r.Elem(); r.Kind() != reflect.Slice && r.Kind() != reflect.Map {
-			return nil
-		}
-	}
-	switch r.Kind() {
-	case reflect.Slice:
-		if r.Len() == 0 {
-			return region{typ: r.Type()}
-		}
-		return region{r.Type(), r.UnsafePointer(), r.Len()}
-	case reflect.Map:
-		return region{typ: r.Type(), data: r.UnsafePointer()}
-	case reflect.Struct, reflect.Array, reflect.String:
-		if !r.Comparable() {
-			return r.Type()
-		}
-		return x
+	switch t := reflect.TypeOf(x); t.Kind() {
+	case reflect.Pointer:
+		kind := t.Elem().Kind()
+		return kind != reflect.Slice && kind != reflect.Map
+	case reflect.Func, reflect.Chan, reflect.UnsafePointer:
+		return true
 	default:
-		if r.CanInt() || r.CanUint() {
-			return x
-		}
+		return false
+	}
+}
+
+// identity returns what tells a Go value from others, or nil if that is simply its words.
+func identity(x any) any {
+	if byAddress(x) {
 		return nil
 	}
+	if w, ok := x.(Wrapper); ok {
+		x = w.Unwrap().Object()
+	}
+	switch r := reflect.Indirect(reflect.ValueOf(x)); {
+	case r.Kind() == reflect.Slice && r.Len() == 0:
+		return region{typ: r.Type()}
+	case r.Kind() == reflect.Slice:
+		return region{r.Type(), r.UnsafePointer(), r.Len()}
+	case r.Kind() == reflect.Map:
+		return region{typ: r.Type(), data: r.UnsafePointer()}
+	case !r.IsValid():
+		return nil
+	case !r.Type().Comparable() || holdsInterface(r.Type()) && !r.Comparable():
+		return r.Type()
+	}
+	return x
+}
+
+var interfaceHolders sync.Map
+
+func holdsInterface(t reflect.Type) bool {
+	if t.Size() < unsafe.Sizeof(any(nil)) {
+		return false
+	}
+	if known, ok := interfaceHolders.Load(t); ok {
+		return known == true
+	}
+	holds := t.Kind() == reflect.Interface || t.Kind() == reflect.Array && holdsInterface(t.Elem())
+	for i := 0; t.Kind() == reflect.Struct && i < t.NumField(); i++ {
+		holds = holds || holdsInterface(t.Field(i).Type)
+	}
+	interfaceHolders.Store(t, holds)
+	return holds
 }
 
 // Scalar returns the number or the string that a host's id is, and any other value as it is.
@@ -90,7 +115,7 @@ func Scalar(v Value) Value {
 
 // Reference returns v if it is a table, a function or a handle, which are only ever equal to themselves, and else nil.
 func Reference(v Value) Value {
-	if v.Object() == nil || identity(v.Object()) != nil {
+	if x := v.Object(); x == nil || !byAddress(x) {
 		return Value{}
 	}
 	return v
