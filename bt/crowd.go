@@ -70,7 +70,7 @@ type Crowd struct {
 	// sorting is true while workers tick; letters from the host then wait in unsorted.
 	sorting  atomic.Bool
 	unsorted []addressed
-	squads   squadIndex
+	squads   map[string]*Squad
 	byActor  map[any][]*Agent
 	matches  map[[2]*Tree][]*Use
 }

@@ -156,7 +156,7 @@ func (c *Crowd) keepOnly(agents []*Agent) (problems Diagnostics) {
 		}
 	}
 	for _, s := range c.Squads() {
-		s.Delete()
+		s.empty()
 	}
 	for _, a := range agents {
 		a.closed = false
@@ -200,7 +200,6 @@ func (r *saveReader) apply() {
 		if s.kept = s.kept || image.kept; len(s.members) > 0 {
 			maps.Copy(image.values, s.values)
 		}
-		c.squads.hold(s)
 		c.mu.Unlock()
 		s.values, squads[i] = image.values, s
 	}

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 	"sync/atomic"
-	"weak"
 )
 
 // Squad is a blackboard that a group of agents shares. During a tick its values do not change: members read them as
@@ -15,7 +14,7 @@ import (
 // another, and with [Membership.Add] and [Membership.Claim] no update is lost. A table in it must not be changed.
 //
 // A squad that the host has only named, in [WithSquad], ends when its last member leaves. One that the host has got
-// from [Crowd.Squad] keeps its values until [Squad.Delete].
+// from [Crowd.Squad] stays until [Squad.Delete].
 type Squad struct {
 	name    string
 	crowd   *Crowd
@@ -28,66 +27,33 @@ type Squad struct {
 	kept    bool
 }
 
-// squadIndex finds a crowd's squads by name.
-type squadIndex struct {
-	// inUse holds those with members or values. The others are in empty, for only as long as the host refers to them.
-	inUse map[string]*Squad
-	empty map[string]weak.Pointer[Squad]
-	// sweepAt is the size at which empty is next rid of the squads that have been freed.
-	sweepAt int
-}
-
-func (x *squadIndex) find(name string) *Squad { return cmp.Or(x.inUse[name], x.empty[name].Value()) }
-
-func (x *squadIndex) hold(s *Squad) {
-	if x.inUse == nil {
-		x.inUse, x.empty = map[string]*Squad{}, map[string]weak.Pointer[Squad]{}
-	}
-	x.inUse[s.name] = s
-	delete(x.empty, s.name)
-}
-
-// file puts a squad where it now belongs, unless another has taken its name.
-func (x *squadIndex) file(s *Squad) {
-	if other := x.find(s.name); other != nil && other != s {
-		return
-	}
-	if x.hold(s); len(s.members) > 0 || s.kept && len(s.values) > 0 {
-		return
-	}
-	if delete(x.inUse, s.name); s.kept {
-		if x.empty[s.name] = weak.Make(s); len(x.empty) > x.sweepAt {
-			maps.DeleteFunc(x.empty, func(_ string, p weak.Pointer[Squad]) bool { return p.Value() == nil })
-			x.sweepAt = len(x.empty) + len(x.empty)/4
-		}
-	}
-}
-
 // Squad returns the squad of that name, which it makes on first use.
 func (c *Crowd) Squad(name string) *Squad {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	s := c.squadNamed(name)
-	if !s.kept {
-		s.kept = true
-		c.squads.file(s)
-	}
+	s.kept = true
 	return s
 }
 
-// squadNamed makes a squad if there is none, but does not file it. The caller holds c.mu.
+// squadNamed makes a squad if there is none. The caller holds c.mu.
 func (c *Crowd) squadNamed(name string) *Squad {
-	if s := c.squads.find(name); s != nil {
-		return s
+	if c.squads[name] == nil {
+		if c.squads == nil {
+			c.squads = map[string]*Squad{}
+		}
+		c.squads[name] = &Squad{
+			name: name, crowd: c, values: map[string]Value{}, claims: map[string]*Agent{}, members: map[*Agent]struct{}{},
+		}
 	}
-	return &Squad{name: name, crowd: c, values: map[string]Value{}, claims: map[string]*Agent{}, members: map[*Agent]struct{}{}}
+	return c.squads[name]
 }
 
-// Squads returns the squads that have members or values, by name.
+// Squads returns the crowd's squads, by name.
 func (c *Crowd) Squads() []*Squad {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return slices.SortedFunc(maps.Values(c.squads.inUse), func(x, y *Squad) int { return cmp.Compare(x.name, y.name) })
+	return slices.SortedFunc(maps.Values(c.squads), func(x, y *Squad) int { return cmp.Compare(x.name, y.name) })
 }
 
 // WithSquad makes the agent a member of the crowd's squad of that name.
@@ -115,9 +81,7 @@ func (a *Agent) join(c *Crowd, name string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	s := c.squadNamed(name)
-	if a.more().squad, s.members[a] = s, struct{}{}; len(s.members) == 1 {
-		c.squads.file(s)
-	}
+	a.more().squad, s.members[a] = s, struct{}{}
 	s.changes.Add(1)
 }
 
@@ -146,24 +110,31 @@ func (a *Agent) leave() {
 	}
 }
 
-// update makes a change that may begin or end the squad's use.
+// update makes a change that may be the end of the squad.
 func (s *Squad) update(change func()) {
 	s.crowd.mu.Lock()
 	defer s.crowd.mu.Unlock()
 	change()
 	s.changes.Add(1)
-	s.crowd.squads.file(s)
+	if len(s.members) == 0 && !s.kept && s.crowd.squads[s.name] == s {
+		delete(s.crowd.squads, s.name)
+	}
 }
 
-// Delete makes every member leave and clears the values, so that the squad is freed once the host lets go of it.
+// Delete makes every member leave, and ends the squad. Its name then stands for a new one.
 // From inside a tick, it takes effect as the tick ends.
 func (s *Squad) Delete() {
 	s.crowd.AfterTick(func() {
-		for _, a := range s.Members() {
-			a.leave()
-		}
-		s.update(func() { s.values = map[string]Value{} })
+		s.empty()
+		s.update(func() { s.kept = false })
 	})
+}
+
+func (s *Squad) empty() {
+	for _, a := range s.Members() {
+		a.leave()
+	}
+	s.update(func() { s.values = map[string]Value{} })
 }
 
 // Name returns the squad's name.
@@ -196,9 +167,7 @@ func (s *Squad) Set(key string, value any) error {
 		s.values[key] = v
 	}
 	s.crowd.touch(Touch{Holder: s, Value: v})
-	if s.changes.Add(1); had == 0 || len(s.values) == 0 {
-		s.update(func() {})
-	}
+	s.changes.Add(1)
 	return nil
 }
 

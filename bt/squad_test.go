@@ -39,9 +39,8 @@ func TestSquadsAreFreed(t *testing.T) {
 	named, asked, deleted := spawnIn(t, c, scribe, bt.WithSquad("named")), spawnIn(t, c, scribe), spawnIn(t, c, scribe)
 	asked.Join(c.Squad("asked"))
 	deleted.Join(c.Squad("deleted"))
-	held := c.Squad("held")
 	tickCrowd(t, c, 1)
-	gone := []weak.Pointer[bt.Squad]{weak.Make(c.Squads()[1]), weak.Make(c.Squads()[2]), weak.Make(c.Squad("unused"))}
+	gone := []weak.Pointer[bt.Squad]{weak.Make(c.Squads()[1]), weak.Make(c.Squads()[2])}
 	require.NoError(t, named.Close())
 	require.NoError(t, asked.Close())
 	c.Squad("deleted").Delete()
@@ -52,5 +51,4 @@ func TestSquadsAreFreed(t *testing.T) {
 	_, member := deleted.Membership()
 	assert.False(t, member)
 	assert.Equal(t, "1", c.Squad("asked").Get("k").String())
-	assert.Same(t, held, c.Squad("held"))
 }
