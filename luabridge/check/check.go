@@ -153,7 +153,7 @@ func (c *checker) standIns(config *host.Config) {
 func (c *checker) loadScenarios() map[string]*script.File {
 	used := &host.Config{}
 	options := append(slices.Clip(c.Options), luabridge.Interpreted(), func(config *host.Config) { used = config })
-	_, err := scenario.Load(c.fsys, nil, scenario.Config{Options: options})
+	_, err := scenario.Load(c.fsys, nil, scenario.Config{Options: options, Partial: !c.known()})
 	c.fail(err)
 	return used.Known
 }

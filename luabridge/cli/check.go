@@ -49,7 +49,7 @@ type checkSummary struct {
 }
 
 func (env *environment) check(paths []string, o checkOptions) error {
-	report, err := check.Paths(check.Host{Options: env.hostOptions(), Partial: true}, paths...)
+	report, err := check.Paths(env.host(), paths...)
 	if err != nil {
 		return exit(exitUsage, err)
 	}

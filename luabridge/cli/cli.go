@@ -8,12 +8,15 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"syscall"
+	"time"
 
 	"github.com/fatih/color"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/luabridge"
+	"github.com/btlua/btlua/luabridge/scenario"
 )
 
 // commands lists the subcommands.
@@ -35,7 +38,7 @@ type environment struct {
 	args           []string
 	getenv         func(string) string
 	stdout, stderr stream
-	options        []luabridge.Option
+	game           Game
 	// The budgets that the flags give; 0 is the default.
 	budget, loadBudget int64
 }
@@ -46,13 +49,29 @@ type stream struct {
 	terminal bool
 }
 
-// Main runs the command with the process's arguments, and exits. The options are those that the game gives to
-// [luabridge.Load].
-func Main(options ...luabridge.Option) {
+// Game is what a studio builds into its own command. The zero Game gives the stock one.
+type Game struct {
+	// Options are those that the game gives to [luabridge.Load]. They count as the whole game: game.d.lua is then written
+	// from them, and stands in for nothing.
+	Options []luabridge.Option
+	// Actors holds a value of each type that agents are spawned with, such as &Guard{}. Scenarios then spawn real ones.
+	Actors []any
+	// Actor, Before and BeforeTick are as in [scenario.Config]: for actors that need more than their fields, such as the
+	// ids of an ECS, and for a world that is reset for each scenario and stepped on each tick.
+	Actor      func(tree string, given bt.Value) (any, error)
+	Before     func(*scenario.Scenario)
+	BeforeTick func(crowd *bt.Crowd, dt time.Duration) error
+}
+
+// Main is [Game.Main] for a game that has only options, and whose scenarios use tables as actors.
+func Main(options ...luabridge.Option) { Game{Options: options}.Main() }
+
+// Main runs the command with the process's arguments, and exits.
+func (g Game) Main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second interrupt ends the process at once
 	env := &environment{
-		ctx: ctx, args: os.Args[1:], getenv: os.Getenv, options: options,
+		ctx: ctx, args: os.Args[1:], getenv: os.Getenv, game: g,
 		stdout: stream{color.Output, term.IsTerminal(int(os.Stdout.Fd()))},
 		stderr: stream{color.Error, term.IsTerminal(int(os.Stderr.Fd()))},
 	}

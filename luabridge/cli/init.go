@@ -36,7 +36,7 @@ If any of its files is there already, nothing is written.`,
 			return env.initProject(args[0])
 		},
 	}
-	command.Flags().BoolVar(&definitions, "definitions", false, "write only the editor's definitions, over the old ones in .btlua")
+	command.Flags().BoolVar(&definitions, "definitions", false, "write only the editor's definitions, over the old ones")
 	return command
 }
 
@@ -71,10 +71,15 @@ The tree is in guard.lua. An editor with lua-language-server completes it, if yo
 	return nil
 }
 
+// definedHost is the game that definitions are written for. The stock command has none.
+func (env *environment) definedHost() check.Host {
+	return check.Host{Options: env.game.Options, Actors: env.game.Actors}
+}
+
 func (env *environment) refreshDefinitions(folder string) error {
 	root, err := scenario.Root(folder)
 	if err == nil {
-		err = check.WriteDefinitions(root, check.Host{})
+		err = check.WriteDefinitions(root, env.definedHost())
 	}
 	if err == nil && !exists(fromRoot(root, script.Marker)) {
 		err = createAll(root, map[string][]byte{script.Marker: scripts.Starter()[script.Marker]})

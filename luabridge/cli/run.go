@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/fatih/color"
 	"github.com/spf13/cobra"
@@ -155,9 +156,12 @@ func (r *runner) gather() (jobs []job, err error) {
 }
 
 func (r *runner) config(root string) scenario.Config {
-	config := scenario.Config{
-		Options: append(r.env.hostOptions(), luabridge.Seed(uint64(r.seed))), Observe: r.observe, Output: safeWriter{r.out},
-		BeforeTick: r.progress.hook(),
+	config := r.env.scenarioConfig(luabridge.Seed(uint64(r.seed)))
+	config.Observe, config.Output = r.observe, safeWriter{r.out}
+	if show, step := r.progress.hook(), config.BeforeTick; step == nil {
+		config.BeforeTick = show
+	} else if show != nil {
+		config.BeforeTick = func(crowd *bt.Crowd, dt time.Duration) error { return errors.Join(show(crowd, dt), step(crowd, dt)) }
 	}
 	if r.interpreted {
 		config.Options = append(config.Options, luabridge.Interpreted())

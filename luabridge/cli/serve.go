@@ -110,7 +110,7 @@ func (env *environment) player(ctx context.Context, o serveOptions) (*scenario.P
 	if within, _ := relative(root, o.path); within == "." {
 		files = nil // all that there are, and any that are added
 	}
-	config := scenario.Config{Options: append(env.hostOptions(), luabridge.Seed(uint64(o.seed)))}
+	config := env.scenarioConfig(luabridge.Seed(uint64(o.seed)))
 	player, err := scenario.NewPlayer(os.DirFS(root), files, config, inspect.Options{Title: o.path, Writable: true})
 	if errors.Is(err, scenario.ErrNone) {
 		return nil, noScenario()

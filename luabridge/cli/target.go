@@ -78,7 +78,9 @@ func relative(root, path string) (string, error) {
 
 // load loads the target's scripts, and none of their scenarios.
 func (t target) load(env *environment) (*scenario.Suite, error) {
-	suite, err := load(&scenario.Folder{Root: t.root, Files: []string{}}, scenario.Config{Options: env.hostOptions(), AssumeGoLeaves: true})
+	config := env.scenarioConfig()
+	config.AssumeGoLeaves = true
+	suite, err := load(&scenario.Folder{Root: t.root, Files: []string{}}, config)
 	if err != nil {
 		return nil, exit(exitUnloaded, err)
 	}

@@ -2,11 +2,7 @@ package scenario
 
 import (
 	"io/fs"
-	"reflect"
 	"testing"
-
-	"github.com/btlua/btlua/bt"
-	"github.com/btlua/btlua/luabridge/internal/lua"
 )
 
 // Test runs every scenario in fsys as a subtest of t, named after its file and itself. What scripts print goes to the
@@ -32,21 +28,4 @@ func Test(t *testing.T, fsys fs.FS, config Config) {
 			}
 		})
 	}
-}
-
-// ActorsOf is a [Config.Actor] that makes each actor a new *T, with its tagged fields set from the scenario's table.
-// A field that T lacks is an error in a plain table. In an object with a metatable, which stands in for a T where there
-// is no Go, it is the object's own and is left out.
-func ActorsOf[T any](_ string, given bt.Value) (any, error) {
-	actor := new(T)
-	if standIn, ok := given.Object().(*lua.Table); ok && standIn.Meta() != nil {
-		fields := map[string]bt.Value{}
-		for _, field := range bt.Fields(reflect.TypeFor[T]()) {
-			if v := standIn.Get(bt.String(field.Key)); !v.IsNil() {
-				fields[field.Key] = v
-			}
-		}
-		given = bt.ValueOf(fields)
-	}
-	return actor, given.Decode(reflect.ValueOf(actor).Elem())
 }

@@ -32,7 +32,7 @@ func (s *sim) reload(a args) lua.Value {
 			file := s.locate(path.Clean(name))
 			switch {
 			case !isName || !fs.ValidPath(file) || !script.IsListed(file):
-				lua.Raisef(`write ["folder/file.lua"] = source`, "%v is not a Lua or XML file under the scripts' root", key)
+				lua.Raisef(`write ["folder/file.lua"] = source`, "%v is not a .lua, .xml, .btproj or .b3 file under the scripts' root", key)
 			case isSource:
 				edits[file] = new(source)
 			case value.Equal(bt.Bool(false)):

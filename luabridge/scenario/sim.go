@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/luabridge/internal/definitions"
 	"github.com/btlua/btlua/luabridge/internal/leaf"
 	"github.com/btlua/btlua/luabridge/internal/lua"
 	"github.com/btlua/btlua/luabridge/internal/script"
@@ -161,29 +162,13 @@ func (s *sim) define(a args, node script.Element) string {
 	return def.Name
 }
 
-func (s *sim) actorFor(tree string, given lua.Value) any {
-	if given.IsNil() {
-		given = lua.NewTable().Value()
-	}
-	if convert := s.suite.config.Actor; convert != nil && lua.Type(given) == "table" {
-		actor, err := convert(tree, given)
-		if err != nil {
-			lua.Check(fmt.Errorf("cannot make a Go actor for %s: %w", tree, err))
-		}
-		if actor != nil {
-			return actor
-		}
-	}
-	return given.Interface()
-}
-
 // noteError is told of each error of an agent's.
 func (s *sim) noteError(d *bt.Diagnostic) {
 	npc := s.byAgent[d.Agent]
 	if npc != nil && npc.problem() == nil {
 		npc.err, npc.errTick = d, d.Agent.Ticks()
 	}
-	if s.fatal == nil && (!s.allowErrors || d.Code == unsuppliedCode) {
+	if s.fatal == nil && (!s.allowErrors || d.Code == definitions.UnsuppliedCode) {
 		s.focus = npc
 		s.doom(d)
 	}

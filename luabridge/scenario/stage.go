@@ -4,6 +4,7 @@ import (
 	"maps"
 
 	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/luabridge/internal/definitions"
 	"github.com/btlua/btlua/luabridge/internal/host"
 	"github.com/btlua/btlua/luabridge/internal/leaf"
 	"github.com/btlua/btlua/luabridge/internal/lua"
@@ -29,6 +30,7 @@ end`
 // scenario its file's, so that none sees what another adds.
 type stage struct {
 	*host.Runtime
+	declared *definitions.Declarations
 	// scripts is the library as it was loaded, and leaves lists its leaves by name.
 	scripts *bt.Library
 	leaves  map[string][]*bt.Leaf
@@ -38,12 +40,17 @@ type stage struct {
 	taskStub lua.Value
 }
 
-func (s *Suite) newStage() (*stage, error) {
+func (s *Suite) newStage(names []string) (*stage, error) {
 	config := host.Config{Seed: defaultSeed, Globals: map[string]any{}}
 	for _, option := range s.config.Options {
 		option(&config)
 	}
-	st := &stage{}
+	declared, problems := s.readDefinitions(names)
+	if !s.useDefinitions(&config, declared) {
+		problems = nil
+	}
+	st := &stage{declared: declared}
+	config.Known = s.known
 	// One worker has the rules and the results of several, and lets leaves share a scenario's tables.
 	config.Workers = min(config.Workers, 1)
 	config.Print, config.Globals["assert"] = s.print, bt.Object(s.newAssert())
@@ -52,7 +59,7 @@ func (s *Suite) newStage() (*stage, error) {
 			leaf = s.playing.substitute(name, leaf)
 		}
 		if leaf == nil && s.supplier.maySupply(name, st.leaves) {
-			return unsupplied(name)
+			return definitions.Unsupplied(name)
 		}
 		return leaf
 	}
@@ -67,7 +74,7 @@ func (s *Suite) newStage() (*stage, error) {
 	if st.Runtime, err = host.New(s.fsys, config); err != nil {
 		return nil, err
 	}
-	if err := st.Start(); err != nil {
+	if err := append(problems, bt.DiagnosticsOf(st.Start())...).Err(); err != nil {
 		return nil, err
 	}
 	maps.Copy(s.known, st.program().Files)

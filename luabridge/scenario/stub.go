@@ -7,6 +7,7 @@ import (
 
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/internal/suggest"
+	"github.com/btlua/btlua/luabridge/internal/definitions"
 	"github.com/btlua/btlua/luabridge/internal/leaf"
 	"github.com/btlua/btlua/luabridge/internal/lua"
 )
@@ -18,12 +19,15 @@ type standIns struct {
 	stubs           map[string]*stub
 	// asked holds the name of each leaf that the scenario's trees use.
 	asked map[string]bool
+	// methods holds what leaves call for the functions of stand-ins, and inMethods counts those that are running.
+	methods   map[method]lua.Value
+	inMethods int
 }
 
 func newStandIns() standIns {
 	return standIns{
 		globals: map[string]lua.Value{}, hidden: map[string]lua.Value{},
-		stubs: map[string]*stub{}, asked: map[string]bool{},
+		stubs: map[string]*stub{}, asked: map[string]bool{}, methods: map[method]lua.Value{},
 	}
 }
 
@@ -42,6 +46,13 @@ func (s *sim) defineGlobal(a args) lua.Value {
 	s.refuseInTick(a)
 	if _, known := s.hidden[name]; !known {
 		s.hidden[name] = s.program().Env.Named(name)
+	}
+	luaType := s.declared.Globals[name].Type
+	if fn := lua.FunctionOf(value); fn != nil && definitions.SignatureOf(luaType).Known {
+		value = s.method(method{fn: fn, name: name, luaType: luaType})
+	} else if s.declared.Describes(luaType) {
+		refuse(s.declared.Fit(luaType+"?", value), "this cannot stand in for the global `%s`", name)
+		s.standFor(value, luaType)
 	}
 	s.globals[name] = value
 	s.heap.pin(value)

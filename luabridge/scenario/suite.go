@@ -24,7 +24,13 @@ type Config struct {
 	// Options are the host's: its types, globals, leaves and kinds. [luabridge.Seed] seeds the scenarios that name no
 	// seed, and [luabridge.Interpreted] runs them all on the VM.
 	Options []luabridge.Option
-	// Actor turns the table that sim:spawn is given into a Go actor. If it returns nil, the table is the actor.
+	// Partial says that the game gives more than Options, as is taken for granted if they give nothing. What the files
+	// of definitions among the scripts declare then stands in for the rest.
+	Partial bool
+	// Actors holds a value of each struct type that agents are spawned with, such as &Guard{}. sim:spawn makes a new one,
+	// as [ActorsOf] does, of the first type that has the most of its table's fields.
+	Actors []any
+	// Actor, if set, makes the Go actors in place of that. If it returns nil, the table is the actor.
 	Actor func(tree string, given bt.Value) (any, error)
 	// Before is called as each scenario starts: the place to reset a Go world.
 	Before func(*Scenario)
@@ -76,7 +82,7 @@ func Load(fsys fs.FS, files []string, config Config) (*Suite, error) {
 	}
 	s := &Suite{config: config, fsys: fsys, known: map[string]*script.File{}}
 	s.supplier = supplier{names: names, read: s.read, computed: config.AssumeGoLeaves}
-	if s.stage, err = s.newStage(); err != nil {
+	if s.stage, err = s.newStage(names); err != nil {
 		// Scenario files cannot run without the scripts, but their syntax errors can be told at once.
 		problems := bt.DiagnosticsOf(err)
 		for _, name := range files {

@@ -2,7 +2,6 @@ package scenario
 
 import (
 	"bytes"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -14,8 +13,6 @@ import (
 	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
 	"github.com/btlua/btlua/luabridge/internal/script"
 )
-
-const unsuppliedCode = "unsupplied-leaf"
 
 // supplier tells a Go leaf, which scenarios will stub, from a mistake. It reads the folder when it is first asked.
 type supplier struct {
@@ -78,15 +75,4 @@ func (s *supplier) scanCode(chunk *syntax.Chunk, supplies bool) {
 	if supplies {
 		maps.Copy(s.mentioned, strings)
 	}
-}
-
-// unsupplied stands for a Go leaf that this scenario has not stubbed.
-func unsupplied(name string) *bt.Leaf {
-	return &bt.Leaf{Name: name, Behavior: bt.Behavior{Tick: func(r bt.Run) bt.Status {
-		r.Abort(&bt.Diagnostic{
-			Pos: r.Use().Node().Pos, Code: unsuppliedCode, Message: fmt.Sprintf("nothing supplies the leaf %q in this scenario", name),
-			Hint: fmt.Sprintf("if it is written in Go, stand in for it: sim:stub(%q, SUCCESS)", name),
-		})
-		return bt.Failure
-	}}}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/internal/suggest"
 	"github.com/btlua/btlua/luabridge/internal/lua"
 )
@@ -150,4 +151,21 @@ func (d *Declarations) Miscount(s Signature, count int) string {
 		return fmt.Sprintf("takes %s1 argument, but got %d", bound, count)
 	}
 	return fmt.Sprintf("takes %s%d arguments, but got %d", bound, takes, count)
+}
+
+// Zero returns what a field of that type holds in a new Go value, as far as the type tells.
+func (d *Declarations) Zero(luaType string) lua.Value {
+	t := d.plain(luaType)
+	switch _, whole := integers[t]; {
+	case d.Optional(luaType):
+	case whole || t == "number":
+		return bt.Number(0)
+	case t == "string":
+		return bt.String("")
+	case t == "boolean":
+		return bt.Bool(false)
+	case Item(t) != "" || d.Dimensions(t) > 0:
+		return lua.NewTable().Value()
+	}
+	return lua.Value{}
 }

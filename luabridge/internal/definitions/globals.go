@@ -54,6 +54,8 @@ func (d *Declarations) readGlobals(chunk *syntax.Chunk, types map[int]string) {
 				if v := env.Named(name); d.isData(v, g.Type) {
 					lua.Freeze(v)
 					g.Value = v
+				} else if t := lua.TableOf(v); t != nil {
+					g.Empty = t.Count() == 0
 				}
 				d.Globals[name] = g
 			}

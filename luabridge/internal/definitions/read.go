@@ -42,6 +42,8 @@ type Global struct {
 	Type string
 	// Value is nil unless the global is plain data that the definitions spell out. It is frozen.
 	Value lua.Value
+	// Empty says that it is written as {}, which is either its value or only there to be annotated.
+	Empty bool
 }
 
 // Member is a field or a method of a class.

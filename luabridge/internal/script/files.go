@@ -96,7 +96,7 @@ func (p *Program) suggestLocal(problem *bt.Diagnostic) {
 		return
 	}
 	defer func() {
-		problem.Hint += "\n        a library of other people's that expects nil for it belongs in the folder " + vendorFolder
+		problem.Hint += "; a library of other people's that expects nil for it belongs in the folder " + vendorFolder
 	}()
 	var locals []string
 	syntax.Inspect(file.Chunk.Stmts, func(node ast.PositionHolder) bool {

@@ -107,3 +107,7 @@ for round = 1, 2 do
     assert.are_not.equal(walk, leaves.walk)
   end)
 end
+
+scenario("a file that would not be loaded is refused", function(sim)
+  assert.has_error(function() sim:reload { ["notes.txt"] = "" } end, ".lua, .xml, .btproj or .b3 file")
+end)

@@ -1,0 +1,267 @@
+package scenario
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+
+	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/luabridge/internal/definitions"
+	"github.com/btlua/btlua/luabridge/internal/lua"
+	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
+)
+
+// standIn holds a table to the class that the definitions give the Go value for which it stands. The table stays
+// itself, so it is equal to the one that the story made.
+//
+// The story, its stubs and the table's own methods play the game's part: they may set read-only fields, and use fields
+// that the class lacks. Leaves may not.
+type standIn struct {
+	sim   *sim
+	table *lua.Table
+	class string
+}
+
+// The vectors of stand-ins are Go values, as the game's are.
+type (
+	vector2 [2]float64
+	vector3 [3]float64
+	vector4 [4]float64
+)
+
+var vectors = map[int]reflect.Type{2: reflect.TypeFor[vector2](), 3: reflect.TypeFor[vector3](), 4: reflect.TypeFor[vector4]()}
+
+func refuse(misfit *definitions.Misfit, format string, args ...any) {
+	if misfit != nil {
+		lua.Raisef(misfit.Hint, "%s: %s", fmt.Sprintf(format, args...), misfit.Message)
+	}
+}
+
+// standFor makes v a stand-in for a value of that type, if it is a table and the type is a class.
+func (s *sim) standFor(v lua.Value, luaType string) {
+	t := lua.TableOf(v)
+	if t == nil || t.Frozen() || t.Intercepted() || !s.declared.Describes(luaType) {
+		return
+	}
+	t.Intercept(standIn{s, t, luaType})
+	s.stops = append(s.stops, func() { t.Intercept(nil) })
+	for key, value := range t.All() {
+		name, _ := key.Text()
+		if member, _ := s.declared.Member(luaType, name); member.Type != "" {
+			t.Put(key, s.asField(value, member.Type, true))
+		}
+	}
+}
+
+// asVector returns a pointer to a new vector if that is what the type is, and v is not an object of the story's own.
+func (s *sim) asVector(v lua.Value, luaType string) (reflect.Value, bool) {
+	goType := vectors[s.declared.Dimensions(luaType)]
+	if t := lua.TableOf(v); goType == nil || v.IsNil() || t != nil && t.Meta() != nil {
+		return reflect.Value{}, false
+	}
+	for _, e := range s.Exposures {
+		if e.Vector && e.Type.Name() == s.declared.Title(luaType) {
+			goType = e.Type // the host has the real one
+		}
+	}
+	vector := reflect.New(goType)
+	return vector, s.Types.Forms.Decode(v, vector.Elem()) == nil
+}
+
+// asValue returns v as the game would hand a value of that type to scripts.
+func (s *sim) asValue(v lua.Value, luaType string) lua.Value {
+	if vector, ok := s.asVector(v, luaType); ok {
+		return bt.Object(vector.Elem().Interface())
+	}
+	return v
+}
+
+// asField returns v as a stand-in keeps it. A table of the story's becomes a stand-in too.
+func (s *sim) asField(v lua.Value, luaType string, storys bool) lua.Value {
+	if vector, ok := s.asVector(v, luaType); ok {
+		return bt.Object(vector.Interface())
+	}
+	if storys {
+		s.standFor(v, luaType)
+	}
+	return v
+}
+
+// inLeaf reports whether the running code is one that the game would run too.
+func (s *sim) inLeaf(m *lua.Machine) bool {
+	if m.Run.Agent() == nil || s.inMethods > 0 {
+		return false
+	}
+	l := m.Run.Use().Leaf()
+	return l == nil || s.stubs[l.Name] == nil || !s.stubs[l.Name].made[l]
+}
+
+// member looks a key up, and if it must be in the class, raises the error for one that is not.
+func (o standIn) member(key lua.Value, must bool) (name string, member definitions.Member) {
+	name, named := key.Text()
+	if !named {
+		return "", member
+	}
+	member, missing := o.sim.declared.Member(o.class, name)
+	if missing != nil && must {
+		panic(&lua.Error{Message: missing.Message, Hint: missing.Hint, Code: "unknown-member"})
+	}
+	return name, member
+}
+
+// Read implements lua.Interceptor.
+func (o standIn) Read(m *lua.Machine, key, found lua.Value, access syntax.Access) lua.Value {
+	s, inLeaf := o.sim, o.sim.inLeaf(m)
+	name, member := o.member(key, inLeaf)
+	signature := definitions.SignatureOf(member.Type)
+	switch {
+	case inLeaf && (lua.FunctionOf(found) != nil || found.IsNil() && signature.Method):
+		return s.method(method{lua.FunctionOf(found), o.class, name, member.Type})
+	case inLeaf && member.ReadOnly && access == syntax.Place && s.declared.Dimensions(member.Type) > 0:
+		o.readOnly(name)
+	case found.IsNil() && member.Type != "":
+		found = s.asField(s.declared.Zero(member.Type), member.Type, true)
+		if found.Object() != nil {
+			o.table.Put(key, found)
+		}
+	}
+	if access != syntax.Place && s.inMethods == 0 {
+		return s.asValue(found, member.Type)
+	}
+	return found
+}
+
+func (o standIn) readOnly(name string) {
+	lua.Raisef("", "cannot set %q of %s: it is read-only", name, o.sim.declared.Title(o.class))
+}
+
+// Write implements lua.Interceptor.
+func (o standIn) Write(m *lua.Machine, key, value lua.Value) lua.Value {
+	s, inLeaf, inStory := o.sim, o.sim.inLeaf(m), m.Run.Agent() == nil
+	ownPart := o.table.Meta() != nil || !o.table.Get(key).IsNil() || lua.FunctionOf(value) != nil || hasMethods(o.table)
+	name, member := o.member(key, inLeaf || inStory && !ownPart)
+	switch title := s.declared.Title(o.class); {
+	case inLeaf && member.ReadOnly:
+		o.readOnly(name)
+	case inLeaf && definitions.SignatureOf(member.Type).Method:
+		lua.Raisef("", "cannot set %q of %s: it is a method", name, title)
+	default:
+		refuse(s.declared.Fit(member.Type, value), "cannot set %q of %s", name, title)
+	}
+	return s.asField(m.Keep(value), member.Type, inStory)
+}
+
+func hasMethods(t *lua.Table) bool {
+	for _, v := range t.All() {
+		if lua.FunctionOf(v) != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// method is a function of the story's, or nil, that stands for one of the game's. A global has no class.
+type method struct {
+	fn                   *lua.Function
+	class, name, luaType string
+}
+
+// method returns the function that leaves call. It checks their arguments as the game would.
+func (s *sim) method(f method) lua.Value {
+	if wrapper, made := s.methods[f]; made {
+		return wrapper
+	}
+	signature, title := definitions.SignatureOf(f.luaType), f.name
+	if f.class != "" {
+		title = s.declared.Title(f.class) + ":" + f.name
+	}
+	via := lua.Via(title)
+	s.methods[f] = lua.NewNative(title, func(c lua.Call) lua.Value {
+		args := make([]lua.Value, c.Count)
+		for i, arg := range c.Args() {
+			args[i] = c.Keep(arg)
+		}
+		// Definitions that are written by hand often leave self out, and then say nothing sure about arguments.
+		if signature.Method || f.class == "" {
+			s.checkArguments(title, signature, args)
+		}
+		if f.fn == nil {
+			lua.Raisef("give it one, or else "+definitions.BuildHint, "the stand-in for %s has no method %q", s.declared.Title(f.class), f.name)
+		}
+		s.inMethods++
+		defer func() { s.inMethods-- }()
+		result := c.Callback(via, f.fn.Value(), args...)
+		if lua.Several.Is(result) {
+			return result
+		}
+		return s.asValue(c.Keep(result), signature.Result)
+	}).Value()
+	return s.methods[f]
+}
+
+// checkArguments also turns the tables that stand for vectors into vectors.
+func (s *sim) checkArguments(title string, signature definitions.Signature, args []lua.Value) {
+	if signature.Method {
+		if len(args) == 0 || lua.TableOf(args[0]) == nil || !lua.TableOf(args[0]).Intercepted() {
+			lua.Raisef("call a method with a colon, as in actor:move(…)", "%s was not called on its object", title)
+		}
+		args = args[1:]
+	}
+	if problem := s.declared.Miscount(signature, len(args)); problem != "" {
+		lua.Raisef("", "%s %s", title, problem)
+	}
+	for i, arg := range args {
+		refuse(s.declared.Fit(signature.Param(i), arg), "bad argument #%d to %s", i+1, title)
+		args[i] = s.asValue(arg, signature.Param(i))
+	}
+}
+
+// absentee is a global of the game's of which the definitions give only the type. A file may keep it in a variable as
+// it loads. To use it is to use what the scenario has given to sim:global.
+type absentee struct {
+	suite *Suite
+	name  string
+}
+
+func (a absentee) given() lua.Value {
+	var given lua.Value
+	if s := a.suite.playing; s != nil {
+		given = s.globals[a.name]
+	}
+	if given.IsNil() {
+		panic(&lua.Error{
+			Code: "undefined-global", Message: fmt.Sprintf("only the game has the value of the global `%s`", a.name),
+			Hint: fmt.Sprintf("for leaves, stand in for it with sim:global(%q, …); or %s", a.name, definitions.BuildHint),
+		})
+	}
+	return given
+}
+
+// Describe implements lua.Object.
+func (a absentee) Describe() string { return "the game's " + a.name }
+
+// Index implements lua.Object. A method gets the scenario's table as self.
+func (a absentee) Index(m *lua.Machine, key lua.Value) lua.Value {
+	given := a.given()
+	v := m.Index(m.At, given, key, syntax.Read)
+	if lua.FunctionOf(v) == nil {
+		return v
+	}
+	return lua.NewNative(lua.FunctionOf(v).Name, func(c lua.Call) lua.Value {
+		args := append([]lua.Value{}, c.Args()...)
+		if c.Arg(1).Object() == a {
+			args[0] = given
+		}
+		return c.Callback(lua.Via(cmp.Or(lua.FunctionOf(v).Name, a.name)), v, args...)
+	}).Value()
+}
+
+// SetIndex implements lua.Object.
+func (a absentee) SetIndex(m *lua.Machine, key, value lua.Value) {
+	m.SetIndex(m.At, a.given(), key, value, nil)
+}
+
+// Call implements lua.Callable.
+func (a absentee) Call(c lua.Call) lua.Value {
+	return c.Callback(lua.Via(a.name), a.given(), append([]lua.Value{}, c.Args()...)...)
+}
