@@ -201,3 +201,15 @@ func TestADefinitionMayBeEditedAndCompiledAgain(t *testing.T) {
 		assert.Equal(t, root.Node().Kind, tree.Nodes()[0].Node().Kind)
 	}
 }
+
+func TestAnAbandonedTaskStillFailsAfterASave(t *testing.T) {
+	version := func(verdict bt.Resumption) *bt.Definition {
+		leaf := task("t", "R")
+		leaf.Resume = func(bt.Run) bt.Resumption { return verdict }
+		return define("tree", leaf)
+	}
+	n := spawn(t, version(bt.Continue).Root).expect("+t t R")
+	n.movedTo(version(bt.Abandon)).expect("-t F")
+	n.reload(version(bt.Abandon))
+	n.movedTo(version(bt.Continue)).expect("F | +t t R")
+}
