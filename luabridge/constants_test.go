@@ -4,10 +4,13 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"io/fs"
 	"log/slog"
 	"maps"
+	"os"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/stretchr/testify/require"
 
@@ -238,4 +241,19 @@ func TestOnlyWhatAgentsHoldIsReported(t *testing.T) {
 	edited := maps.Clone(scripts).and("m.lua", "return {}").and("t.lua", strings.Replace(scripts["t.lua"], "bag = {},", "", 1))
 	require.Equal(t, []string{"m.lua:A", "m.lua:C", "m.lua:Class", "m.lua:closure"}, g.edit(edited).Unmatched)
 	require.Regexp(t, `WARN .*m\.lua:A m\.lua:C`, log.String())
+}
+
+func TestASaveOfVersion1FollowsMovedFiles(t *testing.T) {
+	scripts := fstest.MapFS{}
+	require.NoError(t, fs.WalkDir(os.DirFS("testdata/v1/scripts"), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			scripts["npc/"+name] = &fstest.MapFile{Data: readVersion1(mode{T: t}, "scripts/"+name)}
+		}
+		return err
+	}))
+	rt, actor, said := loadVeteransFrom(mode{T: t}, scripts)
+	_, err := rt.Restore(readVersion1(mode{T: t}, "constants.save"), actor)
+	require.NoError(t, err)
+	require.NoError(t, rt.Tick(frame))
+	require.Equal(t, string(readVersion1(mode{T: t}, "constants.txt")), "-- tick 1\n"+said.String())
 }

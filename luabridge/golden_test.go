@@ -3,6 +3,7 @@ package luabridge_test
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"strings"
 	"testing"
@@ -41,8 +42,12 @@ func (c foeCodec) Encode(value any) ([]byte, error) {
 func (c foeCodec) Decode([]byte) (any, error) { return c.foe, nil }
 
 func loadVeterans(m mode) (*luabridge.Runtime, *Veteran, *strings.Builder) {
+	return loadVeteransFrom(m, os.DirFS("testdata/v1/scripts"))
+}
+
+func loadVeteransFrom(m mode, scripts fs.FS) (*luabridge.Runtime, *Veteran, *strings.Builder) {
 	actor, said := &Veteran{ID: 1<<62 + 1, Spot: Spot{3, 4}, Foe: &Veteran{ID: 2}, Tags: []string{"a"}}, &strings.Builder{}
-	rt, err := luabridge.Load(os.DirFS("testdata/v1/scripts"), append([]luabridge.Option{
+	rt, err := luabridge.Load(scripts, append([]luabridge.Option{
 		luabridge.Expose[Spot](nil), luabridge.Codec(foeCodec{actor.Foe}),
 		luabridge.Expose[Veteran](luabridge.Methods{"route": func(*Veteran) []Spot { return []Spot{{1, 2}, {5, 6}} }}),
 		luabridge.Global("world", &Veteran{ID: 3}), luabridge.Global("posts", []Spot{{7, 8}}),

@@ -161,7 +161,7 @@ func (b *builder) linkRoots(roots []Root) {
 func (b *builder) linkTable(id int, t *lua.Table) {
 	for key, value := range t.All() {
 		asKey, to := b.reach(key), b.reach(value)
-		if b.enlist(step{holder: id, label: keysLabel}, asKey, repeated); to == 0 {
+		if b.enlist(step{holder: id, label: keysLabel}, asKey, enclosed); to == 0 {
 			continue
 		}
 		how := b.notes.of(t, key, value)
@@ -180,7 +180,7 @@ func (b *builder) linkTable(id int, t *lua.Table) {
 			b.enlist(step{holder: id, label: itemsLabel}, to, max(how.rank, listed))
 		}
 	}
-	b.link(step{holder: id, label: metaLabel}, b.reach(t.Meta().Value()), repeated)
+	b.link(step{holder: id, label: metaLabel}, b.reach(t.Meta().Value()), enclosed)
 }
 
 // spell returns the label of a key that is a scalar.
@@ -201,7 +201,7 @@ func (b *builder) linkFunction(id int, fn *lua.Function) {
 			b.link(step{holder: id, label: capturedLabel + v.Name}, to, alias)
 			continue
 		}
-		b.link(step{holder: id, label: capturedLabel + v.Name}, to, repeated)
+		b.link(step{holder: id, label: capturedLabel + v.Name}, to, enclosed)
 		// These are for when an edit renames it, or changes which functions use it.
 		b.enlist(step{holder: id, label: closedLabel}, to, alias)
 		if file := b.file(fn.Source.Chunk.Name); file != 0 {
@@ -227,7 +227,7 @@ func (b *builder) findChains() {
 	for _, links := range b.links {
 		for i := range links {
 			if l := &links[i]; l.chain || b.chains[l.step] {
-				l.chain, l.rank, b.chains[l.step] = true, max(l.rank, chained), true
+				l.chain, l.rank, b.chains[l.step] = true, chained, true
 			}
 		}
 	}

@@ -1,6 +1,8 @@
 package constant
 
 import (
+	"math"
+
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/internal/wire"
 	"github.com/btlua/btlua/luabridge/internal/lua"
@@ -17,6 +19,7 @@ const (
 	partNumber
 	partString
 	partEntry
+	partWhole
 	partTags
 )
 
@@ -94,8 +97,13 @@ func (w *encoder) part(p part) {
 			w.Int(partFalse)
 		}
 	case float64:
-		w.Int(partNumber)
-		w.Float(x)
+		if whole := uint32(x); math.Float64bits(float64(whole)) == math.Float64bits(x) {
+			w.Int(partWhole)
+			w.Number(uint64(whole))
+		} else {
+			w.Int(partNumber)
+			w.Float(x)
+		}
 	case string:
 		w.Int(partString)
 		w.Text(x)
@@ -188,6 +196,8 @@ func (r *decoder) part() part {
 		v = bt.Bool(tag == partTrue)
 	case partNumber:
 		v = bt.Number(r.Float())
+	case partWhole:
+		v = bt.Number(float64(r.sum()))
 	case partString:
 		v = bt.String(r.Text())
 	case partEntry:

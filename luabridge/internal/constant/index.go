@@ -83,7 +83,7 @@ type step struct {
 
 // The labels of steps. Those that are not whole begin one. Saves hold them, so they must not change.
 const (
-	moduleLabel   = "<module>"
+	moduleLabel   = "="
 	metaLabel     = "<metatable>"
 	valueLabel    = "<value>"
 	fieldLabel    = "."
@@ -123,7 +123,9 @@ const (
 	chained
 	// held by a node or a leaf
 	held
-	// repeated from a variable or a call's result, or captured by a function
+	// enclosed by a function, as its variable, or by a table, as its metatable or a key
+	enclosed
+	// repeated from a variable that holds what is already somewhere else
 	repeated
 	// alias of what was read from another table
 	alias
@@ -167,7 +169,7 @@ func (all entries) describe(id int) string {
 		return holder + "[" + all[n.key].names[0].word() + "]"
 	case kind == capturedLabel:
 		return holder + " (its " + rest + ")"
-	case kind == chainLabel && n.place != nil:
+	case n.inChain():
 		return holder + rest + " (link " + strconv.Itoa(n.place.at) + ")"
 	case (kind == partLabel || kind == localsLabel) && n.place != nil:
 		if n.place.length == 1 {
@@ -180,6 +182,8 @@ func (all entries) describe(id int) string {
 
 // word is the last step alone.
 func (n name) word() string { return strings.TrimLeft(n.label, fieldLabel+variableLabel) }
+
+func (n name) inChain() bool { return n.place != nil && strings.HasPrefix(n.label, chainLabel) }
 
 // isVariable reports whether the name is that of a file's variable.
 func (n name) isVariable() bool { return n.holder != 0 && strings.HasPrefix(n.label, variableLabel) }

@@ -108,6 +108,13 @@ func (l *list) placeOf(at int) place {
 	return place{at, len(l.members), l.sum, l.features[at], l.faces[first:min(first+window, len(l.faces))], first}
 }
 
+// narrow returns a smaller place, which knows only the neighbours on either side.
+func (p place) narrow() *place {
+	first := max(p.at-1, p.first)
+	p.near, p.first = p.near[first-p.first:min(p.at-p.first+2, len(p.near))], first
+	return &p
+}
+
 // find returns the position of the member that had a place in another version of the list, or a negative number.
 // It is sure unless only the position speaks for it.
 //
@@ -206,30 +213,33 @@ func (l *list) isStranger(p *place, at int) bool {
 	return true
 }
 
-// contradicts reports whether the numbers of a place are found elsewhere than at a position, and none there.
-func (l *list) contradicts(p *place, at int) (elsewhere bool) {
+// contradicts reports whether the numbers of a place are found elsewhere than at a position, and no more of them there.
+func (l *list) contradicts(p *place, at int) bool {
+	here, elsewhere := 0, 0
 	for _, number := range p.numbers {
-		other := l.marks.only(number)
-		if other == at {
-			return false
+		if other := l.marks.only(number); other == at {
+			here++
+		} else if other >= 0 {
+			elsewhere++
 		}
-		elsewhere = elsewhere || other >= 0
 	}
-	return elsewhere
+	return elsewhere > 0 && elsewhere >= here
+}
+
+// mayStay reports whether nothing shows that a link of a chain has left its position, or that another has taken it.
+func (l *list) mayStay(p *place) bool {
+	return p.at < len(l.members) && l.byContents(p) < 0 && l.isStranger(p, p.at) && !l.contradicts(p, p.at)
 }
 
 // findLink is find for a chain, whose positions are keys too: they hold as long as nothing is seen to have moved.
 func (l *list) findLink(p *place) (at int, sure bool) {
-	if at, sure = l.find(p); at >= 0 || p.at >= len(l.members) {
+	if at, sure = l.find(p); at >= 0 || !l.mayStay(p) {
 		return at, sure
 	}
 	for shift := range l.lookAround(p).shifts {
 		if shift != 0 {
 			return several, false
 		}
-	}
-	if l.byContents(p) >= 0 || !l.isStranger(p, p.at) {
-		return several, false
 	}
 	return p.at, false
 }

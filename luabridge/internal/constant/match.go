@@ -1,9 +1,6 @@
 package constant
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // matcher finds the entries of an older index, or of an excerpt of one, in an index.
 type matcher struct {
@@ -57,7 +54,7 @@ func (m *matcher) behead(id int, a answer) answer {
 	if at, sure := chain.find(head.place); sure {
 		return answer{chain.members[at], a.doubt}
 	}
-	if !chain.isStranger(head.place, 0) {
+	if !chain.mayStay(head.place) {
 		return answer{}
 	}
 	return a
@@ -66,7 +63,7 @@ func (m *matcher) behead(id int, a answer) answer {
 // follow returns where one name of an old entry leads. Reach gives the answers for its holder and its key.
 func (m *matcher) follow(id int, n name, reach func(int) answer) answer {
 	var holder, key answer
-	inChain := n.place != nil && strings.HasPrefix(n.label, chainLabel)
+	inChain := n.inChain()
 	if n.holder != 0 {
 		if holder = reach(n.holder); !inChain {
 			holder = m.behead(n.holder, holder)

@@ -8,9 +8,10 @@ import (
 const (
 	// maxNames is how many names a constant keeps.
 	maxNames = 5
-	// maxDepth is how many steps a name may have. All that lies further down is one list, so that a save of a long
-	// trail of constants does not repeat the trail for each.
-	maxDepth = 24
+	// maxDepth is how many steps a name may have. All that lies further down is one list, which the holder at
+	// trailDepth has, so that a save of a long trail of constants does not repeat the trail for each.
+	maxDepth   = 24
+	trailDepth = 3
 )
 
 // name gives each entry its first name, which is the best step from one that has been named, and then its others.
@@ -55,10 +56,11 @@ func (n *namer) take(l link) {
 		n.waiting[l.key] = append(n.waiting[l.key], l)
 	case max(n.depth[l.holder], n.depth[l.key]) >= maxDepth:
 		holder := l.holder
-		if first := n.entries[holder].names[0]; first.label == deepLabel {
-			holder = first.holder
+		for n.depth[holder] > trailDepth {
+			holder = n.entries[holder].names[0].holder
 		}
 		n.giveInList(step{holder: holder, label: deepLabel}, l.to, l.rank)
+		n.depth[l.to] = maxDepth
 	case l.chain:
 		chain := step{holder: l.holder, label: chainLabel + l.label}
 		if n.join(chain, l.holder); n.entries[l.holder].head == nil {

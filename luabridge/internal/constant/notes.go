@@ -12,6 +12,9 @@ import (
 // Notes is the [lua.Witness] of a load. It knows what the finished tables do not show: which of a constant's names
 // defined it, which numbers are keys rather than positions, and what the files' variables held. The zero value is empty.
 type Notes struct {
+	// born numbers the values as they are made, and since is the first that the statement in progress has made.
+	born  map[any]int
+	since int
 	// placed holds the values that have been given a home.
 	placed map[any]bool
 	// stores holds only those that are not definitions under a string, nor items of a list.
@@ -56,6 +59,25 @@ func object(v lua.Value) any {
 	return nil
 }
 
+// Begin implements lua.Witness.
+func (n *Notes) Begin() { n.since = len(n.born) + 1 }
+
+// Made implements lua.Witness. A call that gives what an earlier statement made only looks it up.
+func (n *Notes) Made(v lua.Value) {
+	if n.born == nil {
+		n.born = map[any]int{}
+	}
+	if len(n.born) < maxNotes {
+		n.born[v.Object()] = len(n.born) + 1
+	}
+}
+
+// Suspend is called before another file runs, and what it returns after that.
+func (n *Notes) Suspend() (resume func()) {
+	since := n.since
+	return func() { n.since = since }
+}
+
 // note ranks the putting of a value somewhere, and reports false for one that is of no interest.
 func (n *Notes) note(value any, from *syntax.Expr, home bool) (rank, bool) {
 	if value == nil || len(n.placed)+len(n.stores) > maxNotes {
@@ -64,28 +86,31 @@ func (n *Notes) note(value any, from *syntax.Expr, home bool) (rank, bool) {
 	if n.placed == nil {
 		n.placed, n.stores, n.variables = map[any]bool{}, map[store]note{}, map[*syntax.Var]*variable{}
 	}
-	switch {
-	case from.Op == syntax.Index || from.Op == syntax.Global:
-		return alias, true
-	case n.placed[value]:
-		return repeated, true
-	case home || from.Op == syntax.Table || from.Op == syntax.Closure:
-		n.placed[value] = true
+	old, through := n.born[value] != 0 && n.born[value] < n.since, n.variables[from.Var]
+	if through != nil && through.rank == defined {
+		old = false
 	}
+	switch {
+	case from.Op == syntax.Index || from.Op == syntax.Global || from.Op == syntax.Call && old || through != nil && through.rank == alias:
+		n.placed[value] = true
+		return alias, true
+	case n.placed[value] || old:
+		return repeated, true
+	}
+	n.placed[value] = home
 	return defined, true
 }
 
-// Assigned implements lua.Witness.
+// Assigned implements lua.Witness. A variable that may be assigned again is no home, unless it is a function's.
 func (n *Notes) Assigned(v *syntax.Var, value lua.Value, from *syntax.Expr) {
-	x, known := object(value), n.variables[v]
-	if known != nil {
-		known.reused = known.reused || known.value != x
-		return
-	}
+	x := object(value)
 	if x == nil || !n.isOutermost(v) {
 		return
 	}
-	if r, ok := n.note(x, from, !v.Assigned || from.Op == syntax.Closure); ok {
+	r, ok := n.note(x, from, !v.Assigned || from.Op == syntax.Closure)
+	if known := n.variables[v]; known != nil {
+		known.rank, known.reused = r, known.reused || known.value != x
+	} else if ok {
 		n.variables[v], n.declared = &variable{value: x, rank: r}, append(n.declared, v)
 	}
 }
@@ -98,7 +123,8 @@ func (n *Notes) Stored(t *lua.Table, key, value lua.Value, keyFrom, from *syntax
 	text, _ := key.Text()
 	_, isNumber := key.Number()
 	keyed := keyFrom != nil && (!isNumber || n.namesAKey(keyFrom))
-	r, ok := n.note(object(value), from, keyFrom == nil || keyed && t != object(value) && !strings.HasPrefix(text, "__"))
+	home := keyFrom == nil || from.Op == syntax.Table || keyed && t != object(value) && !strings.HasPrefix(text, "__")
+	r, ok := n.note(object(value), from, home)
 	if r == repeated && keyed && keyFrom.Op != syntax.Constant && key.Object() == nil {
 		r = indexed
 	}

@@ -28,9 +28,10 @@ type part struct {
 // A table that is data is saved with its contents, up to about this many bytes. Removing it then does to a save what it
 // does to a live agent: the agent keeps what it had.
 const (
-	maxContents = 8 << 10
-	scalarBytes = 8
-	entryBytes  = 64
+	maxContents  = 8 << 10
+	scalarBytes  = 8
+	entryBytes   = 64
+	maxShortList = 32
 )
 
 // Save returns how a save refers to a constant. Its size does not depend on how many others there are.
@@ -56,7 +57,8 @@ type excerpter struct {
 
 func (x *Index) excerpt(id int) *excerpt {
 	e := excerpter{x, excerpt{entries: entries{{}}, contents: map[int][]part{}}, map[int]int{}, map[int]bool{}}
-	e.out.subject = e.addWhole(id)
+	e.addWhole(id)
+	e.out.subject = e.use(id)
 	left := maxContents
 	for queue := []int{id}; len(queue) > 0; queue = queue[1:] {
 		if t := lua.TableOf(x.values[queue[0]]); t != nil && e.out.contents[e.add(queue[0])] == nil && x.isData(queue[0], t, &left) {
@@ -70,21 +72,31 @@ func (x *Index) excerpt(id int) *excerpt {
 func (e *excerpter) add(id int) int {
 	if id != 0 && e.ids[id] == 0 {
 		copied := e.entries[id]
-		copied.names = []name{e.addName(copied.names[0])}
+		copied.names, copied.head = []name{e.addName(copied.names[0])}, nil
 		e.ids[id], e.out.entries = len(e.out.entries), append(e.out.entries, copied)
 	}
 	return e.ids[id]
 }
 
+// use is add for an entry that is to be found itself, and not only to lead to the links of its chain.
+func (e *excerpter) use(id int) int {
+	at := e.add(id)
+	e.out.entries[at].head = e.entries[id].head
+	return at
+}
+
 func (e *excerpter) addName(n name) name {
-	n.holder, n.key = e.add(n.holder), e.add(n.key)
+	if n.inChain() {
+		n.holder = e.add(n.holder)
+	} else {
+		n.holder, n.key = e.use(n.holder), e.use(n.key)
+	}
 	return n
 }
 
 // addWhole adds an entry with all the names that the matcher may ask for.
-func (e *excerpter) addWhole(id int) int {
-	at := e.add(id)
-	if id != 0 && !e.whole[id] {
+func (e *excerpter) addWhole(id int) {
+	if at := e.add(id); id != 0 && !e.whole[id] {
 		e.whole[id] = true
 		names := e.entries[id].names
 		e.addWhole(names[0].holder)
@@ -94,7 +106,6 @@ func (e *excerpter) addWhole(id int) int {
 			e.out.entries[at].names = append(e.out.entries[at].names, n)
 		}
 	}
-	return at
 }
 
 // isData reports whether a table's contents fit in what is left, which it then lessens, and would be of use without the
@@ -124,8 +135,8 @@ func (x *Index) isData(id int, t *lua.Table, left *int) bool {
 	return true
 }
 
-// addContents returns the tables among them whose own contents are wanted: all but the members of other lists, since
-// each of those may lead to the next.
+// addContents returns the tables among them whose own contents are wanted: all but the members of other, long lists,
+// since each of those may lead to the next.
 func (e *excerpter) addContents(id int, t *lua.Table) (inner []int) {
 	var parts []part
 	add := func(v lua.Value) {
@@ -134,9 +145,12 @@ func (e *excerpter) addContents(id int, t *lua.Table) (inner []int) {
 			parts = append(parts, part{scalar: v})
 			return
 		}
-		parts = append(parts, part{id: e.add(to)})
-		if first := e.entries[to].names[0]; first.place == nil || first.holder == id && first.label == itemsLabel {
+		known := e.ids[to] != 0
+		parts = append(parts, part{id: e.use(to)})
+		if first := e.entries[to].names[0]; !first.inLongList() || first.holder == id && first.label == itemsLabel {
 			inner = append(inner, to)
+		} else if !known {
+			e.out.entries[e.ids[to]].names[0].place = first.place.narrow()
 		}
 	}
 	add(t.Meta().Value())
@@ -147,6 +161,8 @@ func (e *excerpter) addContents(id int, t *lua.Table) (inner []int) {
 	e.out.contents[e.add(id)] = parts
 	return inner
 }
+
+func (n name) inLongList() bool { return n.place != nil && n.place.length > maxShortList }
 
 // isVersion1 reports whether a text is from version 1 of the save format.
 func isVersion1(text string) bool { return strings.HasPrefix(text, `"`) }
@@ -190,6 +206,9 @@ func (x *Index) Restore(text string, gone func(name string)) (lua.Value, bool) {
 	if r.find(e.subject).id == 0 {
 		gone(e.entries.describe(e.subject))
 	}
+	for _, id := range r.dropped {
+		gone(e.entries.describe(id))
+	}
 	x.restored[strings.Clone(text)] = v
 	return v, true
 }
@@ -199,6 +218,8 @@ type reviver struct {
 	*matcher
 	*excerpt
 	made map[int]*lua.Table
+	// dropped lists the members of long lists that those tables referred to, and that are gone too.
+	dropped []int
 }
 
 // identity tells an old constant from all others, whichever excerpt it is in.
@@ -224,9 +245,13 @@ func (r *reviver) value(p part) (lua.Value, bool) {
 	values := make([]lua.Value, len(parts))
 	for i, inner := range parts {
 		var ok bool
-		if values[i], ok = r.value(inner); !ok {
+		if values[i], ok = r.value(inner); ok {
+			continue
+		}
+		if e := r.old[inner.id]; i == 0 || e.kind != isTable || !e.names[0].inLongList() || r.contents[inner.id] != nil {
 			return lua.Value{}, false
 		}
+		r.dropped = append(r.dropped, inner.id)
 	}
 	t.SetMeta(lua.TableOf(values[0]))
 	for entry := range slices.Chunk(values[1:], 2) {

@@ -33,6 +33,9 @@ type Backends struct {
 
 // Witness is told where values are put, with the expressions that gave them.
 type Witness interface {
+	// Begin is called before each statement of a file that is in no block, and Made with each new table and closure.
+	Begin()
+	Made(Value)
 	// Assigned is for the variables of a file's own function.
 	Assigned(variable *syntax.Var, value Value, from *syntax.Expr)
 	// Stored is for a table's entries. The key of a constructor's list item has no expression.

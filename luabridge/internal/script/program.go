@@ -171,6 +171,7 @@ func (p *Program) module(name, as string) lua.Value {
 }
 
 func (p *Program) run(chunk *syntax.Chunk, as string) (value lua.Value, failed bool) {
+	defer p.notes.Suspend()()
 	m := p.machine
 	outer, made := m.Fuel, len(p.Nodes)
 	m.Fuel, p.loading = p.Budget, append(p.loading, chunk.Name)

@@ -111,6 +111,9 @@ func (b *builder) closure(site *lua.Site, source *syntax.Func) func(*lua.Machine
 		for i, capture := range captures {
 			fn.Captured[i] = m.Keep(capture(m))
 		}
+		if m.Witness != nil {
+			m.Witness.Made(fn.Value())
+		}
 		return fn.Value()
 	}
 }

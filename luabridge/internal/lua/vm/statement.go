@@ -37,7 +37,7 @@ func build(fn *syntax.Func, mode lua.Mode) *program {
 	if mode&lua.Resumable != 0 {
 		body, _ = fn.Resumable()
 	}
-	b.stmts(body)
+	b.body(body)
 	b.stmt(&syntax.Stmt{Kind: syntax.Return})
 	function, err := link(b.out, b.steps)
 	if err != nil {

@@ -7,6 +7,20 @@ import (
 	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
 )
 
+// body emits a function's statements, and tells the machine's [lua.Witness] as each of a file's own begins.
+func (b *builder) body(stmts []*syntax.Stmt) {
+	for _, s := range stmts {
+		if b.fn.Outer == nil {
+			b.do(func(m *lua.Machine) {
+				if m.Witness != nil {
+					m.Witness.Begin()
+				}
+			})
+		}
+		b.stmt(s)
+	}
+}
+
 // witness tells the machine's [lua.Witness] that a variable gets the value in a slot, if it is one of a file's own.
 func (b *builder) witness(v *syntax.Var, slot int, from *syntax.Expr) {
 	if v.Owner.Outer != nil || from.Op == syntax.Constant {
@@ -21,11 +35,12 @@ func (b *builder) witness(v *syntax.Var, slot int, from *syntax.Expr) {
 
 // construct makes the table of e, and tells the machine's [lua.Witness] of its entries.
 func construct(m *lua.Machine, c *lua.Constructor, e *syntax.Expr, parts []lua.Value) lua.Value {
-	if m.Witness == nil || !slices.ContainsFunc(parts, func(v lua.Value) bool { return v.Object() != nil }) {
+	if m.Witness == nil {
 		return m.Construct(c, parts)
 	}
 	values := slices.Clone(parts)
 	t := m.Construct(c, parts)
+	m.Witness.Made(t)
 	for i, at, items := 0, 0, 0; at < len(values); i, at = i+1, at+1 {
 		var key lua.Value
 		last := min(i, len(e.List)-1)
