@@ -1,6 +1,7 @@
 package bt
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"maps"
@@ -81,13 +82,13 @@ func (c *Crowd) RestoreAll(in io.Reader, treeNamed func(name string) (*Tree, err
 	if c.busy {
 		return nil, ErrInTick
 	}
-	save, err := io.ReadAll(in)
-	if err != nil {
+	var save bytes.Buffer
+	if _, err := io.Copy(&save, in); err != nil {
 		return nil, fmt.Errorf("cannot read the save: %w", err)
 	}
 	r := &saveReader{crowd: c}
 	var w world
-	if err := r.read(worldMagic, save, func() { w = r.world(treeNamed, nil) }); err != nil {
+	if err := r.read(worldMagic, save.Bytes(), func() { w = r.world(treeNamed, nil) }); err != nil {
 		return nil, err
 	}
 	agents := make([]*Agent, len(r.images))

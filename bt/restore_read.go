@@ -126,6 +126,7 @@ func (r *saveReader) world(treeNamed func(string) (*Tree, error), agents []*Agen
 	w.ticks, w.spawned = int64(r.Below(maxCount)), r.Below(maxCount)
 	const leastRecord = 16
 	r.images = make([]agentImage, r.Index(r.Left()/leastRecord+1))
+	r.objects = make([]Value, 0, typicalObjects*len(r.images))
 	for i := range r.images {
 		tree, id := r.Index(len(trees)), r.Number()
 		var actor any

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"reflect"
 	"slices"
 
 	"github.com/btlua/btlua/internal/wire"
@@ -98,10 +99,11 @@ type saveWriter struct {
 	crowd  *Crowd
 	agents []*Agent
 	// In a world, byAgent and byActor give an agent's place in agents, from 1.
-	byAgent map[*Agent]int
-	byActor map[any]int
-	tables  []*shapeTable
-	byTree  map[*Tree]*shapeTable
+	byAgent    map[*Agent]int
+	byActor    map[any]int
+	actorTypes []reflect.Type
+	tables     []*shapeTable
+	byTree     map[*Tree]*shapeTable
 	objectWriter
 
 	// holder and site say where the value that is being written was found.
@@ -127,6 +129,9 @@ func (w *saveWriter) numberAgents() error {
 		}
 		if w.byAgent[a] = i + 1; hashable(a.actor) {
 			w.byActor[a.actor] = i + 1
+			if t := reflect.TypeOf(a.actor); !slices.Contains(w.actorTypes, t) {
+				w.actorTypes = append(w.actorTypes, t)
+			}
 		}
 	}
 	return nil

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 )
 
 // The tag that begins each value in a save. Version 1 ends with savedItems.
@@ -37,6 +38,9 @@ type objectWriter struct {
 	// depth counts the values that are being written, one inside another.
 	depth int
 }
+
+// typicalObjects is about how many an agent with a paused task has.
+const typicalObjects = 4
 
 type queuedObject struct {
 	parts int
@@ -135,13 +139,18 @@ func (w *saveWriter) reference(a *Agent) bool {
 
 // actorsPlace returns the place of an agent whose actor is v, or 0.
 func (w *saveWriter) actorsPlace(v Value) int {
-	if w.holder != nil && (v.Identical(Object(w.holder.actor)) || hashable(w.holder.actor) && v.Equal(Object(w.holder.actor))) {
-		return w.placeOf(w.holder)
+	x := v.Object()
+	if a, t := w.holder, reflect.TypeOf(x); a != nil && t == reflect.TypeOf(a.actor) {
+		if v.Identical(Object(a.actor)) || hashable(x) && x == a.actor {
+			return w.placeOf(a)
+		}
+	} else if !slices.Contains(w.actorTypes, t) {
+		return 0
 	}
-	if len(w.byActor) > 0 && hashable(v.Object()) {
-		return w.byActor[v.Object()]
+	if !hashable(x) {
+		return 0
 	}
-	return 0
+	return w.byActor[x]
 }
 
 func (w *saveWriter) object(v Value) {
@@ -177,7 +186,7 @@ func (w *saveWriter) scriptObject(v Value, identity any) {
 		return
 	}
 	if w.objects == nil {
-		w.objects = make(map[any]int, 4*len(w.agents))
+		w.objects = make(map[any]int, typicalObjects*len(w.agents))
 	}
 	number := len(w.objects)
 	w.objects[identity] = number
@@ -247,5 +256,5 @@ func (w *saveWriter) encode(x any) {
 	if err != nil {
 		w.fail(ValueOf(x), err, "")
 	}
-	w.Text(string(data))
+	w.Bytes(data)
 }

@@ -17,9 +17,16 @@ const Version = 2
 // Writer collects a save. Its zero value is empty.
 type Writer struct {
 	out []byte
-	// texts holds the texts so far. Once there are more than fewTexts, numbers gives their places.
-	texts   []string
+	// table holds the count texts so far. They are found again in first while they are few, and then in numbers.
+	table   []byte
+	count   int
+	first   []numbered
 	numbers map[string]int
+}
+
+type numbered struct {
+	text   string
+	number int
 }
 
 // fewTexts is the size up to which a search costs less than a map.
@@ -48,52 +55,51 @@ func (w *Writer) Uint32(n uint32) { w.out = binary.LittleEndian.AppendUint32(w.o
 
 // Text writes the number of s in the table of texts, to which it adds s the first time.
 func (w *Writer) Text(s string) {
-	number, met := w.numbers[s]
-	if w.numbers == nil {
-		number = slices.Index(w.texts, s)
-		met = number >= 0
+	if w.numbers != nil {
+		if number, met := w.numbers[s]; met {
+			w.Int(number)
+			return
+		}
+		w.numbers[s] = w.count
+	} else if i := slices.IndexFunc(w.first, func(n numbered) bool { return n.text == s }); i >= 0 {
+		w.Int(w.first[i].number)
+		return
+	} else if w.first = append(slices.Grow(w.first, fewTexts-len(w.first)), numbered{s, w.count}); len(w.first) == fewTexts {
+		w.numbers = map[string]int{}
+		for _, n := range w.first {
+			w.numbers[n.text] = n.number
+		}
 	}
-	if !met {
-		number = w.addText(s)
-	}
-	w.Int(number)
+	add(w, s)
 }
 
-func (w *Writer) addText(s string) int {
-	if w.texts == nil {
-		w.texts = make([]string, 0, fewTexts)
+// Bytes is Text for what is unlikely to come again, and so is not looked for.
+func (w *Writer) Bytes(data []byte) { add(w, data) }
+
+func add[T string | []byte](w *Writer, text T) {
+	w.Int(w.count)
+	w.table, w.count = append(binary.AppendUvarint(grown(w.table, len(text)+binary.MaxVarintLen32), uint64(len(text))), text...), w.count+1
+}
+
+// grown doubles, where append would grow a large slice by only a quarter.
+func grown(b []byte, n int) []byte {
+	const least = 256
+	if cap(b)-len(b) >= n {
+		return b
 	}
-	if w.texts = append(w.texts, s); len(w.texts) > fewTexts {
-		if w.numbers == nil {
-			w.numbers = map[string]int{}
-		}
-		for i := len(w.numbers); i < len(w.texts); i++ {
-			w.numbers[w.texts[i]] = i
-		}
-	}
-	return len(w.texts) - 1
+	return slices.Grow(b, max(n, len(b), least))
 }
 
 // Reserve makes room for that many more bytes.
-func (w *Writer) Reserve(n int) {
-	if cap(w.out)-len(w.out) < n {
-		w.out = slices.Grow(w.out, max(n, len(w.out)))
-	}
-}
+func (w *Writer) Reserve(n int) { w.out = grown(w.out, n) }
 
 // Finish returns the save. What header writes goes before all that has been written so far.
 func (w *Writer) Finish(magic string, header func()) []byte {
 	body := len(w.out)
 	header()
-	size := len(magic) + 1 + binary.MaxVarintLen32 + len(w.out) + crc32.Size
-	for _, s := range w.texts {
-		size += 1 + len(s)/128 + len(s)
-	}
-	save := binary.AppendUvarint(append(append(make([]byte, 0, size), magic...), Version), uint64(len(w.texts)))
-	for _, s := range w.texts {
-		save = append(binary.AppendUvarint(save, uint64(len(s))), s...)
-	}
-	save = append(append(save, w.out[body:]...), w.out[:body]...)
+	save := make([]byte, 0, len(magic)+1+binary.MaxVarintLen32+len(w.table)+len(w.out)+crc32.Size)
+	save = binary.AppendUvarint(append(append(save, magic...), Version), uint64(w.count))
+	save = append(append(append(save, w.table...), w.out[body:]...), w.out[:body]...)
 	return binary.LittleEndian.AppendUint32(save, crc32.ChecksumIEEE(save))
 }
 
@@ -165,6 +171,11 @@ func (r *Reader) Skip(b byte) bool {
 
 // Number reads a number.
 func (r *Reader) Number() uint64 {
+	if len(r.in) > 0 && r.in[0] < 0x80 {
+		n := r.in[0]
+		r.in = r.in[1:]
+		return uint64(n)
+	}
 	n, size := binary.Uvarint(r.in)
 	if size <= 0 {
 		r.Fail(ErrDamaged)

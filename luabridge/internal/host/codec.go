@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -125,6 +126,9 @@ func (c codec) typeNamed(name string) reflect.Type {
 	return nil
 }
 
+// typicalPlain is room for a vector.
+const typicalPlain = 64
+
 var errNoCodec = errors.New("there is no codec: give the runtime one with luabridge.Codec")
 
 func (c codec) Encode(x any) (out []byte, err error) {
@@ -140,7 +144,7 @@ func (c codec) Encode(x any) (out []byte, err error) {
 	if v.Kind() == reflect.Pointer && (v.Elem().Kind() == reflect.Slice || v.Elem().Kind() == reflect.Map) {
 		out, v = append(out, asView), v.Elem()
 	}
-	w := plainWriter{codec: c, out: append(out, asPlain)}
+	w := plainWriter{codec: c, out: append(slices.Grow(out, typicalPlain), asPlain)}
 	w.typed("", v, refusal)
 	return w.out, w.err
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/btlua/btlua/bt"
 )
@@ -36,16 +37,34 @@ func (w *plainWriter) line(path string) []byte {
 	return append(append(append(w.out, '\n'), path...), '=')
 }
 
+// structure is what plain data needs to know of a struct type, which reflection is slow to tell.
+type structure struct {
+	// steps has each field's step in a path, and private says that some are not exported.
+	steps   []string
+	private bool
+}
+
+// structures memoises structOf, which is a pure function of the type.
+var structures sync.Map
+
+func structOf(t reflect.Type) *structure {
+	cached, _ := structures.Load(t)
+	s, ok := cached.(*structure)
+	if !ok {
+		s = &structure{}
+		for f := range t.Fields() {
+			s.steps, s.private = append(s.steps, "."+f.Name), s.private || !f.IsExported()
+		}
+		structures.Store(t, s)
+	}
+	return s
+}
+
 // opaque reports whether only the host's codec can save a value of that type.
 func opaque(t reflect.Type) bool {
 	switch t.Kind() {
 	case reflect.Struct:
-		for i := range t.NumField() {
-			if !t.Field(i).IsExported() {
-				return true
-			}
-		}
-		return false
+		return structOf(t).private
 	case reflect.Pointer, reflect.Chan, reflect.Func, reflect.UnsafePointer, reflect.Complex64, reflect.Complex128:
 		return true
 	default:
@@ -156,8 +175,8 @@ func itemPath(path string, i int) string { return path + "." + strconv.Itoa(i) }
 // eachPart calls visit with the fields of a struct, or the items of a list, and their paths.
 func eachPart(path string, v reflect.Value, visit func(string, reflect.Value)) {
 	if v.Kind() == reflect.Struct {
-		for i := range v.NumField() {
-			visit(path+"."+v.Type().Field(i).Name, v.Field(i))
+		for i, step := range structOf(v.Type()).steps {
+			visit(path+step, v.Field(i))
 		}
 		return
 	}
@@ -168,7 +187,9 @@ func eachPart(path string, v reflect.Value, visit func(string, reflect.Value)) {
 
 type plainReader struct {
 	codec
-	texts map[string]string
+	// Of all the lines, lines holds those that are left. Once a part is asked for out of turn, texts has them by their paths.
+	all, lines string
+	texts      map[string]string
 	// items is how many more items slices and maps may have, since each takes a line.
 	items, depth int
 	err          error
@@ -176,17 +197,33 @@ type plainReader struct {
 
 func (c codec) decodePlain(text string) (any, error) {
 	name, lines, _ := strings.Cut(text, "\n")
-	r := plainReader{codec: c, texts: map[string]string{}}
-	for line := range strings.SplitSeq(lines, "\n") {
-		path, text, _ := strings.Cut(line, "=")
-		r.texts[path] = text
-		r.items++
-	}
+	r := plainReader{codec: c, all: lines, lines: lines, items: strings.Count(lines, "\n") + 1}
 	v := r.typed("", name)
 	if r.err != nil {
 		return nil, fmt.Errorf("it holds a %s that cannot be made again: %w", name, r.err)
 	}
 	return v.Interface(), nil
+}
+
+// text finds the line of a path. Unless the type has changed, that is the next, or the next is of one of its parts.
+func (r *plainReader) text(path string) (string, bool) {
+	if rest, isNext := strings.CutPrefix(r.lines, path); isNext && r.texts == nil {
+		if text, isOwn := strings.CutPrefix(rest, "="); isOwn {
+			text, r.lines, _ = strings.Cut(text, "\n")
+			return text, true
+		} else if strings.HasPrefix(rest, ".") {
+			return "", false
+		}
+	}
+	if r.texts == nil {
+		r.texts = map[string]string{}
+		for line := range strings.SplitSeq(r.all, "\n") {
+			path, text, _ := strings.Cut(line, "=")
+			r.texts[path] = text
+		}
+	}
+	text, saved := r.texts[path]
+	return text, saved
 }
 
 func (r *plainReader) check(err error) {
@@ -207,7 +244,7 @@ func (r *plainReader) typed(path, name string) (v reflect.Value) {
 
 // part reports whether v was a handle whose entity is gone.
 func (r *plainReader) part(path string, v reflect.Value) (gone bool) {
-	text, saved := r.texts[path]
+	text, saved := r.text(path)
 	if r.depth++; r.depth > 2*maxPlainDepth+2 {
 		r.check(errTooDeep)
 	}

@@ -100,7 +100,10 @@ type copied struct {
 
 // task moves a task, or else leaves its frames as they were, and says why.
 func (m *mover) task(t *task) (reason string) {
-	frames := t.frames(make([]frame, 0, 4))
+	frames := t.saved
+	if len(t.Frames) > 0 {
+		frames = t.frames(make([]frame, 0, len(t.Frames)))
+	}
 	if len(frames) == 0 {
 		return "it had not reached a pause"
 	}
