@@ -33,7 +33,6 @@ func (rt *Runtime) unmatched(old *constant.Index, patch *constant.Patch) []strin
 	visit := func(_ bt.Site, v bt.Value) bt.Value { return walker.Walk(v) }
 	for agent := range rt.Crowd.Agents() {
 		agent.Visit(visit)
-		walker.Reset()
 	}
 	for _, squad := range rt.Crowd.Squads() {
 		squad.Visit(visit)
