@@ -39,7 +39,7 @@ type bareEvent struct {
 
 func startBare(w workload, agents int) (world, error) {
 	// Coroutines get the same options, and with the default ones each would take 104 KB.
-	L := lua.NewState(lua.Options{CallStackSize: 16, RegistrySize: 128})
+	L := lua.NewState(lua.Options{CallStackSize: 32, RegistrySize: 128, RegistryMaxSize: 1024})
 	b := &bareWorld{L: L, workload: w, wrap: w.proxies(L), agents: make([]bareAgent, agents)}
 	return b, b.protect(func() {
 		shared, _ := fs.Sub(files, "testdata/plain")

@@ -50,7 +50,9 @@ type actor interface {
 	addTo(sum float64) float64
 }
 
-func workloads() []workload { return []workload{village(), skirmish(), market(), colony()} }
+func workloads() []workload {
+	return append([]workload{village(), skirmish(), market(), colony()}, idioms()...)
+}
 
 func (w workload) String() string { return w.name }
 

@@ -142,7 +142,7 @@ func (h heap) Optional(v lua.Value) lua.Value {
 
 // Refuses implements leaf.Exporter.
 func (h heap) Refuses(holder *bt.Agent, v lua.Value) bool {
-	if _, isBoard := v.Object().(bt.Blackboard); isBoard || lua.TableOf(v) != nil || holder != nil && v.Identical(bt.Object(holder.Actor())) {
+	if _, isBoard := v.Object().(bt.Blackboard); isBoard || lua.TableOf(v) != nil || holder != nil && v.Identical(holder.Handle()) {
 		return false
 	}
 	if _, named := h.rt.Crowd.Heap.Name(v); named {

@@ -175,7 +175,7 @@ func (m *mover) frame(f frame) (moved lua.Frame, values []lua.Value, reason stri
 func (m *mover) argument(place int) lua.Value {
 	switch place {
 	case 0:
-		return m.leaf.Types.Forms.ValueOf(m.agent.Actor())
+		return m.agent.Handle()
 	case 1:
 		return bt.Object(m.leaf.use.Blackboard(m.agent))
 	case 2:

@@ -21,7 +21,7 @@ function host.run(workload)
   local new_state, tick = compile(tree)
   local actors, boards, states = {}, {}, {}
   for i = 1, agents do
-    actors[i], boards[i], states[i] = workload.cast(i, actors), bt.copy(tree.blackboard), new_state()
+    actors[i], boards[i], states[i] = workload.cast(i, actors), bt.copy(tree.blackboard or {}), new_state()
     boards[i].delta = DT
     for key, value in pairs(workload.values(i)) do boards[i][key] = value end
   end
