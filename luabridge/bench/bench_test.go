@@ -25,14 +25,21 @@ func populated(tb testing.TB, e engine, w workload, agents int) *game {
 
 // The checksums are those that lua5.1 prints for each plain.lua.
 func TestEveryEngineGivesTheChecksum(t *testing.T) {
-	want := map[string]string{"village": "9761.346", "skirmish": "5660.799", "market": "13404.850", "colony": "48766.461"}
+	want := map[string]string{
+		"village": "9761.346", "skirmish": "5660.799", "market": "13404.850", "colony": "48766.461",
+		"flock": "1828.375", "duel": "2058.000", "errand": "5827.000", "maze": "3326.000", "gossip": "16966.000", "planner": "1425.000",
+	}
 	for _, w := range workloads() {
 		for _, e := range engines() {
 			if !e.runs(w) {
 				continue
 			}
 			t.Run(w.name+"/"+e.name, func(t *testing.T) {
-				r, err := e.measure(w, size{50, 150})
+				s := size{50, 150}
+				if w.tree == "unit" {
+					s = size{20, 40}
+				}
+				r, err := e.measure(w, s)
 				require.NoError(t, err)
 				assert.Equal(t, want[w.name], r.checksum)
 			})

@@ -54,7 +54,7 @@ func pause(name string, waitFor func(lua.Call) wait) *lua.Function {
 			}
 		}
 		paused := c.Pause()
-		t.wait = next
+		t.wait, t.test = next, c.Keep(next.test)
 		return paused
 	})
 	fn.Pauses = true

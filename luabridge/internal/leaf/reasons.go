@@ -51,7 +51,7 @@ func (r *reasons) add(next reason) {
 func (r *reasons) flush() {
 	if r.last.text != "" && r.told < maxReasons {
 		r.told++
-		r.worker.Run.Agent().Note(r.last.text, r.last.key, r.last.value)
+		r.worker.Run.Agent().Note(r.last.text, r.last.key, r.worker.Keep(r.last.value))
 	}
 	r.last = reason{}
 }

@@ -22,8 +22,11 @@ const (
 )
 
 // Recycle makes all values that were not kept void, and reports whether there may have been any. A machine on which it
-// is never called has no arena.
+// is never called has no arena, and makes nothing young.
 func (m *Machine) Recycle() bool {
+	if m.nursery.open = m.Compile != nil; m.nursery.used {
+		m.nursery.recycle()
+	}
 	used := m.arena.used > 0 || m.arena.short
 	if used {
 		m.arena.recycle()
@@ -57,14 +60,32 @@ func (m *Machine) Hold(p unsafe.Pointer) { m.arena.keep = append(m.arena.keep, p
 
 // Keep returns v in a form that may be stored.
 func (m *Machine) Keep(v Value) Value {
-	if uintptr(split(v).ptr)-m.arena.start < m.arena.size {
-		return m.keep(v)
+	if _, isNumber := v.Number(); isNumber {
+		return v
 	}
-	return v
+	return m.keep(v)
+}
+
+// keepIn is Keep for a value that goes into a table. A young one may hold anything.
+func (m *Machine) keepIn(t *Table, v Value) Value {
+	if t.young {
+		return v
+	}
+	return m.keep(v)
 }
 
 //go:noinline
-func (m *Machine) keep(v Value) Value { return m.ClassOf(v).Keep(m, v) }
+func (m *Machine) keep(v Value) Value {
+	if t, ok := AsTable(v); ok && t.young {
+		m.promote(t)
+	} else if fn, ok := AsFunction(v); ok && fn.young {
+		fn.young = false
+		Replace(fn.Captured, m.keep)
+	} else if uintptr(split(v).ptr)-m.arena.start < m.arena.size {
+		return m.ClassOf(v).Keep(m, v)
+	}
+	return v
+}
 
 // IsHandle reports whether v is a pointer of that type that may be kept as it is.
 func (m *Machine) IsHandle(word Word, v Value) bool {

@@ -23,7 +23,7 @@ func (t *Table) Each(texts bool, look func(Value) Value) {
 		}
 		return
 	}
-	for i, v := range t.fields {
+	for i, v := range t.values() {
 		if show(v); texts {
 			look(t.shape.names[i].Key)
 		}

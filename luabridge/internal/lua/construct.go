@@ -51,10 +51,10 @@ func (m *Machine) Construct(c *Constructor, parts []Value) Value {
 		return bt.Object(t)
 	}
 	m.allocate(c.Site, tableBytes+len(parts)*valueBytes)
-	t := newRecord(len(parts))
-	t.shape, t.meta, t.fields = c.Shape, c.Meta, t.fields[:len(parts)]
+	t := m.newTable(len(parts))
+	t.shape, t.meta = c.Shape, c.Meta
 	for i, v := range parts {
-		t.fields[i] = m.Keep(v)
+		*t.field(uint32(i)) = m.keepIn(t, v)
 	}
 	return bt.Object(t)
 }
@@ -62,24 +62,26 @@ func (m *Machine) Construct(c *Constructor, parts []Value) Value {
 // ConstructPair is Construct for two names, as in { x = 1, y = 2 }.
 func (m *Machine) ConstructPair(c *Constructor, a, b Value) Value {
 	m.allocate(c.Site, tableBytes+2*valueBytes)
-	both := &struct {
-		Table
-		values [2]Value
-	}{Table{shape: c.Shape, meta: c.Meta}, [2]Value{m.Keep(a), m.Keep(b)}}
-	both.fields = both.values[:]
-	return bt.Object(&both.Table)
+	t := m.nursery.tables[2].next()
+	if t == nil {
+		t = m.newTable(2)
+		a, b = m.keepIn(t, a), m.keepIn(t, b)
+	}
+	t.shape, t.meta, *t.field(0), *t.field(1) = c.Shape, c.Meta, a, b
+	return bt.Object(t)
 }
 
 func (m *Machine) constructOther(c *Constructor, parts []Value) *Table {
 	m.allocate(c.Site, 2*tableBytes+len(parts)*itemBytes)
+	t, items := m.newTable(0), parts[:0]
 	for i, v := range parts {
-		parts[i] = m.Keep(v)
+		parts[i] = m.keepIn(t, v)
 	}
 	if c.items == len(c.keyed) {
-		return NewList(parts)
+		t.fillList(parts)
+		return t
 	}
 	m.At = c.Site
-	t, items := NewTable(), parts[:0]
 	for i := 0; len(parts) > 0; i++ {
 		switch {
 		case i >= len(c.keyed) || !c.keyed[i]:
@@ -103,7 +105,9 @@ func (t *Table) fillList(items []Value) {
 	}
 	e := t.extra()
 	keyed := e.list
-	e.list, e.holes = make([]Value, 0, len(items)), 0
+	if len(keyed) > 0 || cap(keyed) < len(items) {
+		e.list, e.holes = make([]Value, 0, len(items)), 0
+	}
 	e.push(items)
 	e.trim()
 	for i := 1; e.hash != nil && e.hash.numbers > 0 && i <= len(items); i++ {

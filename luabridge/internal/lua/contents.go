@@ -55,7 +55,7 @@ func (t *Table) Fill(parts []Value, record bool, gone []int) (closed []int, ok b
 		t.more.trim()
 	}
 	if record {
-		t.fields = make([]Value, 0, min(len(entries)/2, maxFields))
+		t.makeRoom(min(len(entries)/2, maxFields))
 	}
 	for entry := range slices.Chunk(entries, 2) {
 		key, value := entry[0], entry[1]

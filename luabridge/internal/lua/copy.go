@@ -18,6 +18,9 @@ func (t *Table) Clone() Value { return Copying{Imitate: true}.Copy(nil, t).Value
 // Copy copies a table. If m is not nil, it pays.
 func (c Copying) Copy(m *Machine, root *Table) *Table {
 	var copies map[*Table]*Table
+	if m != nil && c.Share == nil {
+		m.Keep(root.Value()) // the copy shares all but its tables
+	}
 	first := c.shallow(m, root)
 	queue := append(make([]*Table, 0, 8), first)
 	copyOf := func(v Value) Value {
@@ -66,11 +69,12 @@ func (c Copying) shallow(m *Machine, t *Table) *Table {
 		m.Charge(2*CostTable + t.Len() + CostEntry*t.positions())
 		m.Allocate(tableBytes + valueBytes*t.Len() + entryBytes*t.positions())
 	}
-	out := newRecord(len(t.fields))
-	out.shape, out.meta, out.fields = t.shape, t.meta, append(out.fields, t.fields...)
-	if e := t.more; e != nil && (len(e.list) > 0 || e.hash != nil) {
+	out := newRecord(len(t.shape.names))
+	out.shape, out.meta = t.shape, t.meta
+	copy(out.values(), t.values())
+	if e := t.more; t.Len() > 0 || t.shape == hashShape {
 		out.more = &more{list: slices.Clone(e.list), holes: e.holes}
-		if h := e.hash; h != nil {
+		if h := e.hash; t.shape == hashShape {
 			out.more.hash = &hash{slices.Clone(h.entries), slices.Clone(h.index), h.dead, h.numbers}
 		}
 	}

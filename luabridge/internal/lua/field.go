@@ -169,8 +169,8 @@ func (f *Field) memberFor(m *Machine, object Value) *memberOf {
 func (f *Field) Set(m *Machine, object, value Value) {
 	if t, ok := AsTable(object); ok {
 		if b := t.shape.bucket(f.id) ^ f.id; b <= 0xff && !t.guarded() {
-			if held := &t.fields[b&slotMask]; t.meta == nil || !held.IsNil() {
-				*held = m.Keep(value)
+			if held := t.field(b & slotMask); t.meta == nil || !held.IsNil() {
+				*held = m.keepIn(t, value)
 				return
 			}
 		}
@@ -205,7 +205,7 @@ func (f *Field) setOther(m *Machine, t *Table, value Value) {
 		if known.shape == t.shape && known.meta == t.meta {
 			m.At = &f.Site
 			m.payForKey()
-			t.addField(f.Name, known.with, m.Keep(value))
+			t.addField(f.Name, known.with, m.keepIn(t, value))
 			return
 		}
 	}

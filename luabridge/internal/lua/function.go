@@ -13,6 +13,8 @@ type Function struct {
 	*Unit
 	// Captured holds a value, or a [Box], for each of Source.Captures. A Go function may keep its state here.
 	Captured []Value
+	// A young closure is recycled as the tick ends, unless it is kept.
+	young bool
 }
 
 // Unit is what runs when a function is called. A function that was made as scripts loaded has its own, in which what
@@ -75,7 +77,7 @@ func newHome(source *syntax.Func, env *Table, captured []Value) *Function {
 		Function
 		unit Unit
 	}{unit: Unit{Source: source, Env: env, constants: captured, inner: make([]atomic.Pointer[Unit], len(source.Inner))}}
-	both.Function, both.unit.Home, both.unit.root = Function{&both.unit, captured}, &both.Function, &both.unit
+	both.Function, both.unit.Home, both.unit.root = Function{Unit: &both.unit, Captured: captured}, &both.Function, &both.unit
 	return &both.Function
 }
 
@@ -200,29 +202,22 @@ func (u *Unit) Inner(source *syntax.Func) *Unit {
 	return held.Load()
 }
 
-// NewClosure returns a function of a unit, whose captured variables the caller fills in with values that it has kept.
+// NewClosure returns a function of a unit, whose variables the caller must give to [Machine.Capture].
 func (m *Machine) NewClosure(site *Site, u *Unit) *Function {
 	count := len(u.Source.Captures)
 	m.allocate(site, functionBytes+count*valueBytes)
-	switch {
-	case !u.root.frozen && m.Run.Agent() == nil:
+	if !u.root.frozen && m.Run.Agent() == nil {
 		return newHome(u.Source, u.Env, make([]Value, count))
-	case count == 0 || count > 4:
-		return &Function{u, make([]Value, count)}
-	case count <= 2:
-		both := new(struct {
-			Function
-			values [2]Value
-		})
-		both.Function = Function{u, both.values[:count]}
-		return &both.Function
 	}
-	both := new(struct {
-		Function
-		values [4]Value
-	})
-	both.Function = Function{u, both.values[:count]}
-	return &both.Function
+	return m.NewFunction(u, count)
+}
+
+// Capture gives a new function its i'th variable.
+func (m *Machine) Capture(fn *Function, i int, v Value) {
+	if !fn.young {
+		v = m.Keep(v)
+	}
+	fn.Captured[i] = v
 }
 
 //go:noinline

@@ -164,14 +164,19 @@ func hashOf(key Value) (sum uint32, exact bool) {
 // find returns the position of a key's entry, or -1.
 func (h *hash) find(key Value) int {
 	if s, ok := key.Text(); ok {
-		if h.index == nil {
+		if len(h.index) == 0 {
 			return h.findText(s, 0)
 		}
 		return h.findText(s, hashString(s))
 	}
-	key = asKey(key)
-	sum, exact := hashOf(key)
-	if h.index == nil {
+	sum, exact := uint32(0), true
+	if f, isNumber := key.Number(); isNumber && f != 0 {
+		sum = hashWords(split(key))
+	} else {
+		key = asKey(key)
+		sum, exact = hashOf(key)
+	}
+	if len(h.index) == 0 {
 		for i := range h.entries {
 			if other := h.entries[i].key; other.Identical(key) || !exact && RawEqual(other, key) {
 				return i
@@ -188,9 +193,9 @@ func (h *hash) find(key Value) int {
 }
 
 func (h *hash) findText(s string, sum uint32) int {
-	if h.index == nil {
+	if len(h.index) == 0 {
 		for i := range h.entries {
-			if IsString(h.entries[i].key, s) {
+			if key := h.entries[i].key; split(key).bits == split(bt.String(s)).bits && IsString(key, s) {
 				return i
 			}
 		}
@@ -209,7 +214,7 @@ func IsString(v Value, s string) bool {
 		return false
 	}
 	other, ok := v.Text()
-	return ok && (s == "" || other[0] == s[0] && other == s)
+	return ok && (unsafe.StringData(s) == unsafe.StringData(other) || s == "" || other[0] == s[0] && other == s)
 }
 
 func (h *hash) set(i int, value Value) {
@@ -264,8 +269,8 @@ func (h *hash) push(key, value Value) {
 	switch count := len(h.entries); {
 	case 2*count <= len(h.index):
 		h.link(count - 1)
-	case count > unindexed || h.index != nil:
-		h.index = make([]uint32, 2<<bits.Len(uint(count)))
+	case count > unindexed || len(h.index) > 0:
+		h.index = append(h.index[:0], make([]uint32, 2<<bits.Len(uint(count)))...)
 		for i := range h.entries {
 			h.link(i)
 		}

@@ -223,7 +223,7 @@ func checkKey(key Value) {
 }
 
 func (m *Machine) store(t *Table, key, value Value, name *Name) {
-	value = m.Keep(value)
+	value = m.keepIn(t, value)
 	if i, whole := Integer(key); whole && uint(i-1) <= uint(t.Len()) {
 		if i > t.Len() {
 			m.Append(t, value)
@@ -258,7 +258,7 @@ func (m *Machine) Append(t *Table, value Value) {
 	if !value.IsNil() {
 		m.Charge(costAppend)
 		m.Allocate(itemBytes)
-		t.Append(m.Keep(value))
+		t.Append(m.keepIn(t, value))
 	}
 }
 
@@ -267,7 +267,7 @@ func (m *Machine) Insert(t *Table, at int, value Value) {
 	m.Charge(costAppend + (t.Len()-at)/ShiftedPerUnit)
 	m.Allocate(itemBytes)
 	e := t.more
-	if e.list = slices.Insert(e.list, at-1, m.Keep(value)); value.IsNil() {
+	if e.list = slices.Insert(e.list, at-1, m.keepIn(t, value)); value.IsNil() {
 		e.holes++
 	}
 	if e.hash != nil && e.hash.numbers > 0 {
@@ -280,13 +280,14 @@ func (m *Machine) SetItem(site *Site, object, key, value Value) {
 	t, isTable := AsTable(object)
 	if i, whole := Integer(key); isTable && whole && !t.guarded() && !value.IsNil() {
 		if items := t.Items(); uint(i-1) < uint(len(items)) && !items[i-1].IsNil() {
-			items[i-1] = m.Keep(value)
-			return
-		} else if i == len(items)+1 && t.meta == nil {
-			m.At = site
-			m.Append(t, value)
+			items[i-1] = m.keepIn(t, value)
 			return
 		}
+	}
+	if isTable && t.meta == nil && !t.guarded() {
+		m.At = site
+		m.store(t, key, value, nil)
+		return
 	}
 	m.SetIndex(site, object, key, value, nil)
 }
@@ -298,6 +299,6 @@ func (m *Machine) SetMetatable(t, meta *Table, expression func() string) {
 	}
 	if t.meta != meta {
 		t.Open(expression)
-		t.meta = meta
+		t.meta = TableOf(m.keepIn(t, meta.Value()))
 	}
 }

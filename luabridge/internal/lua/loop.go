@@ -92,7 +92,7 @@ func (m *Machine) Pairs(v Value) (*Function, Value) {
 	if !ok {
 		return nil, Value{}
 	}
-	return &Function{NextKey, []Value{NewList(keys).Value(), Int(0)}}, Value{}
+	return &Function{Unit: NextKey, Captured: []Value{NewList(keys).Value(), Int(0)}}, Value{}
 }
 
 func (m *Machine) keysOf(v Value) (keys []Value, ok bool) {

@@ -62,6 +62,7 @@ type Machine struct {
 	base, top, depth int
 	stack            []Value
 	arena            arena
+	nursery          nursery
 	// tail is the call that a function has left for its caller to make.
 	tail struct{ at, count int }
 
@@ -75,6 +76,7 @@ type Machine struct {
 	Interpreter any
 
 	task    *Task
+	packed  Packed
 	text    []byte
 	classes [64]struct {
 		word  Word
@@ -105,7 +107,7 @@ func (m *Machine) Release() {
 	clear(m.stack)
 	clear(m.Results[:cap(m.Results)])
 	clear(m.calls[:])
-	m.At, m.arena.keep = nil, nil
+	m.At, m.arena.keep, m.nursery = nil, nil, nursery{}
 }
 
 // Slot returns the running function's i'th slot. The address is good until the next call.

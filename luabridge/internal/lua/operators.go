@@ -77,6 +77,11 @@ func (m *Machine) Operate(site *Site, op syntax.Op, a, b Value) Value {
 		return bt.Bool(m.Less(b, a, op == syntax.AtLeast))
 	default:
 	}
+	if t, ok := AsTable(a); ok && t.meta != nil {
+		if handler := t.meta.Peek(events.arithmetic[op].id); !handler.IsNil() {
+			return m.callWithTwo(site, handler, a, b)
+		}
+	}
 	x, isX := m.ToNumber(a)
 	if isX {
 		if y, isY := m.ToNumber(b); isY {
@@ -133,6 +138,9 @@ func (m *Machine) Equal(site *Site, a, b Value) bool {
 			m.Pay(site, len(x)/ScannedPerUnit)
 		}
 		return IsString(b, x)
+	}
+	if _, isBool := a.Bool(); isBool || a.IsNil() || b.IsNil() {
+		return a.Identical(b)
 	}
 	if x, y := a.Object(), b.Object(); x == nil || y == nil {
 		if _, number := a.Number(); number && y != nil {

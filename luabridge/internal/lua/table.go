@@ -3,6 +3,7 @@ package lua
 import (
 	"iter"
 	"slices"
+	"unsafe"
 
 	"github.com/btlua/btlua/bt"
 )
@@ -12,10 +13,27 @@ import (
 // Keys that the source spells out are in a [Shape], with their values in fields. Any other key moves them all to a
 // hash, so that data never makes shapes. Keys from 1 upward are in a list.
 type Table struct {
-	shape  *Shape
-	meta   *Table
-	fields []Value
-	more   *more
+	shape *Shape
+	meta  *Table
+	more  *more
+	// fields has room for that many values, of which the shape names the first.
+	fields *Value
+	room   uint8
+	// A young table is recycled as the tick ends, unless it is kept.
+	young bool
+}
+
+func (t *Table) field(i uint32) *Value {
+	return (*Value)(unsafe.Add(unsafe.Pointer(t.fields), uintptr(i)*unsafe.Sizeof(Value{})))
+}
+
+func (t *Table) values() []Value { return unsafe.Slice(t.fields, len(t.shape.names)) }
+
+// makeRoom moves the fields to a place of that size.
+func (t *Table) makeRoom(room int) {
+	values := make([]Value, room)
+	copy(values, t.values())
+	t.fields, t.room = unsafe.SliceData(values), uint8(room)
 }
 
 // more is what a small record does without.
@@ -34,35 +52,33 @@ type more struct {
 func NewTable() *Table { return &Table{shape: emptyShape} }
 
 // NewRecord returns an empty table that has room for a few fields.
-func NewRecord() *Table {
-	t := newRecord(3)
-	t.shape = emptyShape
-	return t
-}
+func NewRecord() *Table { return newRecord(3) }
 
-// newRecord returns a table with room for that many fields, in one allocation while they are few.
+// newRecord returns an empty table with room for that many fields, in one allocation while they are few.
 func newRecord(room int) *Table {
 	switch {
 	case room == 0:
-		return &Table{}
+		return NewTable()
 	case room <= 2:
-		return inOne(func(a *[2]Value) []Value { return a[:0] })
+		return inOne[[2]Value]()
 	case room <= 3:
-		return inOne(func(a *[3]Value) []Value { return a[:0] })
+		return inOne[[3]Value]()
 	case room <= 5:
-		return inOne(func(a *[5]Value) []Value { return a[:0] })
+		return inOne[[5]Value]()
 	case room <= 9:
-		return inOne(func(a *[9]Value) []Value { return a[:0] })
+		return inOne[[9]Value]()
 	}
-	return &Table{fields: make([]Value, 0, room)}
+	t := NewTable()
+	t.makeRoom(room)
+	return t
 }
 
-func inOne[A any](slice func(*A) []Value) *Table {
+func inOne[Values any]() *Table {
 	both := new(struct {
 		Table
-		values A
+		values Values
 	})
-	both.fields = slice(&both.values)
+	both.shape, both.fields, both.room = emptyShape, (*Value)(unsafe.Pointer(&both.values)), uint8(unsafe.Sizeof(both.values)/unsafe.Sizeof(Value{}))
 	return &both.Table
 }
 
@@ -135,7 +151,7 @@ func (t *Table) Count() int { return t.Len() + t.positions() }
 // Peek returns the value under a name if that is quick to find, and otherwise nil.
 func (t *Table) Peek(id uint32) Value {
 	if b := t.shape.buckets[id>>8&63] ^ id; b <= 0xff {
-		return t.fields[b&slotMask]
+		return *t.field(b & slotMask)
 	}
 	return Value{}
 }
@@ -143,7 +159,7 @@ func (t *Table) Peek(id uint32) Value {
 // Field returns the value under a name.
 func (t *Table) Field(n *Name) Value {
 	if i := t.shape.slot(n.id); i >= 0 {
-		return t.fields[i]
+		return *t.field(uint32(i))
 	}
 	if t.shape == hashShape {
 		if i := t.more.hash.findText(n.String(), n.hash); i >= 0 {
@@ -177,7 +193,7 @@ func (t *Table) find(key Value) int {
 	}
 	if text, ok := key.Text(); ok {
 		for i := range t.shape.names {
-			if IsString(t.shape.names[i].Key, text) {
+			if name := t.shape.names[i].Key; split(name).bits == split(key).bits && (name.Identical(key) || IsString(name, text)) {
 				return i
 			}
 		}
@@ -189,7 +205,7 @@ func (t *Table) valueAt(i int) *Value {
 	if t.shape == hashShape {
 		return &t.more.hash.entries[i].value
 	}
-	return &t.fields[i]
+	return t.field(uint32(i))
 }
 
 // positions returns how many there are outside the list, dead ones included.
@@ -197,21 +213,21 @@ func (t *Table) positions() int {
 	if t.shape == hashShape {
 		return len(t.more.hash.entries)
 	}
-	return len(t.fields)
+	return len(t.shape.names)
 }
 
 func (t *Table) entryAt(i int) (key, value Value) {
 	if t.shape == hashShape {
 		return t.more.hash.entries[i].key, t.more.hash.entries[i].value
 	}
-	return t.shape.names[i].Key, t.fields[i]
+	return t.shape.names[i].Key, *t.field(uint32(i))
 }
 
 func (t *Table) setAt(i int, value Value) {
 	if t.shape == hashShape {
 		t.more.hash.set(i, value)
 	} else {
-		t.fields[i] = value
+		*t.field(uint32(i)) = value
 	}
 }
 
@@ -231,20 +247,23 @@ func (t *Table) addField(n Name, next *Shape, value Value) {
 		t.hashed().add(n.Key, value)
 		return
 	}
-	if cap(t.fields) == 0 {
-		t.fields = make([]Value, 0, 4)
+	count := len(t.shape.names)
+	if count == int(t.room) {
+		t.makeRoom(max(2*count, 4))
 	}
-	t.shape, t.fields = next, append(t.fields, value)
+	t.shape, *t.field(uint32(count)) = next, value
 }
 
 func (t *Table) hashed() *hash {
 	if t.shape != hashShape {
-		h := &hash{}
-		for i, value := range t.fields {
-			h.push(t.shape.names[i].Key, value)
+		if t.extra().hash == nil {
+			t.more.hash = &hash{}
 		}
-		clear(t.fields)
-		t.shape, t.fields, t.extra().hash = hashShape, nil, h
+		for i, value := range t.values() {
+			t.more.hash.push(t.shape.names[i].Key, value)
+		}
+		clear(t.values())
+		t.shape = hashShape
 	}
 	return t.more.hash
 }
@@ -360,9 +379,17 @@ func (t *Table) step(after int) (key, value Value, position, skipped int) {
 		}
 		skipped, after = max(t.Len()-after, 0), 0
 	}
-	for i := -after; i < t.positions(); i++ {
-		if key, value = t.entryAt(i); !value.IsNil() {
-			return key, value, -i - 1, skipped
+	if t.shape == hashShape {
+		for i, entries := -after, t.more.hash.entries; i < len(entries); i++ {
+			if e := &entries[i]; !e.value.IsNil() {
+				return e.key, e.value, -i - 1, skipped
+			}
+			skipped++
+		}
+	}
+	for i, names := -after, t.shape.names; i < len(names); i++ {
+		if value = *t.field(uint32(i)); !value.IsNil() {
+			return names[i].Key, value, -i - 1, skipped
 		}
 		skipped++
 	}
@@ -448,13 +475,13 @@ func (t *Table) mapEntries(change func(Value) Value) (changed bool) {
 	return changed || rekeyed
 }
 
-// Size returns about how many bytes the table takes, without what it refers to.
 func (t *Table) Size() int {
-	size := tableBytes + cap(t.fields)*valueBytes
-	if e := t.more; e != nil {
-		if size += tableBytes + cap(e.list)*valueBytes; e.hash != nil {
-			size += 64 + cap(e.hash.entries)*2*valueBytes + len(e.hash.index)*4
-		}
+	size := tableBytes + len(t.shape.names)*valueBytes
+	if t.Len() > 0 {
+		size += tableBytes + t.Len()*itemBytes
+	}
+	if t.shape == hashShape {
+		size += 2*tableBytes + t.positions()*entryBytes
 	}
 	return size
 }

@@ -57,6 +57,14 @@ func (m *Machine) descend(from caller, at int, mode Mode) Value {
 	return m.enter(from, m.depth+1, f.Function, at+1, 0, mode|Resumable)
 }
 
+// ResumeInterpreted goes on with the running function, from a pause that its compiled code has no way back to. Only an
+// edit leaves a task at one.
+func (m *Machine) ResumeInterpreted(mode Mode) Value {
+	code := m.Interpret(m.Running().Unit, mode)
+	m.cover(m.base + code.Slots)
+	return code.Run(m)
+}
+
 // Pause is a [syntax.Pause] in a backend's code.
 type Pause struct {
 	Site *Site
@@ -91,7 +99,7 @@ func (m *Machine) Settle(p *Pause, v Value) (result Value, returns bool) {
 	case tailCall.Is(v):
 		return v, true
 	case p.Stmt.X.Open:
-		return m.Pack(v), false
+		return m.PackBriefly(v), false
 	}
 	return m.First(v), false
 }
@@ -102,12 +110,11 @@ func (m *Machine) suspend(p *Pause) {
 		t.Values = append(make([]Value, 0, len(t.Values)+len(p.Slots)), t.Values...)
 	}
 	t.Frames = append(t.Frames, Frame{m.Running(), p.Stmt})
+	m.Keep(*m.Slot(-1))
 	for _, slot := range p.Slots {
 		v := m.Keep(*m.Slot(slot))
-		if packed, ok := v.Object().(*Packed); ok {
-			for i, v := range packed.Values {
-				packed.Values[i] = m.Keep(v)
-			}
+		if packed, ok := packedWord.Data(v); ok {
+			Replace((*Packed)(packed).Values, m.keep)
 		}
 		t.Values = append(t.Values, v)
 	}
@@ -121,13 +128,32 @@ func (m *Machine) Pack(v Value) Value {
 	if !Several.Is(v) {
 		return v
 	}
-	return bt.Object(&Packed{slices.Clone(m.Results)})
+	if len(m.Results) > 2 {
+		return bt.Object(&Packed{slices.Clone(m.Results)})
+	}
+	both := new(struct {
+		Packed
+		room [2]Value
+	})
+	both.Values = append(both.room[:0], m.Results...)
+	return bt.Object(&both.Packed)
 }
+
+// PackBriefly is Pack for values that are used before the task's next call.
+func (m *Machine) PackBriefly(v Value) Value {
+	if !Several.Is(v) {
+		return v
+	}
+	m.packed.Values, m.Results = m.Results, m.packed.Values
+	return bt.Object(&m.packed)
+}
+
+var packedWord = wordFor[*Packed]()
 
 // Unpack undoes Pack.
 func (m *Machine) Unpack(v Value) Value {
-	if packed, ok := v.Object().(*Packed); ok {
-		return m.Return(packed.Values...)
+	if packed, ok := packedWord.Data(v); ok {
+		return m.Return((*Packed)(packed).Values...)
 	}
 	return v
 }

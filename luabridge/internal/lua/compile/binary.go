@@ -11,12 +11,12 @@ import (
 // Most of a function's time would go in calling the closures of its operators' operands, so there is a closure for each
 // operator and each pair of sources. They are all instances of fused.
 
-// pair is an operation on two operands that are expected to be numbers.
+// pair is an indexing, or an operation on two operands that are expected to be numbers.
 type pair struct {
 	x, y         source
 	evalX, evalY eval
 	site         *lua.Site
-	op           syntax.Op
+	access       syntax.Access
 }
 
 var byOperator = [...]func(*pair) eval{
@@ -36,7 +36,7 @@ func binary(site *lua.Site, op syntax.Op, x, y operand) operand {
 			return same
 		}
 	}
-	result := computed(byOperator[op](&pair{x.numeric(), y.numeric(), x.eval, y.eval, site, op}))
+	result := computed(byOperator[op](&pair{x.numeric(), y.numeric(), x.eval, y.eval, site, syntax.Read}))
 	if numberX && numberY {
 		return known(result.eval(nil))
 	}
@@ -87,12 +87,15 @@ func byRight[Op, X any](p *pair) eval {
 func fused[Op, X, Y any](p *pair) eval {
 	return func(m *lua.Machine) lua.Value {
 		var a, b lua.Value
+		op := syntax.Op(unsafe.Sizeof(*new(Op)))
 		switch mode(unsafe.Sizeof(*new(X))) {
 		case fromCall:
 			a = p.evalX(m)
 		case fromConstant:
-			f, _ := p.x.value.Number()
-			a = bt.Number(f)
+			if a = p.x.value; op != syntax.Index {
+				f, _ := a.Number()
+				a = bt.Number(f)
+			}
 		case fromLocal:
 			a = *m.Slot(p.x.slot)
 		case fromBoard:
@@ -129,12 +132,24 @@ func fused[Op, X, Y any](p *pair) eval {
 				b = p.y.field.Get(m, o)
 			}
 		}
+		if op == syntax.Index {
+			t, isTable := lua.AsTable(a)
+			if i, whole := lua.Integer(b); isTable && whole {
+				if items := t.Items(); uint(i-1) < uint(len(items)) && !items[i-1].IsNil() {
+					return items[i-1]
+				}
+			}
+			return m.Index(p.site, a, b, p.access)
+		}
 		x, isX := a.Number()
 		y, isY := b.Number()
 		if !isX || !isY {
-			return m.Operate(p.site, p.op, a, b)
+			if op >= syntax.Equal {
+				return bt.Bool(m.Equal(p.site, a, b) == (op == syntax.Equal))
+			}
+			return m.Operate(p.site, op, a, b)
 		}
-		switch syntax.Op(unsafe.Sizeof(*new(Op))) {
+		switch op {
 		case syntax.Add:
 			return bt.Number(x + y)
 		case syntax.Subtract:

@@ -122,7 +122,11 @@ func (c *compiler) invocation(site *lua.Site, e *syntax.Expr, options callOption
 		*m.Slot(at) = v
 		return receivers + args.fill(m)
 	}
-	if invoke := c.unusual(site, e, options, at); invoke != nil {
+	var mode lua.Mode
+	if options.pause != nil {
+		mode = lua.Resumable
+	}
+	if invoke := c.unusual(site, e, options, at, mode); invoke != nil {
 		return operand{open: options.open, eval: func(m *lua.Machine) lua.Value { return take(m, open, invoke(m, layOut(m))) }}
 	}
 	result, slot, isLocal := operand{open: options.open}, first.slot, first.mode == fromLocal
@@ -137,15 +141,15 @@ func (c *compiler) invocation(site *lua.Site, e *syntax.Expr, options callOption
 			}
 			fn := field.Get(m, self)
 			*m.Slot(at), *m.Slot(at + 1) = fn, self
-			return take(m, open, m.Invoke(site, at, 1+args.fill(m), 0))
+			return take(m, open, m.Invoke(site, at, 1+args.fill(m), mode))
 		}
 	case method:
-		result.eval = func(m *lua.Machine) lua.Value { return take(m, open, m.Invoke(site, at, layOut(m), 0)) }
+		result.eval = func(m *lua.Machine) lua.Value { return take(m, open, m.Invoke(site, at, layOut(m), mode)) }
 	default:
 		result.eval = func(m *lua.Machine) lua.Value {
 			fn := evalFirst(m)
 			*m.Slot(at) = fn
-			return take(m, open, m.Invoke(site, at, args.fill(m), 0))
+			return take(m, open, m.Invoke(site, at, args.fill(m), mode))
 		}
 	}
 	return result
@@ -159,14 +163,10 @@ func take(m *lua.Machine, all bool, v lua.Value) lua.Value {
 	return v
 }
 
-// unusual returns what makes a call that is a tail call, may pause or is probed, and nil for any other.
+// unusual returns what makes a call that is a tail call or is probed, and nil for any other.
 //
 //go:noinline
-func (c *compiler) unusual(site *lua.Site, e *syntax.Expr, options callOptions, at int) func(m *lua.Machine, count int) lua.Value {
-	var mode lua.Mode
-	if options.pause != nil {
-		mode = lua.Resumable
-	}
+func (c *compiler) unusual(site *lua.Site, e *syntax.Expr, options callOptions, at int, mode lua.Mode) func(m *lua.Machine, count int) lua.Value {
 	invoke := func(m *lua.Machine, count int) lua.Value { return m.Invoke(site, at, count, mode) }
 	if options.tail {
 		invoke = func(m *lua.Machine, count int) lua.Value { return m.InvokeTail(site, at, count, mode) }
@@ -176,7 +176,7 @@ func (c *compiler) unusual(site *lua.Site, e *syntax.Expr, options callOptions, 
 		return func(m *lua.Machine, count int) lua.Value {
 			return m.Probe(e, at, count, func() lua.Value { return invoke(m, count) })
 		}
-	case options.tail || mode != 0:
+	case options.tail:
 		return invoke
 	}
 	return nil

@@ -49,11 +49,13 @@ func Code(u *lua.Unit, mode lua.Mode) *lua.Code {
 	for _, v := range u.Source.Params {
 		c.vars[v] = local(c.take(1), v)
 	}
-	body := u.Source.Body
-	if mode&lua.Resumable != 0 {
-		body, _ = u.Source.Resumable()
+	var run eval
+	if mode&lua.Resumable == 0 {
+		run = c.body(u.Source.Body).eval
+	} else {
+		body, pauses := u.Source.Resumable()
+		run = resumable(c.body(body), len(pauses), mode)
 	}
-	run := c.body(body).eval
 	return &lua.Code{Run: run, Slots: c.size}
 }
 

@@ -62,8 +62,6 @@ func (c *compiler) operation(e *syntax.Expr) operand {
 		var b block
 		c.vars[e.Var] = c.hold(&b, c.expression(e.X), e.Var)
 		return b.finish(c.expression(e.Y))
-	case syntax.Reaches:
-		return computed(func(m *lua.Machine) lua.Value { return bt.Bool(m.Resuming <= int(e.Cost)) })
 	case syntax.Length, syntax.Negate, syntax.Reference, syntax.Pack, syntax.Spread:
 		return c.unary(e)
 	default:
@@ -180,7 +178,7 @@ func (c *compiler) closure(e *syntax.Expr) operand {
 	return computed(func(m *lua.Machine) lua.Value {
 		fn := m.NewClosure(site, unit)
 		for i, capture := range captures {
-			fn.Captured[i] = m.Keep(capture(m))
+			m.Capture(fn, i, capture(m))
 		}
 		return fn.Value()
 	})

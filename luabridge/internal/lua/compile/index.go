@@ -21,15 +21,7 @@ func (c *compiler) index(e *syntax.Expr) operand {
 	if f := newField(site, object, key, e.Access); f != nil {
 		return fieldOf(object, f)
 	}
-	return computed(func(m *lua.Machine) lua.Value {
-		o, k := evalObject(m), evalKey(m)
-		if t, ok := lua.AsTable(o); ok {
-			if i, whole := lua.Integer(k); whole && uint(i-1) < uint(t.Len()) && !t.Items()[i-1].IsNil() {
-				return t.Items()[i-1]
-			}
-		}
-		return m.Index(site, o, k, e.Access)
-	})
+	return computed(byLeft[[syntax.Index]byte](&pair{object.source, key.numeric(), evalObject, evalKey, site, e.Access}))
 }
 
 // lookUp compiles a constant key of a frozen table, or of an argument that says what its members are.
@@ -119,6 +111,13 @@ func (c *compiler) store(target, source *syntax.Expr) operand {
 	case f != nil:
 		return computed(func(m *lua.Machine) lua.Value {
 			f.Set(m, evalObject(m), value(m))
+			return lua.Proceed.Value()
+		})
+	}
+	if keySlot := key.slot; object.mode == fromLocal && key.mode == fromLocal {
+		return computed(func(m *lua.Machine) lua.Value {
+			v := value(m)
+			m.SetItem(site, *m.Slot(slot), *m.Slot(keySlot), v)
 			return lua.Proceed.Value()
 		})
 	}

@@ -25,58 +25,53 @@ func left(v lua.Value) lua.Value {
 	return v
 }
 
-func goesOn(more bool) lua.Value {
-	if more {
-		return lua.Proceed.Value()
-	}
-	return lua.Break.Value()
+// repeat compiles a loop's body, and gives it entries that go on with the loop's next turn.
+func (c *compiler) repeat(l *loop, stmts []*syntax.Stmt, start, again eval) operand {
+	body := c.scope(stmts, proceed)
+	l.body = body.eval
+	return operand{eval: start, jumps: body.jumps, entries: then(body.entries, func(m *lua.Machine, v lua.Value) lua.Value {
+		if !lua.Proceed.Is(v) {
+			return left(v)
+		}
+		return again(m)
+	})}
 }
 
-// looping compiles the statements that loops are made of, one by one.
+// looping compiles a while or a repeat.
 //
 //go:noinline
 func (c *compiler) looping(s *syntax.Stmt) operand {
 	l := &loop{site: c.site(s.Source), cost: s.Cost}
-	if s.Kind == syntax.Loop {
-		body := c.scope(s.Body, proceed)
-		l.body = body.eval
-		return operand{jumps: body.jumps, eval: func(m *lua.Machine) lua.Value {
-			for {
-				m.Pay(l.site, l.cost)
-				if v := l.body(m); !lua.Proceed.Is(v) {
-					return left(v)
-				}
+	run := func(m *lua.Machine) lua.Value {
+		for {
+			m.Pay(l.site, l.cost)
+			if v := l.body(m); !lua.Proceed.Is(v) {
+				return left(v)
 			}
-		}}
+		}
 	}
-	l.at, l.variables = c.vars[s.Vars[0]].slot, len(s.Vars)-4
-	switch s.Kind {
-	case syntax.Bounds:
-		return computed(func(m *lua.Machine) lua.Value {
-			m.Bounds(l.site, l.at)
-			return lua.Proceed.Value()
-		})
-	case syntax.Count:
-		return jumping(computed(func(m *lua.Machine) lua.Value { return goesOn(m.Count(l.at)) }))
-	default:
-		return jumping(computed(func(m *lua.Machine) lua.Value { return goesOn(m.Next(l.site, l.at, l.variables)) }))
-	}
+	return c.repeat(l, s.Body, run, run)
 }
 
-// forLoop compiles a whole for, if that is what the block is and it cannot pause.
-func (c *compiler) forLoop(stmts []*syntax.Stmt) (operand, bool) {
-	if len(stmts) < 3 || stmts[0].Kind != syntax.Local || !stmts[0].Vars[0].Stepped || c.outermost(lua.Resumable) {
-		return operand{}, false
-	}
+// forLoop compiles the statements that a for comes to.
+//
+//go:noinline
+func (c *compiler) forLoop(stmts []*syntax.Stmt) operand {
 	start, s, free := stmts[0], stmts[len(stmts)-1], c.free
 	step := s.Body[0]
 	l := &loop{site: c.site(s.Source), cost: s.Cost, at: c.free, variables: len(step.Vars) - 4}
-	var run eval
+	run, again := eval(nil), l.iterate
 	if step.Kind == syntax.Count {
-		run = l.counting(c.list(nil, start.List))
+		bounds := c.list(nil, start.List)
+		again, run = l.count, func(m *lua.Machine) lua.Value {
+			bounds.fill(m)
+			m.Bounds(l.site, l.at)
+			return l.count(m)
+		}
 	} else if run = c.traversal(l, start.List); run == nil {
 		var b block
 		c.declare(&b, start)
+		b.store(c.take(1), known(lua.Value{}))
 		run = b.finish(computed(l.iterate)).eval
 	}
 	c.free = free
@@ -84,28 +79,23 @@ func (c *compiler) forLoop(stmts []*syntax.Stmt) (operand, bool) {
 		c.vars[v] = local(c.take(1), v)
 	}
 	c.take(1) // a traversal stores a value even if the loop names only the key
-	body := c.scope(s.Body[1:], proceed)
-	l.body, c.free = body.eval, free
-	return operand{eval: run, jumps: body.jumps}, true
+	result := c.repeat(l, s.Body[1:], run, again)
+	c.free = free
+	return result
 }
 
-//go:noinline
-func (l *loop) counting(bounds *operands) eval {
-	return func(m *lua.Machine) lua.Value {
-		bounds.fill(m)
-		m.Bounds(l.site, l.at)
-		counter, _ := m.Slot(l.at).Number()
-		limit, _ := m.Slot(l.at + 1).Number()
-		step, _ := m.Slot(l.at + 2).Number()
-		for {
-			m.Pay(l.site, l.cost)
-			if counter += step; !lua.Within(counter, limit, step) {
-				return lua.Proceed.Value()
-			}
-			*m.Slot(l.at + 3) = bt.Number(counter)
-			if v := l.body(m); !lua.Proceed.Is(v) {
-				return left(v)
-			}
+func (l *loop) count(m *lua.Machine) lua.Value {
+	counter, _ := m.Slot(l.at).Number()
+	limit, _ := m.Slot(l.at + 1).Number()
+	step, _ := m.Slot(l.at + 2).Number()
+	for {
+		m.Pay(l.site, l.cost)
+		if counter += step; !lua.Within(counter, limit, step) {
+			return lua.Proceed.Value()
+		}
+		*m.Slot(l.at), *m.Slot(l.at + 3) = bt.Number(counter), bt.Number(counter)
+		if v := l.body(m); !lua.Proceed.Is(v) {
+			return left(v)
 		}
 	}
 }
@@ -136,12 +126,13 @@ func (c *compiler) traversal(l *loop, exprs []*syntax.Expr) eval {
 		}
 		*m.Slot(l.at) = callee
 		m.Adjust(l.at, 3, m.Invoke(site, l.at, m.Push(site, l.at+1, v), 0))
+		*m.Slot(l.at + 3) = lua.Value{}
 		return l.iterate(m)
 	}
 }
 
 func (l *loop) iterate(m *lua.Machine) lua.Value {
-	for *m.Slot(l.at + 3) = (lua.Value{}); ; {
+	for {
 		if m.Pay(l.site, l.cost); !m.Next(l.site, l.at, l.variables) {
 			return lua.Proceed.Value()
 		}
@@ -169,7 +160,7 @@ func (l *loop) overEntries(m *lua.Machine, t *lua.Table) lua.Value {
 	var key, value lua.Value
 	for position := 0; ; {
 		m.Pay(l.site, l.cost)
-		if key, value, position = m.Step(l.site, t, t.Resume(key, position)); position == 0 {
+		if key, value, position = m.Step(l.site, t, position); position == 0 {
 			return lua.Proceed.Value()
 		}
 		*m.Slot(l.at + 4), *m.Slot(l.at + 5) = key, value

@@ -19,6 +19,7 @@ type operand struct {
 	// changes marks a variable that is assigned, open a call that may give [lua.Several], and jumps a statement that may
 	// give other than [lua.Proceed].
 	changes, open, jumps bool
+	entries              []entry
 }
 
 // source says how to get an operand without calling its closure.
@@ -109,6 +110,7 @@ type step struct {
 	slot int
 	// proceeds says that its value is always that signal.
 	jumps, proceeds bool
+	entries         []entry
 }
 
 // block collects the steps that lead up to a result, and what is paid after them.
@@ -136,12 +138,18 @@ func (c *compiler) spare() int {
 
 func (c *compiler) run(b *block, statement operand) {
 	if !statement.known() || !lua.Proceed.Is(statement.value) {
-		b.steps = append(b.steps, step{statement.eval, c.spare(), statement.jumps, !statement.jumps})
+		b.steps = append(b.steps, step{statement.eval, c.spare(), statement.jumps, !statement.jumps, statement.entries})
 	}
 }
 
 // finish returns the steps followed by the result.
 func (b *block) finish(result operand) operand {
+	out := b.sequence(result)
+	out.entries = b.entries(result)
+	return out
+}
+
+func (b block) sequence(result operand) operand {
 	jumps := slices.ContainsFunc(b.steps, func(s step) bool { return s.jumps })
 	if n := len(b.steps) - 1; n >= 0 && b.site == nil && lua.Proceed.Is(result.value) && (b.steps[n].jumps || b.steps[n].proceeds) {
 		result, b.steps = computed(b.steps[n].eval), b.steps[:n]
@@ -151,9 +159,9 @@ func (b *block) finish(result operand) operand {
 	case len(b.steps) == 0 && b.site == nil && !jumps:
 		return result
 	case b.site != nil:
-		out.eval = sequence[[1]byte](*b, result)
+		out.eval = sequence[[1]byte](b, result)
 	case len(b.steps) > 0:
-		out.eval = sequence[[0]byte](*b, result)
+		out.eval = sequence[[0]byte](b, result)
 	}
 	return out
 }
@@ -226,7 +234,7 @@ func steps[Pays, Count, Known any](b *block, result operand) eval {
 func choose(condition, yes, no operand) operand {
 	test, onYes, onNo := condition.eval, yes.eval, no.eval
 	ifYes, ifNo := yes.value, no.value
-	result := operand{open: yes.open || no.open, jumps: yes.jumps || no.jumps}
+	result := operand{open: yes.open || no.open, jumps: yes.jumps || no.jumps, entries: slices.Concat(yes.entries, no.entries)}
 	switch {
 	case yes.known() && no.known():
 		result.eval = func(m *lua.Machine) lua.Value {

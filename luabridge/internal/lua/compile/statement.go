@@ -29,14 +29,18 @@ func (c *compiler) rest(stmts []*syntax.Stmt, end func() operand) operand {
 			return b.finish(jumping(c.call(s.X, callOptions{open: c.open, tail: true})))
 		case syntax.Break:
 			return b.finish(jumping(known(lua.Break.Value())))
+		case syntax.Local:
+			if s.Vars[0].Stepped {
+				c.run(&b, c.forLoop(stmts[i:]))
+				return b.finish(end())
+			}
+			c.declare(&b, s)
 		case syntax.Charge:
 			b.site, b.cost = c.site(s.Source), s.Cost
 			return b.finish(after())
 		case syntax.If:
 			// What follows an `if` of which one arm never falls through is a part of the other, and needs no signal.
 			switch {
-			case s.IsGuard():
-				c.run(&b, c.guard(s))
 			case ends(s.Body):
 				return b.finish(c.branch(s, proceed, after))
 			case ends(s.Else):
@@ -77,34 +81,16 @@ func (c *compiler) choice(test *syntax.Expr, yes, no func() operand) operand {
 	return no()
 }
 
-//go:noinline
-func (c *compiler) guard(s *syntax.Stmt) operand {
-	inner := c.rest(s.Body, proceed)
-	body, reach := inner.eval, int(s.X.Cost)
-	return operand{jumps: inner.jumps, eval: func(m *lua.Machine) lua.Value {
-		if m.Resuming > reach {
-			return lua.Proceed.Value()
-		}
-		return body(m)
-	}}
-}
-
 func (c *compiler) statement(b *block, s *syntax.Stmt) {
 	switch s.Kind {
-	case syntax.Local:
-		c.declare(b, s)
 	case syntax.Assign:
 		c.assign(b, s.X, s.Y)
 	case syntax.Do:
 		c.do(b, c.call(s.X, callOptions{unused: true}))
 	case syntax.Block:
-		if loop, ok := c.forLoop(s.Body); ok {
-			c.run(b, loop)
-		} else {
-			c.run(b, c.scope(s.Body, proceed))
-		}
+		c.run(b, c.scope(s.Body, proceed))
 	case syntax.Pause:
-		c.run(b, c.pause(s))
+		c.pause(b, s)
 	default:
 		c.run(b, c.looping(s))
 	}
@@ -202,35 +188,4 @@ func (c *compiler) values(exprs []*syntax.Expr) (count int, value func(i int) op
 		}
 		return extra[i-len(exprs)]
 	}
-}
-
-//go:noinline
-func (c *compiler) pause(s *syntax.Stmt) operand {
-	p := &lua.Pause{Site: c.site(s.X.Source), Stmt: s, At: c.free}
-	p.Site.Pausable = true
-	for _, v := range s.Vars {
-		p.Slots = append(p.Slots, c.vars[v].slot)
-	}
-	call := c.call(s.X, callOptions{open: true, tail: s.IsTail, unused: s.Y == nil, pause: p.Site}).eval
-	if c.take(1); s.Y != nil {
-		c.vars[s.Y.Var] = local(p.At, s.Y.Var)
-	} else {
-		c.free--
-	}
-	return jumping(computed(func(m *lua.Machine) lua.Value {
-		var v lua.Value
-		if m.Resuming != 0 {
-			v = m.Rejoin(p)
-		} else {
-			v = call(m)
-		}
-		if lua.IsSignal(v) {
-			var returns bool
-			if v, returns = m.Settle(p, v); returns {
-				return v
-			}
-		}
-		*m.Slot(p.At) = v
-		return lua.Proceed.Value()
-	}))
 }

@@ -128,7 +128,9 @@ func stringMatch(c lua.Call) lua.Value {
 func stringGmatch(c lua.Call) lua.Value {
 	c.Charge(2 * lua.CostTable)
 	c.Allocate(80)
-	return (&lua.Function{Unit: nextMatch, Captured: []lua.Value{bt.String(c.String(1)), bt.String(c.String(2)), lua.Int(0)}}).Value()
+	fn := c.NewFunction(nextMatch, 3)
+	fn.Captured[0], fn.Captured[1], fn.Captured[2] = bt.String(c.String(1)), bt.String(c.String(2)), lua.Int(0)
+	return fn.Value()
 }
 
 // nextMatch is the unit of gmatch's iterators. Each holds its subject, its pattern and where it has got to.

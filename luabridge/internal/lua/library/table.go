@@ -90,9 +90,8 @@ func tableSort(c lua.Call) lua.Value {
 	var room [48]lua.Value
 	items := append(slices.Grow(room[:0], t.Len()*3/2), t.Items()...)
 	s.sort(items, items[len(items):cap(items)])
-	c.Writable()
 	for i, v := range items {
-		t.Put(lua.Int(i+1), v)
+		c.RawSet(t, lua.Int(i+1), v, c.Subject)
 	}
 	return c.Return()
 }

@@ -9,8 +9,7 @@ import (
 // Resumable returns the function's body in a form that can pause at any call, and its [Pause] statements in order.
 // It does and costs the same as the plain body.
 //
-// Each call becomes a statement of its own, and what was evaluated before it in its expression a variable. To resume,
-// the body is run again from its start, with a [Reaches] in front of everything that must be skipped on the way.
+// Each call becomes a statement of its own, and what was evaluated before it in its expression a variable.
 func (f *Func) Resumable() (body, pauses []*Stmt) {
 	f.resumable.Do(func() {
 		w := &rewriter{fn: f}
@@ -22,7 +21,7 @@ func (f *Func) Resumable() (body, pauses []*Stmt) {
 			w.emit(declare(f.Source, w.varargs, all))
 		}
 		w.stmts(body)
-		f.rewritten, f.pauses = guarded(w.out), w.pauses
+		f.rewritten, f.pauses = w.out, w.pauses
 	})
 	return f.rewritten, f.pauses
 }
@@ -56,7 +55,7 @@ func (w *rewriter) nested(rewrite func()) []*Stmt {
 	outer, live := w.out, len(w.live)
 	w.out = nil
 	rewrite()
-	inner := guarded(w.out)
+	inner := w.out
 	w.out, w.live = outer, w.live[:live]
 	return inner
 }
@@ -75,9 +74,6 @@ func (w *rewriter) stmts(stmts []*Stmt) {
 			s = Stmt{Kind: Return, List: []*Expr{w.pause(s.X, true, true)}, Source: s.Source}
 		case Assign:
 			w.assign(&s)
-		case Loop:
-			charge := &Stmt{Kind: Charge, Cost: s.Cost, Source: s.Source}
-			s.Cost, s.Body = 0, append([]*Stmt{charge}, s.Body...)
 		default:
 			s.X, s.List = w.expr(s.X), w.exprs(s.List)
 		}
@@ -221,43 +217,3 @@ func (w *rewriter) pause(plain *Expr, wanted, tail bool) *Expr {
 	}
 	return s.Y
 }
-
-// lastPause returns the number of the last pause in stmts, or 0.
-func lastPause(stmts ...*Stmt) int {
-	for _, s := range slices.Backward(stmts) {
-		if s.Kind == Pause {
-			return s.Cost
-		}
-		if n := max(lastPause(s.Else...), lastPause(s.Body...)); n > 0 {
-			return n
-		}
-	}
-	return 0
-}
-
-// guarded makes a block skip to its pause when it resumes. The guards are not scopes: [Stmt.IsGuard] tells them apart.
-func guarded(stmts []*Stmt) (out []*Stmt) {
-	reaches := func(n int, at ast.PositionHolder) *Expr { return &Expr{Op: Reaches, Cost: int32(n), Source: at} }
-	last, start := lastPause(stmts...), 0
-	for i, s := range stmts {
-		n := lastPause(s)
-		if n == 0 {
-			continue
-		}
-		if start < i {
-			out = append(out, &Stmt{Kind: If, X: reaches(0, s.Source), Body: stmts[start:i], Source: s.Source})
-		}
-		if s.Kind == If { // while resuming, the number of the pause picks the arm
-			running, first := reaches(0, s.Source), reaches(lastPause(s.Body...), s.Source)
-			s.X = &Expr{Op: And, X: first, Y: &Expr{Op: Or, X: &Expr{Op: Not, X: running, Source: s.Source}, Y: s.X, Source: s.Source}, Source: s.Source}
-		}
-		if start = i + 1; n < last {
-			s = &Stmt{Kind: If, X: reaches(n, s.Source), Body: []*Stmt{s}, Source: s.Source}
-		}
-		out = append(out, s)
-	}
-	return append(out, stmts[start:]...)
-}
-
-// IsGuard reports whether s is an If that only skips its body while resuming. What that declares stays in scope.
-func (s *Stmt) IsGuard() bool { return s.Kind == If && s.X.Op == Reaches }

@@ -119,7 +119,6 @@ const (
 	Reference // X if it is a table or a handle, and otherwise nil
 	Pack      // all the values of X as one
 	Spread    // the values that were packed in X; Open
-	Reaches   // whether the function is running, or is resuming at a pause numbered Cost or less
 )
 
 // Access says what is done with the result of an indexing, which for a part of a Go value decides whether it is copied.

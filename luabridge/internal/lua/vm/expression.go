@@ -48,8 +48,6 @@ func (b *builder) operation(e *syntax.Expr) func(*lua.Machine) lua.Value {
 		return func(m *lua.Machine) lua.Value { return m.Global(site, m.Running().Env, e.Value) }
 	case syntax.Varargs:
 		return func(m *lua.Machine) lua.Value { return m.Varargs(site) }
-	case syntax.Reaches:
-		return func(m *lua.Machine) lua.Value { return bt.Bool(m.Resuming <= int(e.Cost)) }
 	case syntax.Call:
 		return b.invocation(e, site, 0, false, true)
 	case syntax.Closure:
@@ -109,7 +107,7 @@ func (b *builder) closure(site *lua.Site, source *syntax.Func) func(*lua.Machine
 	return func(m *lua.Machine) lua.Value {
 		fn := m.NewClosure(site, m.Running().Inner(source))
 		for i, capture := range captures {
-			fn.Captured[i] = m.Keep(capture(m))
+			m.Capture(fn, i, capture(m))
 		}
 		if m.Witness != nil {
 			m.Witness.Made(fn.Value())

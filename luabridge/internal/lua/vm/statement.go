@@ -1,6 +1,8 @@
 package vm
 
 import (
+	"slices"
+
 	gopher "github.com/yuin/gopher-lua"
 	"github.com/yuin/gopher-lua/ast"
 
@@ -149,10 +151,53 @@ func (b *builder) block(stmts []*syntax.Stmt) {
 	b.free = free
 }
 
+// stmts puts a test before all that a function which is resuming must skip on the way to its pause.
 func (b *builder) stmts(stmts []*syntax.Stmt) {
-	for _, s := range stmts {
+	last, start := lastPause(stmts...), 0
+	for i := 0; last > 0 && i < len(stmts); i++ {
+		n := lastPause(stmts[i])
+		if n == 0 {
+			continue
+		}
+		if start < i {
+			b.branch(b.reaches(0), func() { b.stmts(stmts[start:i]) }, nil)
+		}
+		b.branch(b.reaches(n), func() { b.stmt(stmts[i]) }, nil)
+		start = i + 1
+	}
+	for _, s := range stmts[start:] {
 		b.stmt(s)
 	}
+}
+
+// reaches tests whether the function is running, or is resuming at a pause numbered n or less.
+func (b *builder) reaches(n int) ast.Expr {
+	return b.test(func(m *lua.Machine) bool { return m.Resuming <= n })
+}
+
+// lastPause returns the number of the last pause in stmts, or 0.
+func lastPause(stmts ...*syntax.Stmt) int {
+	for _, s := range slices.Backward(stmts) {
+		if s.Kind == syntax.Pause {
+			return s.Cost
+		}
+		if n := max(lastPause(s.Else...), lastPause(s.Body...)); n > 0 {
+			return n
+		}
+	}
+	return 0
+}
+
+// condition evaluates that of an if. While resuming, the number of the pause picks the arm.
+func (b *builder) condition(s *syntax.Stmt) ast.Expr {
+	slot, inBody := b.free, lastPause(s.Body...)
+	if lastPause(s) == 0 {
+		return b.truthy(b.expr(s.X))
+	}
+	b.branch(b.reaches(0), func() { b.expr(s.X) }, func() {
+		b.set(slot, func(m *lua.Machine) lua.Value { return bt.Bool(m.Resuming <= inBody) })
+	})
+	return b.truthy(slot)
 }
 
 func (b *builder) stmt(s *syntax.Stmt) {
@@ -165,11 +210,8 @@ func (b *builder) stmt(s *syntax.Stmt) {
 		b.pause(s)
 		return
 	case syntax.If:
-		condition := b.truthy(b.expr(s.X))
-		if b.free = free; s.IsGuard() {
-			b.branch(condition, func() { b.stmts(s.Body) }, nil)
-			return
-		}
+		condition := b.condition(s)
+		b.free = free
 		b.branch(condition, func() { b.block(s.Body) }, func() { b.block(s.Else) })
 	case syntax.Assign:
 		b.assign(s.X, s.Y)
@@ -181,7 +223,11 @@ func (b *builder) stmt(s *syntax.Stmt) {
 	case syntax.Loop: // it begins with a step, as gopher-lua misdirects a backward jump that lands on another jump
 		b.flush()
 		body := b.nested(func() {
-			b.do(func(m *lua.Machine) { m.Pay(site, s.Cost) })
+			b.do(func(m *lua.Machine) {
+				if m.Resuming == 0 {
+					m.Pay(site, s.Cost)
+				}
+			})
 			b.block(s.Body)
 		})
 		b.out = append(b.out, &ast.WhileStmt{Condition: &ast.TrueExpr{}, Stmts: body})
