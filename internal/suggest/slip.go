@@ -36,18 +36,18 @@ func Slip(typed, meant string) bool {
 	for len(a) > 0 && len(b) > 0 && a[len(a)-1] == b[len(b)-1] {
 		a, b = a[:len(a)-1], b[:len(b)-1]
 	}
-	if len(a) > 2 || len(b) > 2 {
+	differing := string(a) + string(b)
+	if len(a) > 2 || len(b) > 2 || strings.ContainsFunc(differing, unicode.IsDigit) {
 		return false
 	}
 	typed, meant = humps.ReplaceAllString(typed, "${1}_$2"), humps.ReplaceAllString(meant, "${1}_$2")
-	differing := string(a) + string(b)
 	swapped := len(a) == 2 && len(b) == 2 && a[0] == b[1] && a[1] == b[0]
 	switch {
 	case differing == "":
 		return true
 	case strings.Count(typed, "_") != strings.Count(meant, "_"):
 		return false
-	case strings.ContainsFunc(differing, unicode.IsDigit) || strings.Trim(differing, "xyz") == "" && len(a) == len(b):
+	case strings.Trim(differing, "xyz") == "" && len(a) == len(b):
 		return false
 	case len(a) == 1 && len(b) == 1:
 		return start > 0 && wordLength(meant, start) >= 4

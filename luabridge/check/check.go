@@ -109,7 +109,10 @@ func (c *checker) read() {
 	}
 	compiled := c.loadScenarios()
 	for _, name := range names {
-		file, err := script.Read(c.fsys, name, compiled)
+		file, err := compiled[name], error(nil)
+		if file == nil || file.Chunk == nil {
+			file, err = script.Read(c.fsys, name, nil)
+		}
 		if !script.IsVendored(name) { // one that is required is read again by the load, which reports it
 			c.fail(err)
 		}

@@ -57,7 +57,7 @@ func (f *file) declare(s *Suite) error {
 		f.stories = append(f.stories, f.readStory(c, st.Seed))
 		return c.Return()
 	}).Value()}
-	_, failure := st.newMachine(st.Seed).Try(lua.Load(source.Chunk, f.scope).Value())
+	_, failure := st.seeded(st.Seed).Try(lua.Load(source.Chunk, f.scope).Value())
 	declaring = false
 	problems := bt.DiagnosticsOf(st.check())
 	if failure != nil {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/luabridge/internal/definitions"
-	"github.com/btlua/btlua/luabridge/internal/leaf"
 	"github.com/btlua/btlua/luabridge/internal/lua"
 	"github.com/btlua/btlua/luabridge/internal/script"
 )
@@ -26,7 +25,6 @@ type sim struct {
 	ctx      context.Context
 	suite    *Suite
 	scenario *Scenario
-	machine  *leaf.Worker
 	class    *class[*sim]
 	npcClass *class[*npc]
 	// libraries holds the leaves and trees of the file, and then the scenario's own. New ones go to the last.
@@ -56,7 +54,8 @@ func newSim(ctx context.Context, suite *Suite, scenario *Scenario) *sim {
 		unnamed: map[*bt.Node]string{}, byAgent: map[*bt.Agent]*npc{}, spawned: map[string]int{},
 	}
 	s.Clear()
-	s.machine, s.libraries = s.newMachine(s.seed), []*bt.Library{f.library, s.extend(f.library)}
+	s.seeded(s.seed)
+	s.libraries = []*bt.Library{f.library, s.extend(f.library)}
 	s.heap = &heap{Heap: s.Crowd.Heap, names: map[any]string{}, values: map[string]bt.Value{}}
 	s.Crowd.Seed, s.Crowd.Heap, s.Crowd.OnError = s.seed, s.heap, s.noteError
 	if s.golden != "" {

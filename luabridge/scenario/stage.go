@@ -38,6 +38,10 @@ type stage struct {
 	// A node belongs to the one whose constructor made it.
 	programs []*script.Program
 	taskStub lua.Value
+	// machine runs the scenario files' own code.
+	machine *leaf.Worker
+	// compiled lists the functions that have been compiled since the globals last changed.
+	compiled []*lua.Unit
 }
 
 func (s *Suite) newStage(names []string) (*stage, error) {
@@ -50,7 +54,7 @@ func (s *Suite) newStage(names []string) (*stage, error) {
 		problems = nil
 	}
 	st := &stage{declared: declared}
-	config.Known = s.known
+	config.Known, config.Compiled = s.known, func(u *lua.Unit) { st.compiled = append(st.compiled, u) }
 	// One worker has the rules and the results of several, and lets leaves share a scenario's tables.
 	config.Workers = min(config.Workers, 1)
 	config.Print, config.Globals["assert"] = s.print, bt.Object(s.newAssert())
@@ -77,6 +81,7 @@ func (s *Suite) newStage(names []string) (*stage, error) {
 	if err := append(problems, bt.DiagnosticsOf(st.Start())...).Err(); err != nil {
 		return nil, err
 	}
+	st.machine = leaf.NewWorker(st.Runner.Settings)
 	maps.Copy(s.known, st.program().Files)
 	return st, st.loadTaskStub()
 }
@@ -84,7 +89,7 @@ func (s *Suite) newStage(names []string) (*stage, error) {
 func (st *stage) loadTaskStub() error {
 	chunk, err := syntax.Parse("(scenario)", []byte(taskStub))
 	if err == nil {
-		st.taskStub = st.newMachine(0).Call(lua.Load(chunk, st.program().Env).Value())
+		st.taskStub = st.seeded(0).Call(lua.Load(chunk, st.program().Env).Value())
 	}
 	return err
 }
@@ -99,11 +104,11 @@ func leavesByName(library *bt.Library) map[string][]*bt.Leaf {
 
 func (st *stage) program() *script.Program { return st.Current().Program }
 
-// newMachine returns a machine for a scenario file's own code.
-func (st *stage) newMachine(seed uint64) *leaf.Worker {
-	m := leaf.NewWorker(st.Runner.Settings)
-	m.Seed, m.Fuel, m.Budget = seed, allowance, allowance
-	return m
+// seeded readies the machine for a file or a scenario.
+func (st *stage) seeded(seed uint64) *leaf.Worker {
+	st.machine.Reseed(seed)
+	st.machine.Fuel, st.machine.Budget = allowance, allowance
+	return st.machine
 }
 
 // extend makes new leaves and trees go to an extension of base, which it returns.

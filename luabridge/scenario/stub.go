@@ -65,6 +65,12 @@ func (s *sim) setGlobals(values map[string]lua.Value) {
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		s.program().Env.Put(bt.String(name), values[name])
 	}
+	if len(values) > 0 {
+		for _, unit := range s.compiled {
+			unit.Forget()
+		}
+		s.compiled = nil
+	}
 }
 
 func (s *sim) refuseInTick(a args) {

@@ -49,7 +49,6 @@ func (rt *Runtime) Recompile() error {
 		return bt.ErrInTick
 	}
 	base := rt.Current()
-	base.constants.Forget()
 	next := &staged{Version: base.uncompiled()}
 	for name, old := range base.Trees {
 		revision, err := base.Program.Library.Revise(old, old.Definition())

@@ -46,6 +46,8 @@ type Config struct {
 	Substitute func(name string, leaf *bt.Leaf) *bt.Leaf
 	// Loaded, if set, is given each version's scripts before their trees are compiled, and may add to them.
 	Loaded func(*script.Program)
+	// Compiled is that of the machines.
+	Compiled func(*lua.Unit)
 	// Known holds files that need not be compiled again if they are unchanged.
 	Known map[string]*script.File
 }
@@ -104,7 +106,7 @@ func New(fsys fs.FS, config Config) (*Runtime, error) {
 	}
 	rt.errors.logger = rt.Logger
 	rt.newCrowd()
-	settings := leaf.Settings{Types: types, Print: rt.Print, Budget: rt.Budget, Interpret: rt.Interpret}
+	settings := leaf.Settings{Types: types, Print: rt.Print, Budget: rt.Budget, Interpret: rt.Interpret, Compiled: rt.Compiled}
 	rt.Runner = leaf.NewRunner(settings, rt.Crowd.Workers(), &leaf.Memory{PerAgent: rt.AgentMemory, Total: rt.TotalMemory})
 	rt.Runner.Lost = rt.lost
 	return rt, nil

@@ -22,6 +22,8 @@ type Settings struct {
 	Budget int64
 	// Interpret keeps every function on the VM.
 	Interpret bool
+	// Compiled, if set, is told of each function as it is compiled, and so takes the globals as constant.
+	Compiled func(*lua.Unit)
 }
 
 // Worker is a machine, and the tick that it is in. Each of a crowd's workers has one, and loading has its own.
@@ -57,9 +59,20 @@ func NewWorker(settings Settings) *Worker {
 	backends := lua.Backends{Interpret: vm.Code, Compile: compile.Code, Strings: library.Strings}
 	if settings.Interpret {
 		backends.Compile = nil
+	} else if settings.Compiled != nil {
+		backends.Compile = func(u *lua.Unit, mode lua.Mode) *lua.Code {
+			settings.Compiled(u)
+			return compile.Code(u, mode)
+		}
 	}
 	w.Init(w, backends)
 	return w
+}
+
+// Reseed makes a machine for code outside ticks as good as a new one with that seed.
+func (w *Worker) Reseed(seed uint64) {
+	w.forget()
+	w.Seed, w.counter, w.Allocated = seed, 0, 0
 }
 
 // Of returns the worker that a machine belongs to.
