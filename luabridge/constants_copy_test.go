@@ -75,7 +75,7 @@ func TestACopyIsTheAgentsOwnOnceChanged(t *testing.T) {
 		g.spawn(nil)
 		g.play(1)
 		g.edit(nil)
-		changer.Blackboard().Set("change", true)
+		require.NoError(m, changer.Blackboard().Set("change", true))
 		require.Equal(m, ownTable+", "+sameAsConstant, g.play(1))
 	})
 }

@@ -13,8 +13,10 @@ import (
 // routes are ways to link N waypoints. Each returns the first, and the function that gives the next.
 var routes = map[string]string{
 	"chain": `local at for x = N, 1, -1 do at = { x = x, next = at } end return { first = at, after = function(w) return w.next end }`,
-	"list": `local all = {} for x = 1, N do all[x] = { x = x, prev = all[x - 1] } if x > 1 then all[x - 1].next = all[x] end end
+	"list": `local all = {} for x = 1, N do all[#all + 1] = { x = x, prev = all[x - 1] } if x > 1 then all[x - 1].next = all[x] end end
 		return { all = all, first = all[1], after = function(w) return w.next end }`,
+	"keyed": `local all = {} for x = N, 1, -1 do all["w" .. x] = { x = x, next = all["w" .. x + 1] } end
+		return { all = all, first = all.w1, after = function(w) return w.next end }`,
 	"twins": `local at for _ = 1, N do at = { next = at } end return { first = at, after = function(w) return w.next end }`,
 	"graph": `local at = { x = N, exits = {} } for x = N - 1, 1, -1 do local w = { x = x, exits = { at } } at.exits[2] = w at = w end
 		return { first = at, after = function(w) return w.exits[1] end }`,
@@ -52,6 +54,7 @@ func TestASaveGrowsLinearlyWithAChainOfConstants(t *testing.T) {
 				sizes = append(sizes, len(save))
 			}
 			require.Less(t, sizes[1], 12*sizes[0])
+			require.Less(t, sizes[1], 2000*400)
 		})
 	}
 }

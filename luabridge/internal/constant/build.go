@@ -38,6 +38,7 @@ func Build(roots []Root, sources map[string][]byte, notes *Notes) *Index {
 			b.link(step{holder: file, label: variableLabel + v.Name}, b.ids[known.value], known.rank)
 		}
 	}
+	b.findIndexes()
 	b.findChains()
 	b.name()
 	b.sumUp()
@@ -206,6 +207,33 @@ func (b *builder) linkFunction(id int, fn *lua.Function) {
 		b.enlist(step{holder: id, label: closedLabel}, to, alias)
 		if file := b.file(fn.Source.Chunk.Name); file != 0 {
 			b.enlist(step{holder: file, label: localsLabel + v.Name}, to, alias)
+		}
+	}
+}
+
+// findIndexes leaves the rank indexed only to the keys of a table that has one for each item of a list. Other computed
+// keys, such as those of a table of loot, say nothing of what an item is.
+func (b *builder) findIndexes() {
+	homes := make([]*list, len(b.entries))
+	for _, links := range b.links {
+		for _, l := range links {
+			if l.rank == listed && homes[l.to] == nil {
+				homes[l.to] = b.lists[l.step]
+			}
+		}
+	}
+	for _, links := range b.links {
+		keys, items := map[*list]int{}, map[int]bool{}
+		for _, l := range links {
+			if l.rank == indexed && !items[l.to] {
+				items[l.to] = true
+				keys[homes[l.to]]++
+			}
+		}
+		for i, l := range links {
+			if home := homes[l.to]; l.rank == indexed && (home == nil || keys[home] != len(home.members)) {
+				links[i].rank = alias
+			}
 		}
 	}
 }

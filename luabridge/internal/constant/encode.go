@@ -59,6 +59,7 @@ func (w *encoder) entry(e entry) {
 	}
 	w.Uint32(e.print)
 	w.Flag(e.distinct)
+	w.Flag(e.crowded)
 	if w.Flag(e.head != nil); e.head != nil {
 		w.Text(e.head.label)
 		w.place(e.head.place)
@@ -162,7 +163,7 @@ func (r *decoder) entry(id int) entry {
 		e.traits = &traits{r.sums(), r.sums(), r.Number()}
 		return e
 	}
-	if e.print, e.distinct = r.Uint32(), r.Flag(); r.Flag() {
+	if e.print, e.distinct, e.crowded = r.Uint32(), r.Flag(), r.Flag(); r.Flag() {
 		e.head = &name{step: step{label: r.Text()}, place: r.place()}
 	}
 	return e

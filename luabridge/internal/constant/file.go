@@ -4,11 +4,13 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/btlua/btlua/luabridge/internal/lua"
 )
 
 // traits tell a file from all the others of its version, so that it is found again under another path.
 type traits struct {
-	// sure holds the sums of its text, of its folder's name with its own, and of its name, if only it has them.
+	// sure holds the sums of its text, of its folder's name with its own, of its name and of its value, if only it has them.
 	sure []uint32
 	// parts holds the sums of some of the keys, variables and leaves that only it has.
 	parts []uint32
@@ -26,12 +28,21 @@ func (b *builder) characterize(sources map[string][]byte) {
 		id, t := b.file(name), &traits{}
 		module := strings.TrimSuffix(strings.TrimSuffix(name, path.Ext(name)), "/init")
 		t.sure = []uint32{sumText(source), sumText(path.Base(path.Dir(module)) + "/" + path.Base(module)), sumText(path.Base(module))}
+		value := b.steps[step{holder: id, label: moduleLabel}]
+		if b.entries[value].distinct {
+			t.sure = append(t.sure, b.entries[value].print)
+		}
+		b.fields(value, func(key, v lua.Value) {
+			if key.Object() == nil && v.Object() == nil {
+				t.parts = append(t.parts, sumScalar(key), mix(sumScalar(key), sumScalar(v)))
+			}
+		})
 		for _, l := range b.links[id] {
 			if l.name().isVariable() {
 				t.variables |= variableBit(l.label)
 			}
 		}
-		for _, holder := range []int{id, b.steps[step{holder: id, label: moduleLabel}]} {
+		for _, holder := range []int{id, value} {
 			for _, l := range b.links[holder] {
 				if holder != 0 && b.named(l.to) && b.entries[l.to].names[0].step == l.step {
 					t.parts = append(t.parts, b.sumsOfPart(l)...)

@@ -60,6 +60,8 @@ type entry struct {
 	// print sums up the contents, and distinct says that no other constant has the same.
 	print    uint32
 	distinct bool
+	// crowded says that it is one of many that one table or list has, or is inside such a one.
+	crowded bool
 	// head is its own place in the chain that begins with it, if one does.
 	head   *name
 	traits *traits
@@ -116,7 +118,7 @@ const (
 	returned rank = iota
 	// defined under this key or variable, where it was put first
 	defined
-	// indexed under a computed key, as in by_id[item.id] = item
+	// indexed with all the rest of its list, as in by_id[item.id] = item
 	indexed
 	listed
 	// chained to one like it, as in a.next.next

@@ -118,8 +118,9 @@ func (p place) narrow() *place {
 // find returns the position of the member that had a place in another version of the list, or a negative number.
 // It is sure unless only the position speaks for it.
 //
-// A label decides, and then a word of its own. Other contents decide too, unless something unknown has taken the member's place, since it may then have
-// been retuned there while another was given its contents. The place decides if nothing speaks against it.
+// A label decides, and then a word of its own. Other contents decide too, unless something unknown has taken the
+// member's place, since it may then have been retuned there while another was given its contents. The place decides if
+// nothing speaks against it.
 func (l *list) find(p *place) (at int, sure bool) {
 	if at, known := l.marks[p.label]; known && at != several {
 		return at, true

@@ -136,10 +136,10 @@ func (m *matcher) elect(id int) answer {
 	}
 	unchanged := func(v vote) bool { return m.entries[v.id].print == e.print }
 	if len(best) == 0 {
-		if !agree(others) || !(e.distinct && unchanged(others[0])) && !m.renamed(e, others) {
-			return answer{}
+		if agree(others) && (e.distinct && unchanged(others[0]) || m.renamed(e, others)) {
+			return answer{others[0].id, others[0].doubt + 1}
 		}
-		return answer{others[0].id, others[0].doubt + 1}
+		return answer{}
 	}
 	if !agree(best) {
 		best = slices.DeleteFunc(best, func(v vote) bool { return !unchanged(v) })

@@ -12,6 +12,8 @@ const (
 	// trailDepth has, so that a save of a long trail of constants does not repeat the trail for each.
 	maxDepth   = 24
 	trailDepth = 3
+	// maxUncrowded is how many constants one may have before they count as many.
+	maxUncrowded = 32
 )
 
 // name gives each entry its first name, which is the best step from one that has been named, and then its others.
@@ -29,6 +31,14 @@ func (b *builder) name() {
 		for _, l := range b.links[holder] {
 			b.addName(l)
 		}
+	}
+	for _, id := range b.order {
+		first := b.entries[id].names[0]
+		many := len(b.links[first.holder])
+		if first.place != nil {
+			many = len(b.lists[first.step].members)
+		}
+		b.entries[id].crowded = first.rank != returned && (many > maxUncrowded || b.entries[first.holder].crowded)
 	}
 }
 

@@ -125,7 +125,7 @@ func (n *Notes) Stored(t *lua.Table, key, value lua.Value, keyFrom, from *syntax
 	keyed := keyFrom != nil && (!isNumber || n.namesAKey(keyFrom))
 	home := keyFrom == nil || from.Op == syntax.Table || keyed && t != object(value) && !strings.HasPrefix(text, "__")
 	r, ok := n.note(object(value), from, home)
-	if r == repeated && keyed && keyFrom.Op != syntax.Constant && key.Object() == nil {
+	if r >= repeated && keyed && keyFrom.Op != syntax.Constant && key.Object() == nil {
 		r = indexed
 	}
 	if ok && (r != defined || isNumber && keyed) {
@@ -133,12 +133,23 @@ func (n *Notes) Stored(t *lua.Table, key, value lua.Value, keyFrom, from *syntax
 	}
 }
 
-// namesAKey reports whether a number is written as an id is, rather than counted.
+// namesAKey reports whether a number is written as an id is, rather than counted off along another list.
 func (n *Notes) namesAKey(e *syntax.Expr) bool {
-	if e.Op == syntax.Variable {
-		return e.Var.Declared == nil || !e.Var.Assigned && n.isOutermost(e.Var)
+	if e.Op != syntax.Variable {
+		return e.Op == syntax.Constant || e.Op == syntax.Index || e.Op == syntax.Global
 	}
-	return e.Op == syntax.Constant || e.Op == syntax.Index || e.Op == syntax.Global
+	switch declared := e.Var.Declared.(type) {
+	case nil:
+		return true
+	case *ast.NumberForStmt:
+		_, from := declared.Init.(*ast.NumberExpr)
+		_, to := declared.Limit.(*ast.NumberExpr)
+		return from && to
+	case *ast.GenericForStmt:
+		call, _ := declared.Exprs[0].(*ast.FuncCallExpr)
+		return e.Var.Name != declared.Names[0] || call != nil && call.Func != nil && syntax.Describe(call.Func) == "pairs"
+	}
+	return !e.Var.Assigned && n.isOutermost(e.Var)
 }
 
 func (n *Notes) of(t *lua.Table, key, value lua.Value) note {

@@ -28,10 +28,9 @@ type part struct {
 // A table that is data is saved with its contents, up to about this many bytes. Removing it then does to a save what it
 // does to a live agent: the agent keeps what it had.
 const (
-	maxContents  = 8 << 10
-	scalarBytes  = 8
-	entryBytes   = 64
-	maxShortList = 32
+	maxContents = 8 << 10
+	scalarBytes = 8
+	entryBytes  = 64
 )
 
 // Save returns how a save refers to a constant. Its size does not depend on how many others there are.
@@ -135,8 +134,8 @@ func (x *Index) isData(id int, t *lua.Table, left *int) bool {
 	return true
 }
 
-// addContents returns the tables among them whose own contents are wanted: all but the members of other, long lists,
-// since each of those may lead to the next.
+// addContents returns the tables among them whose own contents are wanted: its own, and those that are not among many,
+// since each of many may lead to the next.
 func (e *excerpter) addContents(id int, t *lua.Table) (inner []int) {
 	var parts []part
 	add := func(v lua.Value) {
@@ -147,9 +146,9 @@ func (e *excerpter) addContents(id int, t *lua.Table) (inner []int) {
 		}
 		known := e.ids[to] != 0
 		parts = append(parts, part{id: e.use(to)})
-		if first := e.entries[to].names[0]; !first.inLongList() || first.holder == id && first.label == itemsLabel {
+		if first := e.entries[to].names[0]; !e.entries[to].crowded || first.holder == id && !first.inChain() && first.label != deepLabel {
 			inner = append(inner, to)
-		} else if !known {
+		} else if !known && first.place != nil {
 			e.out.entries[e.ids[to]].names[0].place = first.place.narrow()
 		}
 	}
@@ -161,8 +160,6 @@ func (e *excerpter) addContents(id int, t *lua.Table) (inner []int) {
 	e.out.contents[e.add(id)] = parts
 	return inner
 }
-
-func (n name) inLongList() bool { return n.place != nil && n.place.length > maxShortList }
 
 // isVersion1 reports whether a text is from version 1 of the save format.
 func isVersion1(text string) bool { return strings.HasPrefix(text, `"`) }
@@ -218,7 +215,7 @@ type reviver struct {
 	*matcher
 	*excerpt
 	made map[int]*lua.Table
-	// dropped lists the members of long lists that those tables referred to, and that are gone too.
+	// dropped lists the crowded tables that those tables referred to, and that are gone too.
 	dropped []int
 }
 
@@ -248,7 +245,7 @@ func (r *reviver) value(p part) (lua.Value, bool) {
 		if values[i], ok = r.value(inner); ok {
 			continue
 		}
-		if e := r.old[inner.id]; i == 0 || e.kind != isTable || !e.names[0].inLongList() || r.contents[inner.id] != nil {
+		if e := r.old[inner.id]; i == 0 || e.kind != isTable || !e.crowded || r.contents[inner.id] != nil {
 			return lua.Value{}, false
 		}
 		r.dropped = append(r.dropped, inner.id)

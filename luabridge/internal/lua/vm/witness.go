@@ -44,11 +44,11 @@ func construct(m *lua.Machine, c *lua.Constructor, e *syntax.Expr, parts []lua.V
 	for i, at, items := 0, 0, 0; at < len(values); i, at = i+1, at+1 {
 		var key lua.Value
 		last := min(i, len(e.List)-1)
-		switch keyFrom := e.Keys[last]; {
-		case keyFrom == nil:
+		switch keyFrom := e.Keys[last]; keyFrom {
+		case nil:
 			items++
 			key = lua.Int(items)
-		case keyFrom == c.Parts[at]:
+		case c.Parts[at]:
 			key, at = values[at], at+1
 		default:
 			key = keyFrom.Value
