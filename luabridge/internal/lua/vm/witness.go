@@ -9,14 +9,16 @@ import (
 
 // body emits a function's statements, and tells the machine's [lua.Witness] as each of a file's own begins.
 func (b *builder) body(stmts []*syntax.Stmt) {
+	if b.fn.Outer != nil {
+		b.stmts(stmts)
+		return
+	}
 	for _, s := range stmts {
-		if b.fn.Outer == nil {
-			b.do(func(m *lua.Machine) {
-				if m.Witness != nil {
-					m.Witness.Begin()
-				}
-			})
-		}
+		b.do(func(m *lua.Machine) {
+			if m.Witness != nil {
+				m.Witness.Begin()
+			}
+		})
 		b.stmt(s)
 	}
 }
