@@ -32,7 +32,7 @@ const (
 	ownTable       = "false false true false false false <nil> <nil> own <nil> false, is not, other"
 )
 
-func TestACopyEqualsItsConstantAcrossReloads(t *testing.T) {
+func TestACopyEqualsItsConstantAcrossReloadsAndSaves(t *testing.T) {
 	eachCase(t, map[string]folder{
 		"a default":         asking(`blackboard = { s = m.IDLE }, `, "BODY", ""),
 		"inside a default":  asking(`blackboard = { all = { m.IDLE } }, `, `bt.sequence { bt.action("a", function(_, bb) bb.s = bb.all[1] return true end), BODY }`, ""),
@@ -41,11 +41,14 @@ func TestACopyEqualsItsConstantAcrossReloads(t *testing.T) {
 		"a subtree's value": asking("", `bt.subtree { tree = "inner", values = { s = m.IDLE } }`, ""),
 	}, func(m mode, scripts folder) {
 		g := m.load(scripts)
-		g.spawn(nil)
+		agent := g.spawn(nil)
 		require.Equal(m, sameAsConstant, g.play(1))
 		for _, source := range []string{copiedStates, strings.Replace(copiedStates, "idle", "resting", 1), "-- moved\n" + copiedStates} {
 			require.Empty(m, g.edit(folder{"m.lua": source}).Unmatched)
 			require.Equal(m, sameAsConstant, g.play(1))
+			next := m.load(scripts)
+			handOver(agent, next)
+			require.Equal(m, sameAsConstant, next.play(1))
 			late := g.spawn(nil)
 			require.Equal(m, sameAsConstant+", "+sameAsConstant, g.play(1))
 			require.NoError(m, late.Close())
@@ -75,6 +78,7 @@ func TestACopyIsTheAgentsOwnOnceChanged(t *testing.T) {
 		g.spawn(nil)
 		g.play(1)
 		g.edit(nil)
+		require.NoError(m, changer.Restore(saveOf(m, changer)))
 		require.NoError(m, changer.Blackboard().Set("change", true))
 		require.Equal(m, ownTable+", "+sameAsConstant, g.play(1))
 	})

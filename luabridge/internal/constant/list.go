@@ -108,10 +108,10 @@ func (l *list) placeOf(at int) place {
 	return place{at, len(l.members), l.sum, l.features[at], l.faces[first:min(first+window, len(l.faces))], first}
 }
 
-// narrow returns a smaller place, which knows only the neighbours on either side.
-func (p place) narrow() *place {
-	first := max(p.at-1, p.first)
-	p.near, p.first = p.near[first-p.first:min(p.at-p.first+2, len(p.near))], first
+// narrow returns a smaller place, which knows only that many neighbours on either side.
+func (p place) narrow(neighbours int) *place {
+	first := max(p.at-neighbours, p.first)
+	p.near, p.first = p.near[first-p.first:min(p.at-p.first+neighbours+1, len(p.near))], first
 	return &p
 }
 

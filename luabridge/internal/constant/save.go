@@ -2,6 +2,7 @@ package constant
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,7 +31,7 @@ type part struct {
 const (
 	maxContents = 8 << 10
 	scalarBytes = 8
-	entryBytes  = 64
+	entryBytes  = 32
 )
 
 // Save returns how a save refers to a constant. Its size does not depend on how many others there are.
@@ -60,8 +61,11 @@ func (x *Index) excerpt(id int) *excerpt {
 	e.out.subject = e.use(id)
 	left := maxContents
 	for queue := []int{id}; len(queue) > 0; queue = queue[1:] {
-		if t := lua.TableOf(x.values[queue[0]]); t != nil && e.out.contents[e.add(queue[0])] == nil && x.isData(queue[0], t, &left) {
-			queue = append(queue, e.addContents(queue[0], t)...)
+		if e.out.contents[e.add(queue[0])] != nil {
+			continue
+		}
+		for _, table := range x.ownData(queue[0], &left) {
+			queue = append(queue, e.addContents(table)...)
 		}
 	}
 	return &e.out
@@ -107,58 +111,82 @@ func (e *excerpter) addWhole(id int) {
 	}
 }
 
-// isData reports whether a table's contents fit in what is left, which it then lessens, and would be of use without the
-// table: a function that is known only by the table goes with it.
-func (x *Index) isData(id int, t *lua.Table, left *int) bool {
-	size, fit := 0, func(v lua.Value) (int, bool) {
-		if v.Object() == nil {
+// owns reports whether an entry is known only as a part of a holder, and so goes with it.
+func (all entries) owns(holder, id int) bool {
+	first := all[id].names[0]
+	return first.holder == holder && !first.inChain() && first.label != deepLabel
+}
+
+// ownData returns a table and all that it owns, if that is data and fits in what is left, which it then lessens.
+func (x *Index) ownData(id int, left *int) []int {
+	tables, size := []int{id}, 0
+	for i := 0; i < len(tables); i++ {
+		t := lua.TableOf(x.values[tables[i]])
+		if t == nil {
+			return nil
+		}
+		for v := range partsOf(t) {
 			text, _ := v.Text()
 			_, _, isID := lua.ID(v)
-			return scalarBytes + len(text), !isID
-		}
-		e := x.entries[x.idOf(v)]
-		return entryBytes, len(e.names) > 0 && (e.kind != isFunction || e.names[0].holder != id)
-	}
-	if _, ok := fit(t.Meta().Value()); !ok {
-		return false
-	}
-	for key, value := range t.All() {
-		for _, v := range []lua.Value{key, value} {
-			bytes, ok := fit(v)
-			if size += bytes; !ok || size > *left {
-				return false
+			switch to := x.idOf(v); {
+			case v.Object() == nil && !isID:
+				size += scalarBytes + len(text)
+			case len(x.entries[to].names) == 0:
+				return nil
+			default:
+				if size += entryBytes; x.entries.owns(tables[i], to) && !slices.Contains(tables, to) {
+					tables = append(tables, to)
+				}
+			}
+			if size > *left {
+				return nil
 			}
 		}
 	}
 	*left -= size
-	return true
+	return tables
 }
 
-// addContents returns the tables among them whose own contents are wanted: its own, and those that are not among many,
+// partsOf yields a table's metatable, and then each key and its value.
+func partsOf(t *lua.Table) iter.Seq[lua.Value] {
+	return func(yield func(lua.Value) bool) {
+		if !yield(t.Meta().Value()) {
+			return
+		}
+		for key, value := range t.All() {
+			if !yield(key) || !yield(value) {
+				return
+			}
+		}
+	}
+}
+
+// addContents returns the other constants among them whose contents are wanted too: those that are not among many,
 // since each of many may lead to the next.
-func (e *excerpter) addContents(id int, t *lua.Table) (inner []int) {
+func (e *excerpter) addContents(id int) (others []int) {
 	var parts []part
-	add := func(v lua.Value) {
+	for v := range partsOf(lua.TableOf(e.values[id])) {
 		to := e.idOf(v)
 		if to == 0 {
 			parts = append(parts, part{scalar: v})
-			return
+			continue
 		}
 		known := e.ids[to] != 0
 		parts = append(parts, part{id: e.use(to)})
-		if first := e.entries[to].names[0]; !e.entries[to].crowded || first.holder == id && !first.inChain() && first.label != deepLabel {
-			inner = append(inner, to)
-		} else if !known && first.place != nil {
-			e.out.entries[e.ids[to]].names[0].place = first.place.narrow()
+		switch first := &e.out.entries[e.ids[to]].names[0]; {
+		case e.entries.owns(id, to):
+			if !known && first.place != nil { // it is never looked for, as it is needed only if its holder is gone
+				first.place = first.place.narrow(0)
+				first.place.features = features{}
+			}
+		case !e.entries[to].crowded:
+			others = append(others, to)
+		case !known && first.place != nil:
+			first.place = first.place.narrow(1)
 		}
 	}
-	add(t.Meta().Value())
-	for key, value := range t.All() {
-		add(key)
-		add(value)
-	}
 	e.out.contents[e.add(id)] = parts
-	return inner
+	return others
 }
 
 // isVersion1 reports whether a text is from version 1 of the save format.
