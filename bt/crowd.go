@@ -210,7 +210,7 @@ func (c *Crowd) actorKey(actor any) any {
 	if !hashable(actor) {
 		return nil
 	}
-	return c.Types.handle(actor).Interface()
+	return c.Types.Handle(actor).Interface()
 }
 
 func (c *Crowd) index(a *Agent) {

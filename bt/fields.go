@@ -72,6 +72,12 @@ func (ts Types) describeObject(out []byte, x any, depth int) []byte {
 	switch {
 	case isScalar(r.Type()):
 		return append(reflected(r).describe(append(append(out, r.Type().Name()...), '('), 0), ')')
+	case len(fields) == 0 && isIntegers(r.Type()): // most likely an id
+		out = append(append(out, r.Type().Name()...), '(')
+		for i := range r.NumField() {
+			out = fmt.Appendf(out, "%v, ", r.Field(i))
+		}
+		return append(out[:len(out)-2], ')')
 	case len(fields) == 0:
 		return fmt.Appendf(out, "%T", x)
 	}
@@ -90,6 +96,15 @@ func (ts Types) describeObject(out []byte, x any, depth int) []byte {
 		}
 	}
 	return append(out, '}')
+}
+
+// isIntegers reports whether t is a struct of a few integers.
+func isIntegers(t reflect.Type) bool {
+	const few = 4
+	return t.Kind() == reflect.Struct && t.NumField() > 0 && t.NumField() <= few &&
+		!slices.ContainsFunc(slices.Collect(t.Fields()), func(f reflect.StructField) bool {
+			return f.Type.Kind() < reflect.Int || f.Type.Kind() > reflect.Uint64
+		})
 }
 
 func pointee(t reflect.Type) reflect.Type {

@@ -115,7 +115,7 @@ func (r *saveReader) actor() Value {
 		r.Fail(wire.ErrDamaged)
 		return Value{}
 	}
-	return orGone(r.crowd.Types.handle(r.images[place].agent.actor))
+	return orGone(r.crowd.Types.Handle(r.images[place].agent.actor))
 }
 
 func (r *saveReader) reference(blackboard bool) Value {
@@ -140,7 +140,7 @@ func (r *saveReader) goValue() Value {
 			return r.goValues[number]
 		}
 	}
-	r.goValues = append(r.goValues, orGone(r.crowd.Types.handle(r.decode())))
+	r.goValues = append(r.goValues, orGone(r.crowd.Types.Handle(r.decode())))
 	return r.goValues[len(r.goValues)-1]
 }
 

@@ -79,7 +79,7 @@ func (t goTable) All() iter.Seq2[Value, Value] {
 			return
 		}
 		for _, key := range t.types.sortedKeys(t.r) {
-			if value := t.types.reflected(t.r.MapIndex(key)); !value.IsNil() && !yield(t.types.handle(key.Interface()), value) {
+			if value := t.types.reflected(t.r.MapIndex(key)); !value.IsNil() && !yield(t.types.Handle(key.Interface()), value) {
 				return
 			}
 		}

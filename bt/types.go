@@ -65,8 +65,8 @@ func (ts Types) ValueOf(x any) Value {
 	return v
 }
 
-// handle is ValueOf for an actor, which stays itself whatever it points to.
-func (ts Types) handle(actor any) Value {
+// Handle is [Types.ValueOf] for an entity, which stays a pointer whatever it points to.
+func (ts Types) Handle(actor any) Value {
 	if v := ValueOf(actor); v.Object() != nil {
 		return v
 	}
@@ -74,7 +74,7 @@ func (ts Types) handle(actor any) Value {
 }
 
 // Handle returns the agent's actor as scripts see it.
-func (a *Agent) Handle() Value { return a.crowd.Types.handle(a.actor) }
+func (a *Agent) Handle() Value { return a.crowd.Types.Handle(a.actor) }
 
 func (ts Types) reflected(r reflect.Value) Value {
 	if !r.IsValid() {
@@ -96,6 +96,21 @@ func (ts Types) Table(v Value) (Table, bool) {
 		return view.Through(ts), true
 	}
 	return t, ok
+}
+
+// Member returns the entry of a table or the field of a Go value that has that name, or nil.
+func (ts Types) Member(v Value, name string) Value {
+	if r := reflect.Indirect(reflect.ValueOf(v.Object())); r.IsValid() {
+		for _, f := range ts.Fields(r.Type()) {
+			if field, err := f.in(r); f.Key == name && err == nil {
+				return ts.reflected(field)
+			}
+		}
+	}
+	if table, ok := ts.Table(v); ok {
+		return table.Get(String(name))
+	}
+	return Value{}
 }
 
 // Describe is [Value.String], but shows a struct by the fields that ts gives it.

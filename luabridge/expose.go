@@ -4,6 +4,8 @@ import (
 	"maps"
 	"reflect"
 
+	gopher "github.com/yuin/gopher-lua"
+
 	"github.com/btlua/btlua/luabridge/internal/gotype"
 	"github.com/btlua/btlua/luabridge/internal/host"
 )
@@ -78,4 +80,15 @@ func Enum[T comparable](names map[string]T) Option {
 		e.Names[name] = value
 	}
 	return func(c *host.Config) { c.Exposures = append(c.Exposures, e) }
+}
+
+// Module lets scripts require a module that is written for gopher-lua, by the loader that LState.PreloadModule takes.
+// Modules are loaded once, on a state of their own, where workers take turns. They get copies of scripts' values.
+func Module(name string, loader gopher.LGFunction) Option {
+	return func(c *host.Config) {
+		if c.Modules == nil {
+			c.Modules = map[string]gopher.LGFunction{}
+		}
+		c.Modules[name] = loader
+	}
 }

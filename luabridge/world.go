@@ -37,6 +37,6 @@ func (rt *Runtime) SetTree(agent *bt.Agent, name string) error {
 // are keyed by them go, and lists close up. It acts at once, or from inside a tick as that ends, and the host may then
 // use the values again for other entities. It does not close their agents.
 //
-// An id is a string, a struct, or an integer beyond 2⁵³. Scripts cannot tell a smaller integer from any other number,
-// so Forget passes over one, and logs an error.
+// An id is a value of an [ID] type, a string, a struct, or an integer beyond 2⁵³. Scripts cannot tell another integer
+// from any other number, so Forget passes over one, and logs an error.
 func (rt *Runtime) Forget(values ...any) { rt.host.Forget(values) }

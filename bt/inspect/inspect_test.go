@@ -368,10 +368,10 @@ func TestPlayer(t *testing.T) {
 
 func TestPositions(t *testing.T) {
 	for _, actor := range []any{&point{1, 2}, walker{point{1, 2}}, map[string]int{"x": 1, "y": 2}, map[string]any{"position": point{1, 2}}} {
-		assert.Equal(t, place{1, 2, true}, placeOf(bt.ValueOf(actor)))
+		assert.Equal(t, place{1, 2, true}, placeOf(nil, bt.ValueOf(actor)))
 	}
 	for _, actor := range []any{nil, "x", []int{1, 2}, struct{ X, Y int }{}, map[string]string{"x": "1", "y": "2"}} {
-		assert.Zero(t, placeOf(bt.ValueOf(actor)), actor)
+		assert.Zero(t, placeOf(nil, bt.ValueOf(actor)), actor)
 	}
 }
 

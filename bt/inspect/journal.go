@@ -99,7 +99,7 @@ func (j *journal) record(clock int, f *feed) {
 			s.frames = newCounter(film.dropped()+film.traced.Len(), clock, ticking)
 		}
 		if i < maxDots && !l.agent.Closed() {
-			s.place = placeOf(bt.ValueOf(l.agent.Actor()))
+			s.place = placeOf(l.agent.Crowd().Types, l.agent.Handle())
 		}
 		stamps[i] = s
 	}

@@ -2,7 +2,6 @@ package inspect
 
 import (
 	"math"
-	"reflect"
 
 	"github.com/btlua/btlua/bt"
 )
@@ -34,7 +33,8 @@ type place struct {
 }
 
 // placeOf finds x and y on an actor, or on its pos or position.
-func placeOf(actor bt.Value) place {
+func placeOf(types bt.Types, actor bt.Value) place {
+	member := types.Member
 	for _, v := range []bt.Value{actor, member(actor, "pos"), member(actor, "position")} {
 		x, hasX := member(v, "x").Number()
 		y, hasY := member(v, "y").Number()
@@ -55,21 +55,4 @@ func (p place) widen(b []float64) []float64 {
 		b[0], b[1], b[2], b[3] = min(b[0], p.x), min(b[1], p.y), max(b[2], p.x), max(b[3], p.y)
 	}
 	return b
-}
-
-// member returns a table's entry or a struct's tagged field, or nil.
-func member(v bt.Value, name string) bt.Value {
-	if table, ok := v.Table(); ok {
-		return table.Get(bt.String(name))
-	}
-	r := reflect.Indirect(reflect.ValueOf(v.Object()))
-	if r.Kind() != reflect.Struct {
-		return bt.Value{}
-	}
-	for _, f := range bt.Fields(r.Type()) {
-		if field, err := r.FieldByIndexErr(f.Index); f.Key == name && err == nil {
-			return bt.ValueOf(field.Interface())
-		}
-	}
-	return bt.Value{}
 }

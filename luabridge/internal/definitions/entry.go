@@ -9,8 +9,11 @@ import (
 	"regexp"
 	"slices"
 
+	gopher "github.com/yuin/gopher-lua"
+
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/luabridge/internal/host"
+	"github.com/btlua/btlua/luabridge/internal/module"
 )
 
 var entryLine = regexp.MustCompile(`^--\s*btlua:\s*(action|condition|task|kind|tree|module)\s(.*)`)
@@ -102,6 +105,14 @@ func (d *Declarations) Complete(config *host.Config, standIn func(name, luaType 
 	config.Leaves = union(config.Leaves, d.leaves, func(l *bt.Leaf) string { return l.Name })
 	config.Kinds = union(config.Kinds, d.kinds, func(k *bt.Kind) string { return k.Name })
 	config.Trees = union(config.Trees, d.trees, func(t *bt.Definition) string { return t.Name })
+	for _, name := range d.Modules {
+		if config.Modules == nil {
+			config.Modules = map[string]gopher.LGFunction{}
+		}
+		if config.Modules[name] == nil {
+			config.Modules[name] = module.Absent("this module is written in Go, and only its definition is here; " + BuildHint)
+		}
+	}
 	if config.Globals == nil {
 		config.Globals = map[string]any{}
 	}

@@ -24,7 +24,7 @@ type Forgetter struct {
 
 // New returns a forgetter, which costs nothing until it is used.
 func New(crowd *bt.Crowd) *Forgetter {
-	f := &Forgetter{crowd: crowd}
+	f := &Forgetter{crowd: crowd, sorts: sorts{forms: crowd.Types}}
 	f.index.sorts = &f.sorts
 	return f
 }

@@ -49,7 +49,7 @@ func (f *filter) part(r reflect.Value, depth int) (left reflect.Value, changed b
 	if !r.IsValid() || depth == 0 {
 		return r, false
 	}
-	switch v := bt.ValueOf(r.Interface()); {
+	switch v := f.forms.Handle(r.Interface()); {
 	case f.of(v)&entity != 0:
 		return reflect.Value{}, f.gone(v)
 	case f.of(v)&parcel != 0:

@@ -24,6 +24,7 @@ const (
 
 // sorts passes over all values but those of the types that the host has ever forgotten, and what may hold them.
 type sorts struct {
+	forms        bt.Types
 	types        map[reflect.Type]bool
 	strings, ids bool
 	byType       map[reflect.Type]sort

@@ -1,6 +1,7 @@
 package gotype
 
 import (
+	"errors"
 	"reflect"
 	"slices"
 	"unsafe"
@@ -76,4 +77,26 @@ func (f *Field) find(p unsafe.Pointer) unsafe.Pointer {
 		return nil
 	}
 	return field.Addr().UnsafePointer()
+}
+
+// Fill sets a field or a property of what a handle points to, even one that scripts may only read. It reports false if
+// there is no such member.
+func (r *Registry) Fill(m *lua.Machine, handle any, key string, v lua.Value) (known bool, err error) {
+	f := r.TypeFor(reflect.TypeOf(handle)).fields[key]
+	switch {
+	case f == nil:
+		return false, nil
+	case f.get != nil && f.set == nil:
+		return true, errors.New("it is a property that has no setter")
+	}
+	if failure := m.Protect(false, func() {
+		if f.get != nil {
+			f.set(m, bt.Object(handle), v)
+		} else {
+			lua.Check(r.store(m.Keep(v), reflect.NewAt(f.Type, f.address(reflect.ValueOf(handle).UnsafePointer())).Elem()))
+		}
+	}); failure != nil {
+		return true, errors.New(failure.Message)
+	}
+	return true, nil
 }

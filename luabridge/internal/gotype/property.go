@@ -36,7 +36,7 @@ func newProperty(owner *Type, name string, p Property, shared bool) *Field {
 			return v
 		}
 	}
-	if f.Writable {
+	if !f.readonly {
 		setter := accessor(p.Set)
 		f.set = func(m *lua.Machine, v, value lua.Value) { setter.call(m, []lua.Value{v, value}, setter.fn) }
 	}
@@ -94,14 +94,17 @@ func (f *Field) member() *lua.Member {
 			f.Owner.object(m, v).mustOwn(m, verb, f.Name)
 		}
 	}
-	member := &lua.Member{Get: f.get, Set: f.set, Copies: f.isAggregate()}
+	member := &lua.Member{Get: f.get, Copies: f.isAggregate()}
+	if f.Writable {
+		member.Set = f.set
+	}
 	if !f.Public {
 		member.Get = func(m *lua.Machine, v lua.Value) lua.Value {
 			mine(m, v, "read")
 			return f.get(m, v)
 		}
 	}
-	if !f.Owner.Free && f.set != nil {
+	if !f.Owner.Free && f.Writable {
 		member.Set = func(m *lua.Machine, v, value lua.Value) {
 			mine(m, v, "set")
 			f.set(m, v, value)

@@ -1,6 +1,7 @@
 package gotype
 
 import (
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -250,6 +251,9 @@ func (t *Type) Keep(m *lua.Machine, v lua.Value) lua.Value {
 func (t *Type) Text(v lua.Value) string {
 	if t.kind == wrapperType {
 		t = t.registry.TypeFor(reflect.TypeOf(v.Object().(lua.Wrapper).Unwrap().Object()))
+	}
+	if t.id && len(t.registry.Forms.Fields(t.Go)) == 0 && !strings.HasPrefix(v.String(), t.Name+"(") {
+		return fmt.Sprint(v.Object())
 	}
 	if (t.kind == listType || t.kind == mapType) && t.vector == nil {
 		return t.Name

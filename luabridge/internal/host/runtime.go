@@ -11,12 +11,15 @@ import (
 	"sync"
 	"sync/atomic"
 
+	gopher "github.com/yuin/gopher-lua"
+
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/luabridge/internal/forget"
 	"github.com/btlua/btlua/luabridge/internal/gotype"
 	"github.com/btlua/btlua/luabridge/internal/leaf"
 	"github.com/btlua/btlua/luabridge/internal/lua"
 	"github.com/btlua/btlua/luabridge/internal/lua/vm"
+	"github.com/btlua/btlua/luabridge/internal/module"
 	"github.com/btlua/btlua/luabridge/internal/script"
 )
 
@@ -24,6 +27,7 @@ import (
 type Config struct {
 	Exposures []gotype.Exposure
 	Globals   map[string]any
+	Modules   map[string]gopher.LGFunction
 	Leaves    []*bt.Leaf
 	Kinds     []*bt.Kind
 	Trees     []*bt.Definition
@@ -62,6 +66,7 @@ type Runtime struct {
 	Runner    *leaf.Runner
 	Forgetter *forget.Forgetter
 
+	modules *module.State
 	current atomic.Pointer[Version]
 	errors  errorLog
 	// included holds the files of [Runtime.Include].
@@ -101,6 +106,9 @@ func New(fsys fs.FS, config Config) (*Runtime, error) {
 	rt := &Runtime{Config: config, FS: fsys, Types: types}
 	rt.Logger = cmp.Or(rt.Logger, slog.New(slog.DiscardHandler))
 	rt.Budget, rt.LoadBudget = cmp.Or(rt.Budget, lua.DefaultBudget), cmp.Or(rt.LoadBudget, lua.DefaultLoadBudget)
+	if rt.modules, err = module.Open(rt.Modules, rt.LoadBudget); err != nil {
+		return nil, err
+	}
 	if rt.Print == nil {
 		rt.Print = rt.logPrint
 	}
@@ -184,11 +192,11 @@ func (rt *Runtime) Ticked(err error) error {
 func (rt *Runtime) Forget(entities []any) {
 	values := make([]bt.Value, 0, len(entities))
 	for _, x := range entities {
-		v := bt.ValueOf(x)
+		v := rt.Types.Forms.Handle(x)
 		if err := forget.Check(v); err == nil {
 			values = append(values, v)
 		} else if !rt.warned.Swap(true) {
-			rt.Logger.Error(err.Error(), "hint", "an entity is a pointer, a struct, a string or an integer beyond 2^53")
+			rt.Logger.Error(err.Error(), "hint", "give it a named type, and expose that with luabridge.ID()")
 		}
 	}
 	rt.Forgetter.Forget(values...)

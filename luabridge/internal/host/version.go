@@ -111,7 +111,7 @@ func (rt *Runtime) load(fsys fs.FS, base *Version) (*staged, error) {
 func (rt *Runtime) setup() (setup script.Setup, problems bt.Diagnostics) {
 	setup = script.Setup{
 		Binder: rt.Runner.NewBinder(), Library: bt.NewLibrary(), Globals: map[string]lua.Value{},
-		Budget: rt.LoadBudget, Known: rt.Known,
+		Modules: rt.modules, Budget: rt.LoadBudget, Known: rt.Known,
 	}
 	library := setup.Library
 	library.OnAction, library.Substitute, library.Types = rt.OnAction, rt.Substitute, rt.Types.Forms

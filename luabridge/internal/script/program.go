@@ -14,6 +14,7 @@ import (
 	"github.com/btlua/btlua/luabridge/internal/lua"
 	"github.com/btlua/btlua/luabridge/internal/lua/library"
 	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
+	"github.com/btlua/btlua/luabridge/internal/module"
 )
 
 // Setup is what the host brings to a load.
@@ -22,6 +23,7 @@ type Setup struct {
 	// Library holds the host's kinds, leaves and trees. The scripts' own are added to it.
 	Library *bt.Library
 	Globals map[string]lua.Value
+	Modules *module.State
 	// Budget is for each file.
 	Budget int64
 	// Known holds files from an earlier load, which need not be compiled again if they are unchanged.
@@ -108,6 +110,11 @@ func (p *Program) install() {
 	}
 	p.Env.Set("require", lua.NewNative("require", p.require).Value())
 	p.modules.Put(bt.String("bt"), p.btModule().Value())
+	for _, name := range p.Modules.Names() {
+		if err := p.machine.Protect(false, func() { p.modules.Put(bt.String(name), p.Modules.Value(&p.machine.Machine, name)) }); err != nil {
+			p.report(&bt.Diagnostic{Code: "bad-module", Message: "the module " + name + " cannot be used: " + err.Message})
+		}
+	}
 	for _, name := range slices.Sorted(maps.Keys(p.Globals)) {
 		p.Env.Put(bt.String(name), p.Globals[name])
 	}

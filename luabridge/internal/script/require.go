@@ -52,7 +52,7 @@ func (p *Program) require(c lua.Call) lua.Value {
 		lua.Raisef("", "require needs the name of a module, not %v", c.Arg(1))
 	}
 	c.Charge(leaf.EffectCost)
-	if module == "bt" {
+	if module == "bt" || slices.Contains(p.Modules.Names(), module) {
 		return p.modules.Named(module)
 	}
 	if value, ok := p.Provided[module]; ok {
@@ -108,7 +108,7 @@ func (p *Program) suggestModule(from, module string) string {
 	if trimmed, had := strings.CutSuffix(module, ".lua"); had {
 		return fmt.Sprintf("leave out the ending: require %q", trimmed)
 	}
-	modules := []string{"bt"}
+	modules := append([]string{"bt"}, p.Modules.Names()...)
 	for name, isLua := range p.listed {
 		if isLua {
 			modules = append(modules, moduleName(name), moduleName(strings.TrimPrefix(name, path.Dir(from)+"/")))

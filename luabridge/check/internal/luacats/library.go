@@ -2,6 +2,7 @@ package luacats
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 
 	"github.com/btlua/btlua/bt"
@@ -24,8 +25,11 @@ func (w *writer) entry(what string, e entry, params []bt.Param) {
 	w.line("\n-- btlua: %s %s", what, text)
 }
 
-// library writes the host's trees, kinds and leaves.
+// library writes the host's modules, trees, kinds and leaves.
 func (w *writer) library(config host.Config) {
+	for _, name := range slices.Sorted(maps.Keys(config.Modules)) {
+		w.entry("module", entry{Name: name}, nil)
+	}
 	for _, tree := range config.Trees {
 		w.entry("tree", entry{Name: tree.Name}, nil)
 	}

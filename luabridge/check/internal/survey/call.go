@@ -144,7 +144,7 @@ func (w *walker) builtin(fn *lua.Function, exprs []*syntax.Expr, args []value) v
 
 func (w *walker) require(pos bt.Pos, name string) value {
 	file := name
-	if name != "bt" {
+	if name != "bt" && !slices.Contains(w.program.Modules.Names(), name) {
 		file = w.program.Resolve(w.chunk.Name, name)
 	}
 	if v, loaded := w.modules[file]; loaded {
