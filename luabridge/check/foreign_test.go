@@ -48,6 +48,7 @@ return bt.tree { name = "t", bt.action("a", function(actor, bb)
   local foe = actor:find(function(e) return e.mood == "angry" and e.pos:distance { x = 1, y = 2 } < 3 end)
   if foe then actor.pos = actor.pos + (foe.pos - actor.pos):normalized() * 2 - { x = 1 } end
   actor.mood, actor.pos.z = START, -actor.pos.x
+  actor.pos = { x = 1, y = 2 }
   bb.report = json.encode { (actor.gold + actor.gold).coins, actor.stats.level + 1, actor.stats.title or "" }
   return SUCCESS
 end) }
@@ -57,6 +58,7 @@ const foreignMistakes = `require "bt".action("b", function(actor)
   actor.mood = "angyr" --! error bad-value did you mean "angry"?
   print(actor.pos.w) --! error unknown-member Vec3 has no field
   print(actor.stats.levle) --! error unknown-member did you mean "level"?
+  return true
 end)
 `
 

@@ -109,8 +109,10 @@ func (d *Declarations) Dimensions(luaType string) (count int) {
 	if c == nil || !slices.Contains(c.parents, vectorClass) {
 		return 0
 	}
-	for count < 4 && c.members["xyzw"[count:count+1]].Type != "" {
-		count++
+	for _, axis := range "xyzw" {
+		if member, _ := d.Member(luaType, string(axis)); member.Type != "" {
+			count++
+		}
 	}
 	return count
 }

@@ -20,8 +20,8 @@ type loan struct {
 	at    bt.Pos
 	agent *bt.Agent
 	ended atomic.Bool
-	// checked is an address on the stack of the last call that was found to be on the script's goroutine.
-	checked atomic.Uintptr
+	// stack is the start of a stretch of memory that was last known to be in the stack of the script's goroutine.
+	stack atomic.Uintptr
 	// failure is the first error. It ends the script when the method returns, whatever the method has made of it.
 	failure atomic.Pointer[lua.Error]
 }
@@ -44,8 +44,42 @@ func (f *Method) lend(c lua.Call, fn lua.Value) (result lua.Value) {
 			panic(l.failure.Load())
 		}
 	}()
+	var mark byte
+	l.noteStack(&mark)
 	onLoan(func() { result = f.call(c.Machine, args, fn) })
 	return result
+}
+
+const stretch = 4 << 10
+
+// reserveStack makes the stack reach a stretch below its caller.
+//
+//go:noinline
+func reserveStack(touch bool) {
+	if touch { // never, but the frame has the room
+		var room [2 * stretch]byte
+		hide(unsafe.Pointer(&room))
+	}
+}
+
+// noteStack takes the stretch that ends at a variable of the caller's.
+func (l *loan) noteStack(mark *byte) {
+	reserveStack(false)
+	l.stack.Store(uintptr(unsafe.Pointer(mark)) - stretch + 1)
+}
+
+// onGoroutine reports whether the caller is on the script's goroutine. Go has no ids for those. A frame that lies in the
+// known stretch is; for one that is deeper, or once the stack has moved, it takes a look at the calls in progress.
+func (l *loan) onGoroutine() bool {
+	var mark byte
+	if uintptr(unsafe.Pointer(&mark))-l.stack.Load() < stretch {
+		return true
+	}
+	if !below(func(pc uintptr) bool { return pc == loanPC() }) {
+		return false
+	}
+	l.noteStack(&mark)
+	return true
 }
 
 // onLoan marks the stack of a goroutine that is in such a call.
@@ -60,11 +94,10 @@ var loanPC = sync.OnceValue(func() uintptr {
 	return pcs[0]
 })
 
-// below reports whether the goroutine's stack has a return address that match accepts. Go has no quicker way to tell
-// goroutines apart.
+// below reports whether the goroutine's stack has a return address that match accepts.
 func below(match func(pc uintptr) bool) bool {
 	const skipped = 3
-	for pcs := make([]uintptr, 10); ; pcs = make([]uintptr, 8*len(pcs)) {
+	for pcs := make([]uintptr, 16); ; pcs = make([]uintptr, 8*len(pcs)) {
 		n := runtime.Callers(skipped, pcs)
 		if found := slices.ContainsFunc(pcs[:n], match); found || n < len(pcs) {
 			return found
@@ -74,13 +107,12 @@ func below(match func(pc uintptr) bool) bool {
 
 func (l *loan) callBack(fn lua.Value, t reflect.Type, in []reflect.Value) []reflect.Value {
 	out := make([]reflect.Value, t.NumOut())
-	var mark byte
-	here, ended := uintptr(unsafe.Pointer(&mark)), l.ended.Load()
-	safe := !ended && (here == l.checked.Load() || below(func(pc uintptr) bool { return pc == loanPC() }))
+	ended := l.ended.Load()
+	safe := !ended && l.onGoroutine()
 	var err *lua.Error
 	switch {
 	case safe:
-		if l.checked.Store(here); l.failure.Load() == nil {
+		if l.failure.Load() == nil {
 			l.failure.CompareAndSwap(nil, l.call.Protect(true, func() { l.run(fn, t, in, out) }))
 		}
 		err = l.failure.Load()

@@ -190,7 +190,7 @@ func (c *copier) copy(m *lua.Machine, p unsafe.Pointer) lua.Value {
 		}
 	}
 	m.Allocated += int(c.size) // it is not kept yet, so it is not refused
-	return c.word.Value(onHeap(c.typ, p))
+	return c.word.Value(c.onHeap(p))
 }
 
 // move copies bytes that hold no pointers, or whose pointers are kept alive otherwise.
@@ -200,6 +200,10 @@ func move(to, from unsafe.Pointer, size uintptr) {
 		*(*[4]byte)(to) = *(*[4]byte)(from)
 	case 8:
 		*(*[8]byte)(to) = *(*[8]byte)(from)
+	case 12:
+		*(*[12]byte)(to) = *(*[12]byte)(from)
+	case 24:
+		*(*[24]byte)(to) = *(*[24]byte)(from)
 	case 16:
 		*(*[16]byte)(to) = *(*[16]byte)(from)
 	default:
@@ -207,9 +211,14 @@ func move(to, from unsafe.Pointer, size uintptr) {
 	}
 }
 
-func onHeap(t reflect.Type, p unsafe.Pointer) unsafe.Pointer {
-	fresh := reflect.New(t)
-	fresh.Elem().Set(reflect.NewAt(t, p).Elem())
+func (c *copier) onHeap(p unsafe.Pointer) unsafe.Pointer {
+	if c.size <= maxStored && c.pointers == nil {
+		room := unsafe.Pointer(unsafe.SliceData(make([]uint64, (c.size+7)/8)))
+		move(room, p, c.size)
+		return room
+	}
+	fresh := reflect.New(c.typ)
+	fresh.Elem().Set(reflect.NewAt(c.typ, p).Elem())
 	return fresh.UnsafePointer()
 }
 

@@ -51,6 +51,7 @@ type Type struct {
 	find finder
 	// operators holds the metamethods, if there are any.
 	operators *lua.Table
+	copier    *copier
 	vector    *vector
 	registry  *Registry
 }
@@ -75,6 +76,7 @@ func (r *Registry) newType(goType reflect.Type) *Type {
 	if t.Name = t.Go.Name(); t.Name == "" {
 		t.Name = t.Go.String()
 	}
+	t.copier = newCopier(t.Go, t.word)
 	// A slice or a map is known to be the agent's own only when it has come from a field that is.
 	exposure := r.exposed[t.Go]
 	refers := t.Go.Kind() == reflect.Slice || t.Go.Kind() == reflect.Map
@@ -244,7 +246,7 @@ func (t *Type) Keep(m *lua.Machine, v lua.Value) lua.Value {
 		return bt.Object(placed{x.inner})
 	}
 	_, data := lua.Parts(v)
-	return t.word.Value(onHeap(t.Go, data))
+	return t.word.Value(t.copier.onHeap(data))
 }
 
 // Text implements lua.Class.

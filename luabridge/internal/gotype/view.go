@@ -89,8 +89,23 @@ func (o object) entry(m *lua.Machine, key lua.Value) lua.Value {
 			lua.Raisef("", "cannot index %s: %v", o.Name, err)
 		}
 	}
+	if v.IsNil() && o.Go.Key().Kind() == reflect.Interface && key.Object() == nil {
+		v = o.search(m, key)
+	}
 	if o.sealed {
 		return Seal(v)
+	}
+	return v
+}
+
+// search finds a number or a string among the keys of a map[any]V, which may have it as any type.
+func (o object) search(m *lua.Machine, key lua.Value) (v lua.Value) {
+	m.Charge(o.reflected().Len())
+	forms, found := o.registry.Forms, ""
+	for k, value := range o.reflected().Seq2() {
+		if !k.IsNil() && forms.ValueOf(k.Interface()).Equal(key) && k.Elem().Type().String() > found {
+			v, found = forms.ValueOf(value.Interface()), k.Elem().Type().String()
+		}
 	}
 	return v
 }

@@ -132,8 +132,8 @@ func (w *hostWriter) members(t reflect.Type) {
 		}
 		w.line("\n---@alias %s %s", class, strings.Join(names, "|"))
 		return
-	case seen.IsVector():
-		w.line("\n---@class %s: %s", class, w.declare("bt.Vector", "---@class %s"))
+	case seen.IsVector(): // the editor lets a table lack only what a partial class inherits
+		w.line("\n---@class %s.members", class)
 	case form.ID:
 		w.line("\n---@class %s: %s", class, w.declare("bt.Id", "---@class %s"))
 	default:
@@ -148,6 +148,9 @@ func (w *hostWriter) members(t reflect.Type) {
 		default:
 			w.line("---@field %s %s", fieldName(name), w.signature(m.Func.Type(), class, 0))
 		}
+	}
+	if seen.IsVector() {
+		w.line("\n---@class (partial) %s: %[1]s.members, %s", class, w.declare("bt.Vector", "---@class %s"))
 	}
 	w.operators(seen)
 }
