@@ -150,6 +150,8 @@ func (d decoder) value(v Value, dst reflect.Value) error {
 	case v.Object() == nil && t != reflect.TypeFor[time.Duration]() && (src.Kind() == kind || src.CanInt() && src.Int() >= 0 && dst.CanUint() && t.Bits() == 64 ||
 		src.CanInt() && dst.CanInt() && t.Bits() == 64):
 		dst.Set(src.Convert(t))
+	case src.Kind() == reflect.String && kind == reflect.Slice && src.CanConvert(t) && t.Elem().Kind() == reflect.Uint8:
+		dst.Set(src.Convert(t))
 	case v.Object() != nil && isScalar(src.Type()) && isScalar(t) && !form.ID: // an id, for its number
 		return d.value(reflected(src), dst)
 	default:

@@ -35,9 +35,9 @@ func (ts Types) Fields(t reflect.Type) []Field {
 	return Fields(t)
 }
 
-// Optional reports whether t is a pointer to a number, a string or a boolean, which converts to that value or nil.
+// Optional reports whether t is a pointer to a number, a string, a boolean or an id, which converts to that value or nil.
 func (ts Types) Optional(t reflect.Type) bool {
-	return ts != nil && t.Kind() == reflect.Pointer && isScalar(t.Elem()) && !ts[t.Elem()].Handle
+	return ts != nil && t.Kind() == reflect.Pointer && (isScalar(t.Elem()) && !ts[t.Elem()].Handle || ts[t.Elem()].ID)
 }
 
 func isScalar(t reflect.Type) bool { return t.Kind() <= reflect.Float64 || t.Kind() == reflect.String }

@@ -2,6 +2,7 @@ package luabridge_test
 
 import (
 	"fmt"
+	"io/fs"
 	"time"
 
 	"github.com/btlua/btlua/bt"
@@ -45,8 +46,8 @@ func (c *Components) Find(test func(EntityID) bool) *EntityID {
 
 // The glue.
 
-func loadAI(world *Components) (*luabridge.Runtime, error) {
-	return luabridge.Load(hunting,
+func loadAI(scripts fs.FS, world *Components) (*luabridge.Runtime, error) {
+	return luabridge.Load(scripts,
 		luabridge.Global("world", world),
 		luabridge.Expose[Components](luabridge.Methods{"find": (*Components).Find}),
 		luabridge.Expose[Position](nil, luabridge.Vector()),
@@ -83,7 +84,7 @@ var hunting = script(`local bt = require "bt"
 
 func Example_ecs() {
 	world := &Components{}
-	rt := must(loadAI(world))
+	rt := must(loadAI(hunting, world))
 	wolf, deer := world.Add(Position{}, 20, Wolves), world.Add(Position{0, 5, 0}, 10, Deer)
 	agent := must(rt.Spawn("wolf", wolf))
 	for world.HP[deer] > 0 {

@@ -53,6 +53,7 @@ func newIDKind[E comparable](text string, of func(int) E, index func(E) int) idK
 				luabridge.Expose[E](luabridge.Methods{
 					"hurt":   func(e E, by float64) { c.hp[index(e)] -= by },
 					"next":   func(e E) E { return of(index(e)%300 + 1) },
+					"maybe":  func(_ E, other *E) *E { return other },
 					"nearby": func(E) []E { return []E{of(1), of(2), of(3)} },
 					"threat": func(E) map[E]int { return map[E]int{of(3): 30, of(1): 10, of(2): 20} },
 				}, luabridge.Shared("next", "pos"),
@@ -80,11 +81,11 @@ func TestIDsAreHandles(t *testing.T) {
 			bb.seen = bb.seen or { [actor] = "me" }
 			bb.seen[other] = "it"
 			for e, threat in pairs(actor:threat()) do sum = sum .. threat .. (bb.seen[e] or "") end
-			say(other.hp, other == bb.friend, other == actor:nearby()[2], other ~= actor, bb.seen[bb.friend], actor:threat()[other], sum, tostring(other))
+			say(other.hp, other == bb.friend, other == actor:nearby()[2], other == actor:maybe(other) and not actor:maybe(), other ~= actor, bb.seen[bb.friend], actor:threat()[other], sum, "" .. other)
 			bb.target = other`), kind.expose(c)...)
 		agent := g.spawn(kind.of(1), bt.WithValue("friend", kind.of(2)))
 		for range 3 {
-			require.Equal(m, "6 true true true it 20 10me20it30 "+kind.text, g.play(1))
+			require.Equal(m, "6 true true true true it 20 10me20it30 "+kind.text, g.play(1))
 		}
 		require.Equal(m, []any{5.0, Vec3{0, 2, 0}, kind.of(2)}, []any{c.hp[1], c.pos[1], valueOf(agent, "target")})
 	})
@@ -212,4 +213,37 @@ func TestWorkersGuardTheMethodsOfStructsThatAreActors(t *testing.T) {
 		require.Contains(m, fails(m, g.spawn(Generation{1, 0}, bt.WithValue("other", Generation{2, 0}))).Message, `cannot call "index" of another`)
 		require.Equal(m, []string{"1"}, g.said)
 	})
+}
+
+// Properties of numbers and booleans are called by a short cut, for each way that a receiver and a value are passed.
+func TestPropertiesOfEverySize(t *testing.T) {
+	type (
+		Small int8
+		Wide  struct {
+			a int16
+			b uint64
+		}
+	)
+	bothWays(t, func(m mode) {
+		everySize(m, Small(-3))
+		everySize(m, Wide{-1, 1 << 60})
+		everySize(m, &Wide{})
+		everySize(m, [2]uint8{1, 2})
+	})
+}
+
+func everySize[E comparable](m mode, id E) {
+	g := m.load(doing(`
+		actor.int8, actor.uint32, actor.int64, actor.float32, actor.float64, actor.bool = -128, 4e9, -1e15, -0.5, 0.1, true
+		say(actor.int8, actor.uint32, actor.int64, actor.float32, actor.float64, actor.bool, (pcall(function() actor.int8 = 128 end)))`),
+		luabridge.Expose[E](nil, holding[int8](m, id), holding[uint32](m, id), holding[int64](m, id),
+			holding[float32](m, id), holding[float64](m, id), holding[bool](m, id)))
+	g.spawn(id)
+	require.Equal(m, "-128 4e+09 -1e+15 -0.5 0.1 true false", g.play(1))
+}
+
+func holding[V any, E comparable](m mode, id E) luabridge.Mark {
+	var held V
+	return luabridge.Property(fmt.Sprintf("%T", held),
+		func(e E) V { require.Equal(m, id, e); return held }, func(e E, v V) { require.Equal(m, id, e); held = v })
 }

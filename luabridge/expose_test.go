@@ -24,6 +24,7 @@ type (
 		Title  *string `json:"title,omitempty"`
 		Temper *Temper `json:"temper,omitempty"`
 		Perks  []*Perk `json:"perks,omitempty"`
+		Blob   []byte  `json:"blob"`
 		Token  string  `json:"-"`
 		Hidden int
 	}
@@ -176,6 +177,7 @@ func TestWritingForeignTypes(t *testing.T) {
 		`actor.ammo, actor.brave, actor.profile.title = nil, false, "Sir"`:       func(m *Mob) { m.Ammo, m.Brave, m.Profile.Title = nil, new(false), new("Sir") },
 		`actor.other.ammo = actor.ammo actor.ammo = 1`:                           func(m *Mob) { m.Ammo, m.Other.Ammo = new(1), new(6) },
 		`actor:promote { temper = "angry", perks = { { name = "a" } } }`:         func(m *Mob) { m.Profile = &Profile{Temper: new(Angry), Perks: []*Perk{{"a"}}} },
+		`actor.profile.blob = "ab"`:                                              func(m *Mob) { m.Profile.Blob = []byte("ab") },
 		`actor.hp = actor.hp - 1`:                                                func(m *Mob) { m.hp = 9 },
 		`actor.goal.x, actor.goal.z = 1, 2`:                                      func(m *Mob) { m.Pos = Vec3{1, 4, 2} },
 		`actor.zone.max.y = 1 actor.zone.cap = 2`:                                func(m *Mob) { m.zone = Bounds{Max: Coord{Y: 1}, Cap: new(2)} },
@@ -193,7 +195,7 @@ func TestWritingForeignTypes(t *testing.T) {
 
 func TestRefusedUsesOfForeignTypes(t *testing.T) {
 	eachCase(t, map[string]refusal{
-		"a field that is left out": {`bb.r = actor.profile.Hidden`, `Profile has no field or method "Hidden"`, ""},
+		"a field that is left out": {`bb.r = actor.profile.Hidden`, `Profile has no field or method "Hidden"`, "it has blob, level"},
 		"a field tagged -":         {`bb.r = actor.profile.Token`, `"Token"`, ""},
 		"a read-only field":        {`actor.bounds.serial = 1`, "read-only", ""},
 		"an axis too many":         {`bb.r = actor.pos.w`, `Vec3 has no field or method "w"`, ""},

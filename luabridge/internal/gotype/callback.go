@@ -114,6 +114,8 @@ func (l *loan) callBack(fn lua.Value, t reflect.Type, in []reflect.Value) []refl
 	case safe:
 		if l.failure.Load() == nil {
 			l.failure.CompareAndSwap(nil, l.call.Protect(true, func() { l.run(fn, t, in, out) }))
+			var mark byte
+			l.noteStack(&mark) // the stack may have grown, and so moved
 		}
 		err = l.failure.Load()
 	case ended:

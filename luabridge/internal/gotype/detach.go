@@ -158,6 +158,9 @@ func (r *Registry) store(v bt.Value, dst reflect.Value) error {
 
 // chargeFor pays for converting v to a Go value of type t, in proportion to the entries that it takes.
 func (r *Registry) chargeFor(m *lua.Machine, v bt.Value, t reflect.Type, depth int) {
+	if text, ok := v.Text(); ok && t.Kind() == reflect.Slice {
+		m.Charge(len(text) / bytesPerUnit)
+	}
 	x := Unseal(v).Object()
 	if x == nil || t.Kind() == reflect.Interface || t == reflect.TypeFor[bt.Value]() || depth > maxDetachDepth {
 		return

@@ -63,14 +63,14 @@ func receiver(fn any) reflect.Type {
 }
 
 // isID reports whether the type's values stand for something else. A setter that takes a copy can mean nothing but that.
-func (e Exposure) isID(fields []bt.Field) bool {
+func (e Exposure) isID() bool {
 	byPointer, id := false, false
 	for _, fn := range e.Methods {
 		byPointer, id = byPointer || receiver(fn) == reflect.PointerTo(e.Type), isInteger(e.Type)
 	}
 	for _, p := range e.Properties {
 		byPointer = byPointer || receiver(p.Get) == reflect.PointerTo(e.Type) || receiver(p.Set) == reflect.PointerTo(e.Type)
-		id = id || len(fields) == 0 || p.writable()
+		id = id || isName(e.Type) || p.writable()
 	}
 	return e.ID || id && !byPointer && e.mayBeID()
 }
@@ -82,8 +82,7 @@ func (e Exposure) mayBeID() bool {
 
 // form works out how an exposed type converts.
 func (r *Registry) form(e Exposure) bt.Form {
-	form := bt.Form{Fields: r.Forms[e.Type].Fields, Names: e.Names}
-	form.ID = e.isID(r.Forms.Fields(e.Type))
+	form := bt.Form{Fields: r.Forms[e.Type].Fields, Names: e.Names, ID: e.isID()}
 	form.Handle = !form.ID && e.Names == nil && len(e.Methods)+len(e.Properties) > 0
 	if e.Names != nil && isName(e.Type) {
 		form.Named = map[any]string{}

@@ -17,14 +17,16 @@ var (
 // IsOperator reports whether a method of that name is a metamethod.
 func IsOperator(name string) bool { return strings.HasPrefix(name, "__") }
 
-// addOperator defines a metamethod, unless the type has it already.
-func (t *Type) addOperator(name string, fn func(lua.Call) lua.Value) {
+// addOperator defines a metamethod and returns it, unless the type has it already.
+func (t *Type) addOperator(name string, do func(lua.Call) lua.Value) (fn *lua.Function) {
 	if t.operators == nil {
 		t.operators = lua.NewTable()
 	}
 	if t.operators.Named(name).IsNil() {
-		t.operators.Set(name, lua.NewNative(t.Name+":"+name, fn).Value())
+		fn = lua.NewNative(t.Name+":"+name, do)
+		t.operators.Set(name, fn.Value())
 	}
+	return fn
 }
 
 // Metamethod implements lua.Class.

@@ -1,6 +1,7 @@
 package gotype
 
 import (
+	"math"
 	"reflect"
 	"slices"
 	"unsafe"
@@ -22,7 +23,7 @@ func newProperty(owner *Type, name string, p Property, shared bool) *Field {
 	f := &Field{Name: name, Type: getter.Func.Type().Out(0), Owner: owner, Optional: getter.Results == 2, readonly: !p.writable()}
 	shared = shared || f.readonly && name == "id"
 	f.Public, f.Writable = owner.Free || shared, !f.readonly && (!shared || !owner.registry.Isolated)
-	if f.get = getter.quickly(); f.get == nil {
+	if f.get = getter.quickGetter(); f.get == nil {
 		seal := !f.Writable && (f.Type.Kind() == reflect.Slice || f.Type.Kind() == reflect.Map)
 		f.get = func(m *lua.Machine, v lua.Value) lua.Value {
 			if v = getter.call(m, []lua.Value{v}, getter.fn); f.Optional {
@@ -37,40 +38,87 @@ func newProperty(owner *Type, name string, p Property, shared bool) *Field {
 		}
 	}
 	if !f.readonly {
-		setter := accessor(p.Set)
-		f.set = func(m *lua.Machine, v, value lua.Value) { setter.call(m, []lua.Value{v, value}, setter.fn) }
+		f.set = accessor(p.Set).setter()
 	}
 	return f
 }
 
-// quickly returns a short cut for a getter whose receiver and result are a register each, and nil for any other.
-func (f *Method) quickly() func(*lua.Machine, lua.Value) lua.Value {
-	s, owner, t := f.direct, f.Owner, f.Func.Type()
-	if s == nil || f.part != nil || t.NumOut() != 1 || t.In(0).Kind() == reflect.Interface || lua.WordOf(t.In(0)) != owner.word ||
-		!owner.pointer && !isInteger(owner.Go) || t.Out(0).Kind() > reflect.Float64 {
+// receiverBits returns where the one or two integer registers of a receiver come from, if a call needs no more care
+// than to fill those: a handle has none, as it is its own. It reports false for any other method.
+func (f *Method) receiverBits() (pieces []piece, ok bool) {
+	t, owner := f.Func.Type(), f.Owner
+	if f.direct == nil || f.part != nil || f.fails || t.In(0).Kind() == reflect.Interface || lua.WordOf(t.In(0)) != owner.word {
+		return nil, false
+	}
+	if ok = true; !owner.pointer {
+		eachScalar(owner.Go, 0, func(kind reflect.Kind, offset, size uintptr) {
+			pieces, ok = append(pieces, piece{inValue: offset, size: size}), ok && kind <= reflect.Uintptr
+		})
+	}
+	return pieces, ok && len(pieces) <= 2 && (owner.pointer || len(pieces) > 0) && inRegisters(t.In(0))
+}
+
+// scalar is a register of each kind.
+type scalar struct {
+	whole i
+	float x
+}
+
+// of returns the one that holds a value of that kind.
+func (s *scalar) of(isFloat bool) unsafe.Pointer {
+	if isFloat {
+		return hide(unsafe.Pointer(&s.float))
+	}
+	return hide(unsafe.Pointer(&s.whole))
+}
+
+// callPlainly passes a receiver and a scalar, of which the function takes the one that it has a parameter for, if any.
+func callPlainly(fn, receiver lua.Value, pieces []piece, in scalar) (out scalar) {
+	_, code := lua.Parts(fn)
+	_, data := lua.Parts(receiver)
+	if pieces == nil {
+		return (*(*func(unsafe.Pointer, scalar) scalar)(unsafe.Pointer(&code)))(data, in)
+	}
+	first := i(readBits(unsafe.Add(data, pieces[0].inValue), pieces[0].size))
+	if len(pieces) == 1 {
+		return (*(*func(i, scalar) scalar)(unsafe.Pointer(&code)))(first, in)
+	}
+	return (*(*func(i, i, scalar) scalar)(unsafe.Pointer(&code)))(first, i(readBits(unsafe.Add(data, pieces[1].inValue), pieces[1].size)), in)
+}
+
+// quickGetter returns a short cut for a getter of a number or a boolean, or nil.
+func (f *Method) quickGetter() func(*lua.Machine, lua.Value) lua.Value {
+	pieces, ok := f.receiverBits()
+	kind := f.Func.Type().Out(0).Kind()
+	if !ok || f.Results != 1 || kind > reflect.Float64 {
 		return nil
 	}
-	_, code := lua.Parts(f.fn)
-	call, result := *(*func(i) (uint64, x))(unsafe.Pointer(&code)), s.out[0].Layout
-	size, isFloat := owner.Go.Size(), t.Out(0).Kind() >= reflect.Float32
+	result := f.direct.out[0].Layout
 	return func(m *lua.Machine, v lua.Value) lua.Value {
-		_, data := lua.Parts(v)
-		var out struct {
-			whole uint64
-			float x
-		}
-		if owner.pointer {
-			out.whole, out.float = (*(*func(unsafe.Pointer) (uint64, x))(unsafe.Pointer(&call)))(data)
-		} else {
-			out.whole, out.float = call(i(readBits(data, size)))
-		}
-		switch {
-		case result.Kind == reflect.Float64:
+		out := callPlainly(f.fn, v, pieces, scalar{})
+		switch result.Kind {
+		case reflect.Float64:
 			return bt.Number(out.float)
-		case isFloat:
-			return result.Load(m, hide(unsafe.Pointer(&out.float)), syntax.Read)
+		case reflect.Float32:
+			return bt.Number(float64(math.Float32frombits(uint32(math.Float64bits(out.float)))))
+		default:
+			return result.Load(m, out.of(false), syntax.Read)
 		}
-		return result.Load(m, hide(unsafe.Pointer(&out.whole)), syntax.Read)
+	}
+}
+
+// setter returns the method as a property's, with a short cut for a number or a boolean.
+func (f *Method) setter() func(m *lua.Machine, v, value lua.Value) {
+	pieces, quick := f.receiverBits()
+	kind := f.param(1).Kind()
+	quick = quick && f.Results == 0 && kind <= reflect.Float64
+	return func(m *lua.Machine, v, value lua.Value) {
+		var in scalar
+		if quick && f.direct.in[1].Store(m, in.of(kind >= reflect.Float32), value) {
+			callPlainly(f.fn, v, pieces, in)
+		} else {
+			f.call(m, []lua.Value{v, value}, f.fn)
+		}
 	}
 }
 

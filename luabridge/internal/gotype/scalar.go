@@ -102,23 +102,27 @@ func (r *Registry) optionalLayout(l *lua.Layout, t reflect.Type, in holder) {
 	}
 }
 
-// addScalarOperators lets an id be ordered, joined and calculated with as the number or the string that it is.
-func (t *Type) addScalarOperators() {
+// addIDOperators lets an id be joined to a string. One that is a number or a string is ordered and calculated with as that.
+func (t *Type) addIDOperators() {
+	t.addOperator("__concat", func(c lua.Call) lua.Value {
+		a, b := c.Arg(1), c.Arg(2)
+		for _, v := range []lua.Value{a, b} {
+			if o, ok := objectOf(c.Machine, v); !lua.IsText(v) && (!ok || !o.id) {
+				lua.Raisef("tostring(v) makes text of any value", "attempt to concatenate %s", lua.Kind(v))
+			}
+		}
+		joined := c.ToString(a) + c.ToString(b)
+		c.Reserve(len(joined))
+		return bt.String(joined)
+	})
+	if t.kind != opaqueType {
+		return
+	}
+	t.addOperator("__tostring", func(c lua.Call) lua.Value { return bt.String(c.ToString(lua.Scalar(c.Arg(1)))) })
 	for name, op := range map[string]syntax.Op{
 		"__add": syntax.Add, "__sub": syntax.Subtract, "__mul": syntax.Multiply, "__div": syntax.Divide, "__mod": syntax.Modulo,
 		"__lt": syntax.Less, "__le": syntax.AtMost,
 	} {
 		t.addOperator(name, func(c lua.Call) lua.Value { return c.Operate(c.At, op, lua.Scalar(c.Arg(1)), lua.Scalar(c.Arg(2))) })
 	}
-	t.addOperator("__tostring", func(c lua.Call) lua.Value { return bt.String(c.ToString(lua.Scalar(c.Arg(1)))) })
-	t.addOperator("__concat", func(c lua.Call) lua.Value {
-		text := c.NewText()
-		for _, v := range c.Args() {
-			if v = lua.Scalar(v); !lua.IsText(v) {
-				lua.Raisef("tostring(v) makes text of any value", "attempt to concatenate %s", lua.Kind(v))
-			}
-			text.AddValue(v)
-		}
-		return text.Finish()
-	})
 }

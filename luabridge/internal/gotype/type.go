@@ -111,8 +111,8 @@ func (r *Registry) newType(goType reflect.Type) *Type {
 	}
 	if exposure.Vector {
 		t.addVectorMembers()
-	} else if t.id && t.kind == opaqueType {
-		t.addScalarOperators()
+	} else if t.id {
+		t.addIDOperators()
 	}
 	return t
 }
@@ -171,6 +171,9 @@ func (t *Type) Members() []string {
 func (t *Type) unknown(m *lua.Machine, name string) {
 	m.Charge(tableCost * (len(t.fields) + len(t.methods)))
 	hint := "scripts see only fields with a `lua:\"name\"` tag, and the members given to Expose"
+	if t.registry.Forms[t.Go].Fields != nil {
+		hint = "it has " + syntax.Shorten(strings.Join(t.Members(), ", "), 200)
+	}
 	lua.Raisef(suggest.Hint(name, t.Members(), hint), "%s has no field or method %v", t.Name, bt.String(name))
 }
 
@@ -254,7 +257,7 @@ func (t *Type) Text(v lua.Value) string {
 	if t.kind == wrapperType {
 		t = t.registry.TypeFor(reflect.TypeOf(v.Object().(lua.Wrapper).Unwrap().Object()))
 	}
-	if t.id && len(t.registry.Forms.Fields(t.Go)) == 0 && !strings.HasPrefix(v.String(), t.Name+"(") {
+	if _, spelt := v.Object().(fmt.Stringer); t.id && (spelt || len(t.registry.Forms.Fields(t.Go)) == 0 && !strings.HasPrefix(v.String(), t.Name+"(")) {
 		return fmt.Sprint(v.Object())
 	}
 	if (t.kind == listType || t.kind == mapType) && t.vector == nil {

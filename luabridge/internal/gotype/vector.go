@@ -27,7 +27,10 @@ func (t *Type) addVectorMembers() {
 	v := &vector{Type: t, value: lua.WordOf(t.Go), handle: lua.WordOf(reflect.PointerTo(t.Go)), axes: t.registry.parts(t.Go), size: t.Go.Size()}
 	t.vector = v
 	for name, op := range map[string]syntax.Op{"__add": syntax.Add, "__sub": syntax.Subtract, "__mul": syntax.Multiply, "__div": syntax.Divide} {
-		t.addOperator(name, v.arithmetic(op))
+		do := v.arithmetic(op)
+		if fn := t.addOperator(name, func(c lua.Call) lua.Value { return do(c.Machine, c.Arg(1), c.Arg(2)) }); fn != nil {
+			fn.Operator = do
+		}
 	}
 	t.addOperator("__unm", func(c lua.Call) lua.Value {
 		var a components
@@ -74,12 +77,12 @@ func dot(a, b *components) float64 {
 	return float64(a[0]*b[0]) + float64(a[1]*b[1]) + float64(a[2]*b[2]) + float64(a[3]*b[3])
 }
 
-func (v *vector) arithmetic(op syntax.Op) func(lua.Call) lua.Value {
+func (v *vector) arithmetic(op syntax.Op) func(m *lua.Machine, left, right lua.Value) lua.Value {
 	scales := op == syntax.Multiply || op == syntax.Divide
-	return func(c lua.Call) lua.Value {
+	return func(m *lua.Machine, left, right lua.Value) lua.Value {
 		var a, b components
-		v.operand(c.Machine, c.Arg(1), &a, scales)
-		v.operand(c.Machine, c.Arg(2), &b, scales)
+		v.operand(m, left, &a, scales)
+		v.operand(m, right, &b, scales)
 		switch op {
 		case syntax.Add:
 			a[0], a[1], a[2], a[3] = a[0]+b[0], a[1]+b[1], a[2]+b[2], a[3]+b[3]
@@ -90,7 +93,7 @@ func (v *vector) arithmetic(op syntax.Op) func(lua.Call) lua.Value {
 		default:
 			a[0], a[1], a[2], a[3] = a[0]/b[0], a[1]/b[1], a[2]/b[2], a[3]/b[3]
 		}
-		return v.result(c.Machine, &a)
+		return v.result(m, &a)
 	}
 }
 

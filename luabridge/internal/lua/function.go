@@ -39,6 +39,8 @@ type Unit struct {
 	// Unary and Binary, if set, are all that a Go function does with that many numbers.
 	Unary  func(x float64) float64
 	Binary func(x, y float64) float64
+	// Operator, if set, is all that a Go function does as an arithmetic metamethod.
+	Operator func(m *Machine, a, b Value) Value
 }
 
 // Mode picks one of the forms of a function's code.

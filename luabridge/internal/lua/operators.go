@@ -105,6 +105,10 @@ func (m *Machine) Operate(site *Site, op syntax.Op, a, b Value) Value {
 // callWithTwo is [Machine.Call] with a short cut for a metamethod written in Lua.
 func (m *Machine) callWithTwo(site *Site, handler, a, b Value) Value {
 	fn, ok := AsFunction(handler)
+	if ok && fn.Operator != nil {
+		m.Charge(CostCallback)
+		return fn.Operator(m, a, b)
+	}
 	if !ok || fn.Native != nil || m.top+3 >= len(m.stack) || m.depth+site.Depth+2 >= MaxCalls {
 		return m.Call(handler, a, b)
 	}
