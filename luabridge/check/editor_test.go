@@ -3,6 +3,7 @@ package check_test
 import (
 	"encoding/json"
 	"flag"
+	"fmt"
 	"os"
 	"os/exec"
 	"path"
@@ -15,6 +16,8 @@ import (
 
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/luabridge/check"
+	"github.com/btlua/btlua/luabridge/internal/lua"
+	"github.com/btlua/btlua/luabridge/internal/lua/library"
 	"github.com/btlua/btlua/scripts"
 )
 
@@ -70,6 +73,20 @@ func project(t *testing.T, host check.Host, files map[string][]byte) string {
 	return root
 }
 
+// wholeLibrary returns a script that names each function that scripts have.
+func wholeLibrary() []byte {
+	source := `print(require("bit").band(1, 2), table.getn({}), math.mod(3, 2))`
+	for name, v := range library.Globals().All() {
+		source += fmt.Sprintf("\nprint(%s)", name.Interface())
+		if module := lua.TableOf(v); module != nil && !lua.IsString(name, "_G") {
+			for member := range module.All() {
+				source += fmt.Sprintf("\nprint(%s.%s)", name.Interface(), member.Interface())
+			}
+		}
+	}
+	return []byte(source)
+}
+
 func TestTheEditorAccepts(t *testing.T) {
 	definitions, err := check.Definitions(check.Host{})
 	require.NoError(t, err)
@@ -85,6 +102,7 @@ func TestTheEditorAccepts(t *testing.T) {
 return bt.selector { bt.fail, bt.machine { initial = "a", states = { a = bt.idle } }, bt.succeed { name = "done" } }
 `)}),
 		"the definitions themselves": opened,
+		"all of the library":         project(t, check.Host{}, map[string][]byte{"a.lua": wholeLibrary()}),
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -116,7 +116,7 @@ func (o standIn) Read(m *lua.Machine, key, found lua.Value, access syntax.Access
 	signature := definitions.SignatureOf(member.Type)
 	switch {
 	case inLeaf && (lua.FunctionOf(found) != nil || found.IsNil() && signature.Method):
-		return s.method(method{lua.FunctionOf(found), o.class, name, member.Type})
+		return s.method(method{lua.FunctionOf(m.Keep(found)), o.class, name, member.Type})
 	case inLeaf && member.ReadOnly && access == syntax.Place && s.declared.Dimensions(member.Type) > 0:
 		o.readOnly(name)
 	case found.IsNil() && member.Type != "":

@@ -225,6 +225,19 @@ function string.sub(s, first, last) end
 ---@nodiscard
 function string.upper(s) end
 
+---Returns `#list`.
+---@param list table
+---@return integer
+---@nodiscard
+function table.getn(list) end
+
+---The older name of `math.fmod`.
+---@param x number
+---@param y number
+---@return number
+---@nodiscard
+function math.mod(x, y) end
+
 ---Operations on 32-bit integers, as in LuaBitOp.
 ---@class bitlib
 ---@field tobit fun(x: number): integer
