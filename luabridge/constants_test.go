@@ -125,6 +125,8 @@ var changes = map[string]change{
 	"a whole route is gone": inModule(`local M = { r = {} } for i = 1, 40 do table.insert(M.r, { x = i, tags = { "a" } }) end return M`, "return {}",
 		"m.r", "#bb.kept, bb.kept[40].tags[1]", "40 a").leaves("m.lua:r"),
 	"a string outranks an id": item(`return { a = { id = 1, d = 10 }, b = { id = 2, d = 20 } }`, "a = => b = ;; b = => a =", `"a"`, "20"),
+	"long keys": item(`local k = ("k"):rep(999) return { [k .. 1] = { d = 1 }, [k .. 2] = { d = 2 } }`, "d = 1 => d = 2 ;; d = 2 => d = 1",
+		`("k"):rep(999) .. 1`, "2"),
 	"a boolean key": item(`return { [true] = { d = 1 }, [false] = { d = 2 } }`, `return { [false] = { d = 1 }, [true] = { d = 3 } }`,
 		"true", "3"),
 	"a constant as the key": item(`local A, B = {}, {} return { A = A, [A] = { d = 1 }, [B] = { d = 2 } }`,

@@ -186,7 +186,9 @@ func (b *builder) linkTable(id int, t *lua.Table) {
 
 // spell returns the label of a key that is a scalar.
 func spell(key lua.Value) string {
-	if text, ok := key.Text(); ok {
+	if text, ok := key.Text(); ok && len(text) > summedBytes {
+		return fmt.Sprintf("%s%s#%x", fieldLabel, text[:summedBytes], sumText(text))
+	} else if ok {
 		return fieldLabel + text
 	}
 	if i, ok := lua.Integer(key); ok {

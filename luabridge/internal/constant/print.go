@@ -102,8 +102,8 @@ func (b *builder) sumUp() {
 }
 
 func (b *builder) isChain(id int, key lua.Value) bool {
-	text, ok := key.Text()
-	return ok && len(b.chains) > 0 && b.chains[step{holder: id, label: fieldLabel + text}]
+	_, ok := key.Text()
+	return ok && len(b.chains) > 0 && b.chains[step{holder: id, label: spell(key)}]
 }
 
 func (b *builder) sumPart(holder int, v lua.Value) uint32 {
