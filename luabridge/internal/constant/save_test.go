@@ -15,13 +15,16 @@ import (
 	"github.com/btlua/btlua/luabridge/internal/constant"
 	"github.com/btlua/btlua/luabridge/internal/leaf"
 	"github.com/btlua/btlua/luabridge/internal/lua"
+	"github.com/btlua/btlua/luabridge/internal/module"
 	"github.com/btlua/btlua/luabridge/internal/script"
 )
 
 // load returns the index of one file, and what that returns.
 func load(t testing.TB, source string) (*constant.Index, *lua.Table) {
 	binder := leaf.NewRunner(leaf.Settings{}, 0, nil).NewBinder()
-	p, err := script.Load(fstest.MapFS{"m.lua": {Data: []byte(source)}}, script.Setup{Binder: binder, Library: bt.NewLibrary(), Budget: 1e6})
+	p, err := script.Load(fstest.MapFS{"m.lua": {Data: []byte(source)}}, script.Setup{
+		Binder: binder, Library: bt.NewLibrary(), Modules: &module.State{}, Budget: 1e6,
+	})
 	require.NoError(t, err)
 	for _, root := range p.Roots() {
 		if root.Name == "m.lua" {
