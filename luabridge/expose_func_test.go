@@ -24,7 +24,7 @@ func exposeFinder(f *Finder) []luabridge.Option {
 	return append(exposeMobs(), luabridge.Budget(20_000), luabridge.Global("world", f), luabridge.Expose[Finder](luabridge.Methods{
 		"find": func(_ *Finder, test func(*Mob) bool) *Mob {
 			for _, mob := range mobs {
-				if test == nil || test(mob) {
+				if test(mob) {
 					return mob
 				}
 			}

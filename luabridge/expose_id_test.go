@@ -96,11 +96,11 @@ func TestAnIntegerIDIsStillItsNumber(t *testing.T) {
 		type Level int
 		g := m.load(doing(`
 			order.target = 3
-			say(actor == 1, 1 ~= actor, actor < actor:next(), actor <= 0, actor + 1, "e" .. actor, ("%d %s"):format(actor, actor), twice(actor), order.target.hp)
+			say(actor == 1, 1 ~= actor, actor < actor:next(), actor <= 0, actor + 1, "e" .. actor, ("%d %s"):format(actor, actor), twice(actor), tonumber(actor), order.target.hp)
 			say(type(actor), type(bb.level))`), append(idKinds["integer"].expose(&components{}),
 			luabridge.Global("twice", func(n int) int { return 2 * n }), luabridge.Expose[Level](nil))...)
 		g.spawn(Index(1), bt.WithValue("level", Level(1)))
-		require.Equal(m, "true false true false 2 e1 1 1 2 0, userdata number", g.play(1))
+		require.Equal(m, "true false true false 2 e1 1 1 2 1 0, userdata number", g.play(1))
 	})
 }
 
@@ -201,7 +201,7 @@ func TestWorkersKeepAgentsToTheirOwnIDs(t *testing.T) {
 				continue
 			}
 			g.play(3)
-			require.Equal(m, 3.0, c.hp[300])
+			require.InDelta(m, 3, c.hp[300], 0)
 		}
 	})
 }

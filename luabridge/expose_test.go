@@ -286,6 +286,27 @@ func TestRuntimesExposeOneTypeInTheirOwnWays(t *testing.T) {
 	})
 }
 
+func TestWorkersWriteOnlyTheirOwnVectors(t *testing.T) {
+	bothWays(t, func(m mode) {
+		for body, refused := range map[string]string{
+			`actor.pos.x, actor.pos[2], actor.route[1].z, actor.goal.z, actor.zone.min.x = (WIND * 1):length(), 1, 2, 3, 4`: "",
+			`actor.aim.x = 1`:       `cannot set "x" of another Vec3`,
+			`actor.aim[1] = 1`:      `cannot set 1 of another Vec3`,
+			`actor.other.pos.x = 1`: `cannot read "pos" of another Mob`,
+			`bb.r = actor.other.hp`: `cannot read "hp" of another Mob`,
+		} {
+			g := m.load(doing(body), append(exposeMobs(), luabridge.Workers(2), luabridge.Global("WIND", &Vec3{7}))...)
+			mob := newMob()
+			if g.spawn(mob); refused != "" {
+				require.ErrorContains(m, g.Tick(frame), refused)
+				continue
+			}
+			g.play(1)
+			require.Equal(m, []any{Vec3{7, 1, 3}, Vec3{1, 1, 2}, 4.0}, []any{mob.Pos, mob.Route[0], mob.zone.Min.X})
+		}
+	})
+}
+
 func TestForeignTypesAllocateNothing(t *testing.T) {
 	g := mode{T: t}.load(doing(`
 		actor.pos = (actor.pos + actor.route[1] * 0.5 - actor.coord):normalized()

@@ -100,7 +100,7 @@ func (r *Registry) aggregate(t reflect.Type, in holder) loader {
 	isArray, inline := t.Kind() == reflect.Array, isInline(t)
 	return func(m *lua.Machine, p unsafe.Pointer, access syntax.Access) lua.Value {
 		switch inPlace := access == syntax.Place || access == syntax.Subject && isArray; {
-		case inPlace && in == writable && r.Isolated && !isArray && m.Run.Agent() != nil && !withinActor(m, p):
+		case access == syntax.Place && in == writable && r.Isolated && m.Run.Agent() != nil && !withinActor(m, p):
 			return wrap(m, placedWord, handle.Value(p))
 		case inPlace && in == writable:
 			return handle.Value(p)

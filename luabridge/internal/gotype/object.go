@@ -225,6 +225,9 @@ func (o object) target(m *lua.Machine, key lua.Value) (reflect.Type, *lua.Layout
 	if o.kind == listType {
 		o.mustBeOpen()
 	}
+	if o.reached && !o.placed && m.Run.Agent() != nil && !withinActor(m, o.data) {
+		lua.Raisef("with workers, an agent may change only its own actor, and types that are marked Owned", "cannot set %v of another %s", key, o.Name)
+	}
 	if o.kind == listType && (!named || o.vector == nil) {
 		list := o.list()
 		i, ok := lua.Integer(key)

@@ -43,8 +43,10 @@ type Type struct {
 	inline bool
 	// id is that of its form. A wary type is a free struct, except to agents whose actors are of that type.
 	id, wary bool
-	fields   map[string]*Field
-	methods  map[string]*Method
+	// reached says that this is a pointer to an array, which any agent may read but only its owner write.
+	reached bool
+	fields  map[string]*Field
+	methods map[string]*Method
 	// item reads and writes the items of a list, and sealedItem reads those of one that is read-only.
 	item, sealedItem *lua.Layout
 	// find, if it is not nil, reads the entries of a map.
@@ -83,6 +85,7 @@ func (r *Registry) newType(goType reflect.Type) *Type {
 	t.Free = !r.Isolated || t.pointer == refers || t.Go.Kind() == reflect.Array || exposure.Owned
 	if t.id = r.Forms[goType].ID; r.Isolated && !exposure.Owned {
 		t.Free, t.wary = t.Free && !t.id, !t.id && goType.Kind() == reflect.Struct && !exposure.Vector
+		t.reached = t.pointer && t.Go.Kind() == reflect.Array
 	}
 	sources := []Exposure{exposure}
 	for _, part := range embeddedTypes(t.Go) {
@@ -180,7 +183,7 @@ func (t *Type) unknown(m *lua.Machine, name string) {
 // Member implements lua.Class.
 func (t *Type) Member(name string) *lua.Member {
 	if f := t.fields[name]; f != nil && f.direct {
-		return &lua.Member{Layout: f.layout, Offset: f.offset, Guarded: !f.Public, Writable: f.Writable}
+		return &lua.Member{Layout: f.layout, Offset: f.offset, Guarded: !f.Public, Writable: f.Writable && !t.reached}
 	} else if f != nil && f.get != nil && !t.wary {
 		return f.member()
 	}

@@ -177,7 +177,7 @@ func baseSelect(c lua.Call) lua.Value {
 func baseToNumber(c lua.Call) lua.Value {
 	base := c.IntOr(2, 10)
 	if base == 10 {
-		if f, ok := c.ToNumber(c.Any(1)); ok {
+		if f, ok := c.ToNumber(lua.Scalar(c.Any(1))); ok {
 			return bt.Number(f)
 		}
 		return lua.Value{}
