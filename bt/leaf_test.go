@@ -31,7 +31,7 @@ func goTo() *bt.Leaf {
 }
 
 func TestTypedLeaves(t *testing.T) {
-	full := goTo().With("speed", 2).With("target", "home").With("pause", 0.5).With("via", tableOf("x", 1)).With("id", math.MaxInt64)
+	full := goTo().With("speed", 2).With("target", "home").With("pause", 0.5).With("via", tableOf("x", 1)).With("id", int64(math.MaxInt64))
 	spawn(t, full).set("home", 7).expect("7 2 500ms {1 0} 9223372036854775807 S | 0 2 500ms {1 0} 9223372036854775807 S")
 
 	n := spawn(t, goTo().With("speed", bt.From("v")).With("pause", bt.From("p"))).set("target", 1)

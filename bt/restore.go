@@ -1,9 +1,7 @@
 package bt
 
 import (
-	"bytes"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -78,17 +76,13 @@ func (c *Crowd) RestoreSquad(save []byte) (*Squad, error) {
 // the actors that the codec does. It is all or nothing. In a crowd that has never had an agent, they keep their ids.
 //
 // A saved squad that has members here already keeps the values that it has, and gains the others.
-func (c *Crowd) RestoreAll(in io.Reader, treeNamed func(name string) (*Tree, error)) ([]*Agent, error) {
+func (c *Crowd) RestoreAll(save []byte, treeNamed func(name string) (*Tree, error)) ([]*Agent, error) {
 	if c.busy {
 		return nil, ErrInTick
 	}
-	var save bytes.Buffer
-	if _, err := io.Copy(&save, in); err != nil {
-		return nil, fmt.Errorf("cannot read the save: %w", err)
-	}
 	r := &saveReader{crowd: c}
 	var w world
-	if err := r.read(worldMagic, save.Bytes(), func() { w = r.world(treeNamed, nil) }); err != nil {
+	if err := r.read(worldMagic, save, func() { w = r.world(treeNamed, nil) }); err != nil {
 		return nil, err
 	}
 	agents := make([]*Agent, len(r.images))

@@ -56,7 +56,7 @@ func arrive(t *testing.T, c *bt.Crowd, save []byte, tree *bt.Tree, actors int) (
 		all[i] = &npc{t: t, crowd: c, calls: map[string]int{}}
 	}
 	equip(c).Codec = all
-	agents, err := c.RestoreAll(bytes.NewReader(save), only(tree))
+	agents, err := c.RestoreAll(save, only(tree))
 	for _, a := range agents {
 		if n, ok := a.Actor().(*npc); ok {
 			n.Agent = a
@@ -148,7 +148,7 @@ func TestAWorldIsRestoredWholeOrNotAtAll(t *testing.T) {
 	refused(save, veteranTree(t), "no such tree")
 	refused(all[0].set("board", nil).set("agent", nil).save(), all[0].Tree(), "not a save of this kind")
 	next.Codec = census{nil, nil, nil}
-	_, err := next.RestoreAll(bytes.NewReader(save), only(all[0].Tree()))
+	_, err := next.RestoreAll(save, only(all[0].Tree()))
 	require.ErrorContains(t, err, "the codec has no actor for agent 1 of 3")
 
 	var out bytes.Buffer
@@ -163,7 +163,7 @@ func TestAWorldIsRestoredWholeOrNotAtAll(t *testing.T) {
 
 func TestAnEmptyPartyIsNotEveryone(t *testing.T) {
 	c, all := band(t)
-	agents, err := bt.NewCrowd().RestoreAll(bytes.NewReader(saveWorld(t, c, []*bt.Agent{}...)), only(all[0].Tree()))
+	agents, err := bt.NewCrowd().RestoreAll(saveWorld(t, c, []*bt.Agent{}...), only(all[0].Tree()))
 	require.NoError(t, err)
 	assert.Empty(t, agents)
 }
@@ -255,7 +255,7 @@ func FuzzRestoreAll(f *testing.F) {
 	f.Fuzz(func(t *testing.T, body []byte) {
 		c := equip(bt.NewCrowd())
 		c.Codec = census(populate(t, bt.NewCrowd(), 3, bt.Idle()))
-		_, err := c.RestoreAll(bytes.NewReader(withChecksum(body)), func(string) (*bt.Tree, error) { return tree, nil })
+		_, err := c.RestoreAll(withChecksum(body), func(string) (*bt.Tree, error) { return tree, nil })
 		if err != nil {
 			require.NotContains(t, err.Error(), "panicked")
 			require.Zero(t, c.Stats().Agents)
@@ -282,7 +282,7 @@ func BenchmarkRestoreAll(b *testing.B) {
 	perAgent(b, villager(false), func(b *testing.B, crowd *bt.Crowd, agents []*bt.Agent) func() error {
 		save := saveWorld(b, crowd)
 		return func() error {
-			_, err := bt.NewCrowd().RestoreAll(bytes.NewReader(save), only(agents[0].Tree()))
+			_, err := bt.NewCrowd().RestoreAll(save, only(agents[0].Tree()))
 			return err
 		}
 	})

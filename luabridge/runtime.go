@@ -67,6 +67,7 @@ func (rt *Runtime) Restore(save []byte, actor any, options ...bt.SpawnOption) (*
 	if err != nil {
 		return nil, errors.Join(err, agent.Close())
 	}
+	rt.host.Runner.Memory.Adopt(agent)
 	return agent, nil
 }
 

@@ -1,6 +1,7 @@
 package luabridge_test
 
 import (
+	"bytes"
 	"context"
 	"strconv"
 	"sync"
@@ -86,8 +87,7 @@ func TestOtherGoroutinesPrepareAndReadMetrics(t *testing.T) {
 	var others sync.WaitGroup
 	for i := range 4 {
 		others.Go(func() {
-			next, err := g.Prepare(doing("bb.t = { " + strconv.Itoa(i) + " }").into(fstest.MapFS{}))
-			assert.NoError(t, err)
+			next := must(g.Prepare(doing("bb.t = { " + strconv.Itoa(i) + " }").into(fstest.MapFS{})))
 			assert.Equal(t, 200, g.Stats().Agents, g.Digest())
 			g.Crowd().Post(func() { assert.NoError(t, next.Commit()) })
 		})
@@ -110,12 +110,18 @@ func TestStatsOutliveReloads(t *testing.T) {
 		require.InDelta(m, 100_000, stats.MemoryKept, 1000)
 		require.InDelta(m, 75_000, stats.BudgetSpent, 25_000)
 
+		next := m.load(scripts)
+		handOver(hoarder, next)
+		must(next.RestoreAll(bytes.NewReader(saveAll(m, g))))
+		require.InDelta(m, 200_000, next.Stats().MemoryKept, 2000)
+
 		require.NoError(m, hoarder.Close())
 		require.Error(m, g.Tick(frame))
 		require.Equal(m, stats.BudgetSpent+50_000, g.Stats().BudgetSpent)
 		require.Zero(m, g.Stats().MemoryKept)
-		fails(m, stuck)
-		fails(m, stuck)
+		for range 2 {
+			require.Equal(m, "budget", fails(m, stuck).Code)
+		}
 		require.Equal(m, stats.BudgetSpent+100_000, g.Stats().BudgetSpent)
 	})
 }

@@ -1,7 +1,9 @@
 package luabridge
 
 import (
+	"bytes"
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/btlua/btlua/bt"
@@ -14,10 +16,22 @@ func (rt *Runtime) SaveAll(w io.Writer, agents ...*bt.Agent) error {
 	return rt.host.Crowd.SaveAll(w, agents...)
 }
 
+// lightAgent is the size in a save below which what agents keep is not worth measuring as they are restored.
+const lightAgent = 512
+
 // RestoreAll spawns the agents that [Runtime.SaveAll] wrote, in that order, with the actors that the [Codec] gives.
 // It is all or nothing. A saved squad that has members here already keeps the values that it has, and gains the others.
 func (rt *Runtime) RestoreAll(r io.Reader) ([]*bt.Agent, error) {
-	return rt.host.Crowd.RestoreAll(r, rt.host.Current().Tree)
+	var save bytes.Buffer
+	size, err := io.Copy(&save, r)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the save: %w", err)
+	}
+	agents, err := rt.host.Crowd.RestoreAll(save.Bytes(), rt.host.Current().Tree)
+	if size > lightAgent*int64(len(agents)) {
+		rt.host.Runner.Memory.Adopt(agents...)
+	}
+	return agents, err
 }
 
 // SetTree halts an agent and gives it the tree of that name. It keeps its blackboard, clock, id and squad, and gains the

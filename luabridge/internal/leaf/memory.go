@@ -260,3 +260,16 @@ func (m *Memory) Count(c *bt.Crowd, thorough bool) {
 	}
 	m.counting.Store(false)
 }
+
+// Adopt counts what agents that have just been restored keep, since no machine has seen them allocate it.
+func (m *Memory) Adopt(agents ...*bt.Agent) {
+	var walker lua.Walker
+	for _, agent := range agents {
+		if share, _ := weigh(&walker, agent.Visit); share > firstRoom {
+			a := accountOf(agent)
+			m.kept.Add(share - a.share)
+			m.largest.Store(max(m.largest.Load(), share))
+			a.kept, a.share = share, share
+		}
+	}
+}
