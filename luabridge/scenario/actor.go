@@ -1,11 +1,12 @@
 package scenario
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
-	"slices"
 
 	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/internal/suggest"
 	"github.com/btlua/btlua/luabridge/internal/definitions"
 	"github.com/btlua/btlua/luabridge/internal/gotype"
 	"github.com/btlua/btlua/luabridge/internal/lua"
@@ -87,23 +88,25 @@ func (v spawned) makeBestOf(actors []any) (any, error) {
 }
 
 func (v spawned) make(t reflect.Type) (any, error) {
-	actor, seen, fields := reflect.New(t), v.types.TypeFor(reflect.PointerTo(t)), lua.NewTable()
-	standsIn := v.Meta() != nil || hasMethods(v.Table)
-	var properties []lua.Value
+	actor, standsIn := reflect.New(t), v.Meta() != nil || hasMethods(v.Table)
+	if t.Kind() != reflect.Struct {
+		return actor.Interface(), v.types.Forms.Decode(v.Value(), actor.Elem())
+	}
 	for key, value := range v.All() {
-		name, _ := key.Text()
-		switch isField := slices.ContainsFunc(v.types.Forms.Fields(t), func(f bt.Field) bool { return f.Key == name }); {
-		case !isField && seen.Field(name) != nil:
-			properties = append(properties, key)
-		case isField && lua.FunctionOf(value) == nil || !standsIn:
-			fields.Put(key, value)
+		if lua.FunctionOf(value) != nil {
+			continue
 		}
-	}
-	if err := v.types.Forms.Decode(fields.Value(), actor.Elem()); err != nil {
-		return nil, err
-	}
-	for _, key := range properties {
-		v.machine.SetIndex(v.machine.At, bt.Object(actor.Interface()), key, v.Get(key), nil)
+		name, _ := key.Text()
+		switch known, err := v.types.Fill(v.machine, actor.Interface(), name, value); {
+		case err != nil:
+			return nil, fmt.Errorf("at %v: %w", key, err)
+		case !known && !standsIn:
+			message := fmt.Sprintf("%s has no field %v", t.Name(), key)
+			if hint := suggest.Hint(name, v.types.TypeFor(actor.Type()).Members(), ""); hint != "" {
+				message += " (" + hint + ")"
+			}
+			return nil, errors.New(message)
+		}
 	}
 	return actor.Interface(), nil
 }

@@ -1,7 +1,6 @@
 package scenario
 
 import (
-	"cmp"
 	"fmt"
 	"reflect"
 
@@ -22,14 +21,37 @@ type standIn struct {
 	class string
 }
 
-// The vectors of stand-ins are Go values, as the game's are.
+// The vectors of stand-ins are Go values, as the game's are. A cell's axes are whole numbers.
 type (
 	vector2 [2]float64
 	vector3 [3]float64
 	vector4 [4]float64
+	cell2   [2]int64
+	cell3   [3]int64
+	cell4   [4]int64
 )
 
-var vectors = map[int]reflect.Type{2: reflect.TypeFor[vector2](), 3: reflect.TypeFor[vector3](), 4: reflect.TypeFor[vector4]()}
+var vectors = []reflect.Type{
+	reflect.TypeFor[vector2](), reflect.TypeFor[vector3](), reflect.TypeFor[vector4](),
+	reflect.TypeFor[cell2](), reflect.TypeFor[cell3](), reflect.TypeFor[cell4](),
+}
+
+// vectorType returns the Go type that serves for a class of vectors, or nil for any other type.
+func (st *stage) vectorType(luaType string) reflect.Type {
+	axes := st.declared.Dimensions(luaType)
+	if axes < 2 {
+		return nil
+	}
+	for _, e := range st.Exposures {
+		if e.Vector && e.Type.Name() == st.declared.Title(luaType) {
+			return e.Type // the host has the real one
+		}
+	}
+	if x, _ := st.declared.Member(luaType, "x"); x.Type != "number" {
+		return vectors[len(vectors)/2+axes-2]
+	}
+	return vectors[axes-2]
+}
 
 func refuse(misfit *definitions.Misfit, format string, args ...any) {
 	if misfit != nil {
@@ -55,14 +77,12 @@ func (s *sim) standFor(v lua.Value, luaType string) {
 
 // asVector returns a pointer to a new vector if that is what the type is, and v is not an object of the story's own.
 func (s *sim) asVector(v lua.Value, luaType string) (reflect.Value, bool) {
-	goType := vectors[s.declared.Dimensions(luaType)]
-	if t := lua.TableOf(v); goType == nil || v.IsNil() || t != nil && t.Meta() != nil {
+	if t := lua.TableOf(v); v.Object() == nil || t != nil && t.Meta() != nil {
 		return reflect.Value{}, false
 	}
-	for _, e := range s.Exposures {
-		if e.Vector && e.Type.Name() == s.declared.Title(luaType) {
-			goType = e.Type // the host has the real one
-		}
+	goType := s.vectorType(luaType)
+	if goType == nil {
+		return reflect.Value{}, false
 	}
 	vector := reflect.New(goType)
 	return vector, s.Types.Forms.Decode(v, vector.Elem()) == nil
@@ -77,11 +97,11 @@ func (s *sim) asValue(v lua.Value, luaType string) lua.Value {
 }
 
 // asField returns v as a stand-in keeps it. A table of the story's becomes a stand-in too.
-func (s *sim) asField(v lua.Value, luaType string, storys bool) lua.Value {
+func (s *sim) asField(v lua.Value, luaType string, fromStory bool) lua.Value {
 	if vector, ok := s.asVector(v, luaType); ok {
 		return bt.Object(vector.Interface())
 	}
-	if storys {
+	if fromStory {
 		s.standFor(v, luaType)
 	}
 	return v
@@ -113,9 +133,8 @@ func (o standIn) member(key lua.Value, must bool) (name string, member definitio
 func (o standIn) Read(m *lua.Machine, key, found lua.Value, access syntax.Access) lua.Value {
 	s, inLeaf := o.sim, o.sim.inLeaf(m)
 	name, member := o.member(key, inLeaf)
-	signature := definitions.SignatureOf(member.Type)
 	switch {
-	case inLeaf && (lua.FunctionOf(found) != nil || found.IsNil() && signature.Method):
+	case inLeaf && (lua.FunctionOf(found) != nil || found.IsNil() && definitions.SignatureOf(member.Type).Method):
 		return s.method(method{lua.FunctionOf(m.Keep(found)), o.class, name, member.Type})
 	case inLeaf && member.ReadOnly && access == syntax.Place && s.declared.Dimensions(member.Type) > 0:
 		o.readOnly(name)
@@ -138,15 +157,15 @@ func (o standIn) readOnly(name string) {
 // Write implements lua.Interceptor.
 func (o standIn) Write(m *lua.Machine, key, value lua.Value) lua.Value {
 	s, inLeaf, inStory := o.sim, o.sim.inLeaf(m), m.Run.Agent() == nil
-	ownPart := o.table.Meta() != nil || !o.table.Get(key).IsNil() || lua.FunctionOf(value) != nil || hasMethods(o.table)
-	name, member := o.member(key, inLeaf || inStory && !ownPart)
-	switch title := s.declared.Title(o.class); {
+	plainData := inStory && o.table.Meta() == nil && o.table.Get(key).IsNil() && lua.FunctionOf(value) == nil && !hasMethods(o.table)
+	name, member := o.member(key, inLeaf || plainData)
+	switch misfit := s.declared.Fit(member.Type, value); {
 	case inLeaf && member.ReadOnly:
 		o.readOnly(name)
 	case inLeaf && definitions.SignatureOf(member.Type).Method:
-		lua.Raisef("", "cannot set %q of %s: it is a method", name, title)
-	default:
-		refuse(s.declared.Fit(member.Type, value), "cannot set %q of %s", name, title)
+		lua.Raisef("", "cannot set %q of %s: it is a method", name, s.declared.Title(o.class))
+	case misfit != nil:
+		refuse(misfit, "cannot set %q of %s", name, s.declared.Title(o.class))
 	}
 	return s.asField(m.Keep(value), member.Type, inStory)
 }
@@ -214,54 +233,4 @@ func (s *sim) checkArguments(title string, signature definitions.Signature, args
 		refuse(s.declared.Fit(signature.Param(i), arg), "bad argument #%d to %s", i+1, title)
 		args[i] = s.asValue(arg, signature.Param(i))
 	}
-}
-
-// absentee is a global of the game's of which the definitions give only the type. A file may keep it in a variable as
-// it loads. To use it is to use what the scenario has given to sim:global.
-type absentee struct {
-	suite *Suite
-	name  string
-}
-
-func (a absentee) given() lua.Value {
-	var given lua.Value
-	if s := a.suite.playing; s != nil {
-		given = s.globals[a.name]
-	}
-	if given.IsNil() {
-		panic(&lua.Error{
-			Code: "undefined-global", Message: fmt.Sprintf("only the game has the value of the global `%s`", a.name),
-			Hint: fmt.Sprintf("for leaves, stand in for it with sim:global(%q, …); or %s", a.name, definitions.BuildHint),
-		})
-	}
-	return given
-}
-
-// Describe implements lua.Object.
-func (a absentee) Describe() string { return "the game's " + a.name }
-
-// Index implements lua.Object. A method gets the scenario's table as self.
-func (a absentee) Index(m *lua.Machine, key lua.Value) lua.Value {
-	given := a.given()
-	v := m.Index(m.At, given, key, syntax.Read)
-	if lua.FunctionOf(v) == nil {
-		return v
-	}
-	return lua.NewNative(lua.FunctionOf(v).Name, func(c lua.Call) lua.Value {
-		args := append([]lua.Value{}, c.Args()...)
-		if c.Arg(1).Object() == a {
-			args[0] = given
-		}
-		return c.Callback(lua.Via(cmp.Or(lua.FunctionOf(v).Name, a.name)), v, args...)
-	}).Value()
-}
-
-// SetIndex implements lua.Object.
-func (a absentee) SetIndex(m *lua.Machine, key, value lua.Value) {
-	m.SetIndex(m.At, a.given(), key, value, nil)
-}
-
-// Call implements lua.Callable.
-func (a absentee) Call(c lua.Call) lua.Value {
-	return c.Callback(lua.Via(a.name), a.given(), append([]lua.Value{}, c.Args()...)...)
 }

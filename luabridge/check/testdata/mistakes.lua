@@ -1,5 +1,5 @@
 local bt = require "bt"
-local kept = world
+local kept, tuning = world, TUNING
 
 local function heal(who) who.hpp = 1 end --! error unknown-member did you mean "hp"?
 
@@ -18,6 +18,11 @@ bt.action("wrong", function(actor)
   print(world.sise) --! error unknown-member did you mean "size"?
   print(wrold) --! error undefined-global did you mean `world`?
   actor.id = 2 --! error read-only `actor.id`
+  actor:move_to() --! error bad-call takes 1 argument, but got 0
+  actor.hp = roll(1, 0.5) --! error bad-value want a whole number
+  print(TUNING.scael) --! warning unknown-constant did you mean `scale`?
+  print(tuning.sclae) --! warning unknown-constant did you mean `scale`?
+  print(actor.describe .. "!") --! error method-as-value actor:describe(…)
   heal(actor)
   return actor.rage > 1
 end)

@@ -3,6 +3,7 @@ package definitions
 import (
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -40,6 +41,26 @@ func (d *Declarations) lineage(luaType string) (classes []*class) {
 
 // Member looks a name up in a type. Where nothing is known of it, both results are zero.
 func (d *Declarations) Member(luaType, name string) (Member, *Missing) {
+	l, known := d.found[[2]string{luaType, name}]
+	if !known {
+		l.Member, l.Missing = d.lookUp(luaType, name)
+		d.found[[2]string{luaType, name}] = l
+	}
+	return l.Member, l.Missing
+}
+
+type lookup struct {
+	Member
+	*Missing
+}
+
+// alike reports whether the members of two classes differ at most in the class that a method receives.
+func alike(a, b Member) bool {
+	x := SignatureOf(a.Type)
+	return a == b || x.Method && a.Scripted == b.Scripted && reflect.DeepEqual(x, SignatureOf(b.Type))
+}
+
+func (d *Declarations) lookUp(luaType, name string) (Member, *Missing) {
 	if d.classes[d.plain(luaType)] == nil {
 		return Member{}, nil
 	}
@@ -51,8 +72,11 @@ func (d *Declarations) Member(luaType, name string) (Member, *Missing) {
 		}
 		open, scripted = open || c.open, scripted || c.scripted
 	}
-	if found = slices.Compact(found); len(found) == 1 {
+	if found = slices.CompactFunc(found, alike); len(found) == 1 {
 		return found[0], nil
+	}
+	if len(found) > 1 && !slices.ContainsFunc(found, func(m Member) bool { return !SignatureOf(m.Type).Method }) {
+		return Member{Type: "fun(self: any, ...: any)", Scripted: scripted}, nil
 	}
 	if open || len(found) > 1 {
 		return Member{}, nil

@@ -34,7 +34,11 @@ func (f *fitting) fit(luaType string, v lua.Value) *Misfit {
 		if !f.admits(t, v) {
 			continue
 		}
-		misfit := f.entries(t, lua.TableOf(v), f.Optional(luaType))
+		table := lua.TableOf(v)
+		if table == nil {
+			return nil
+		}
+		misfit := f.entries(t, table, f.Optional(luaType))
 		if misfit == nil {
 			return nil
 		}
@@ -89,7 +93,7 @@ func (f *fitting) admits(t string, v lua.Value) bool {
 // and may have fields of its own.
 func (f *fitting) entries(t string, table *lua.Table, handle bool) *Misfit {
 	keyType, itemType := container(t)
-	if table == nil || itemType == "" && (f.classes[t] == nil || table.Intercepted()) {
+	if itemType == "" && (f.classes[t] == nil || table.Intercepted()) {
 		return nil
 	}
 	for key, item := range table.All() {
@@ -97,7 +101,10 @@ func (f *fitting) entries(t string, table *lua.Table, handle bool) *Misfit {
 			return nil
 		}
 		misfit, want := f.fit(keyType, key), itemType
-		if name, named := key.Text(); named && itemType == "" {
+		if name, named := key.Text(); itemType == "" && (named || !f.hasItems(t)) {
+			if !named {
+				name = key.String()
+			}
 			member, missing := f.Member(t, name)
 			if want = member.Type; missing != nil && !handle && table.Meta() == nil {
 				return &Misfit{missing.Message, missing.Hint}
@@ -111,6 +118,10 @@ func (f *fitting) entries(t string, table *lua.Table, handle bool) *Misfit {
 		}
 	}
 	return nil
+}
+
+func (d *Declarations) hasItems(luaType string) bool {
+	return d.Dimensions(luaType) > 0 || slices.ContainsFunc(d.lineage(luaType), func(c *class) bool { return c.listed })
 }
 
 func (d *Declarations) wanted(luaType string) string {
@@ -128,13 +139,15 @@ func (d *Declarations) wanted(luaType string) string {
 	return strings.TrimSuffix(t, "?")
 }
 
+func mayBeLeftOut(t string) bool { return t == "nil" || t == "any" || t == "unknown" || t == "" }
+
 // Miscount returns what is wrong with giving a function that many arguments, or "". The receiver is not counted.
 func (d *Declarations) Miscount(s Signature, count int) string {
 	least, most := len(s.Params), len(s.Params)
 	if s.Variadic {
 		least, most = least-1, math.MaxInt
 	}
-	for least > 0 && d.Fit(s.Params[least-1], lua.Value{}) == nil {
+	for least > 0 && slices.ContainsFunc(d.alternatives(s.Params[least-1]), mayBeLeftOut) {
 		least--
 	}
 	if !s.Known || least <= count && count <= most {

@@ -22,7 +22,7 @@ const (
 	ReadOnly = "Read-only."
 )
 
-// Declarations is what the annotations of a set of files say.
+// Declarations is what the annotations of a set of files say. It is for one goroutine at a time.
 type Declarations struct {
 	// These are the game's, and come only from files of definitions.
 	Globals map[string]Global
@@ -33,6 +33,9 @@ type Declarations struct {
 
 	classes map[string]*class
 	aliases map[string]string
+	// expanded and found remember the alternatives of types and the members of classes, until another file is read.
+	expanded map[string][]string
+	found    map[[2]string]lookup
 	// params holds the types of the parameters of the function that starts on a line.
 	params map[bt.Pos]map[string]string
 }
@@ -59,12 +62,15 @@ type class struct {
 	members map[string]Member
 	// An open class may have any member. A scripted one is a Lua table, in which a missing member is only nil.
 	open, scripted bool
+	// listed says that it has items too.
+	listed bool
 }
 
 // New returns declarations that say nothing.
 func New() *Declarations {
 	return &Declarations{
 		Globals: map[string]Global{}, classes: map[string]*class{}, aliases: map[string]string{}, params: map[bt.Pos]map[string]string{},
+		expanded: map[string][]string{}, found: map[[2]string]lookup{},
 	}
 }
 
@@ -105,6 +111,8 @@ func (d *Declarations) ReadScript(file string, source []byte) {
 }
 
 func (r *reader) read(file string) {
+	clear(r.expanded)
+	clear(r.found)
 	for i, line := range r.lines {
 		line = strings.TrimSpace(line)
 		if rest, continues := strings.CutPrefix(line, "---|"); continues && r.alias != "" {
@@ -161,6 +169,7 @@ func (r *reader) field(text string) {
 		luaType = orNil(luaType)
 	}
 	if strings.HasPrefix(name, "[") && !strings.HasPrefix(name, `["`) {
+		r.class.listed = true
 		r.class.open = r.class.open || name != "[integer]" && name != "[number]"
 		return
 	}

@@ -79,8 +79,17 @@ func orNil(luaType string) string {
 // maxAlternatives ends the expansion of aliases that lead back to themselves.
 const maxAlternatives = 10_000
 
-// alternatives lists the parts of a union, with aliases expanded and `?` as "nil".
-func (d *Declarations) alternatives(luaType string) (all []string) {
+// alternatives lists the parts of a union, with aliases expanded and `?` as "nil". The list must not be changed.
+func (d *Declarations) alternatives(luaType string) []string {
+	all, known := d.expanded[luaType]
+	if !known {
+		all = d.expand(luaType)
+		d.expanded[luaType] = all
+	}
+	return all
+}
+
+func (d *Declarations) expand(luaType string) (all []string) {
 	for pending, steps := []string{luaType}, 0; len(pending) > 0; steps++ {
 		t := pending[0]
 		pending = pending[1:]
@@ -110,8 +119,11 @@ func (d *Declarations) plain(luaType string) string {
 	if d.classes[luaType] != nil {
 		return luaType
 	}
-	if all := slices.DeleteFunc(d.alternatives(luaType), func(t string) bool { return t == "nil" }); len(all) == 1 {
+	switch all := d.alternatives(luaType); {
+	case len(all) == 1, len(all) == 2 && all[1] == "nil":
 		return all[0]
+	case len(all) == 2 && all[0] == "nil":
+		return all[1]
 	}
 	return luaType
 }
@@ -138,13 +150,15 @@ func literal(luaType string) (string, bool) {
 		return "", false
 	}
 	text := strings.Trim(luaType[1:len(luaType)-1], `"`) // older annotations write '"name"'
-	return strings.NewReplacer(`\\`, `\`, `\"`, `"`).Replace(text), true
+	return unescape.Replace(text), true
 }
+
+var unescape = strings.NewReplacer(`\\`, `\`, `\"`, `"`)
 
 // container returns the types of the keys and of the items of a list or a map, or "".
 func container(luaType string) (key, item string) {
 	luaType = strings.TrimSuffix(strings.TrimSuffix(luaType, "?"), "|nil")
-	if isFunction(luaType) || len(split(luaType, '|')) > 1 {
+	if isFunction(luaType) || strings.Contains(luaType, "|") && len(split(luaType, '|')) > 1 {
 		return "", ""
 	}
 	if item, ok := strings.CutSuffix(luaType, "[]"); ok {

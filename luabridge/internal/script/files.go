@@ -95,9 +95,6 @@ func (p *Program) suggestLocal(problem *bt.Diagnostic) {
 	if !undefined || file == nil {
 		return
 	}
-	defer func() {
-		problem.Hint += "; a library of other people's that expects nil for it belongs in the folder " + vendorFolder
-	}()
 	var locals []string
 	syntax.Inspect(file.Chunk.Stmts, func(node ast.PositionHolder) bool {
 		if local, ok := node.(*ast.LocalAssignStmt); ok && local.Line() <= problem.Line {
@@ -107,6 +104,9 @@ func (p *Program) suggestLocal(problem *bt.Diagnostic) {
 	})
 	if near := suggest.Nearest(strings.TrimSuffix(name, "`"), locals); near != "" && !strings.HasPrefix(problem.Hint, "did you mean") {
 		problem.Hint = "did you mean `" + near + "`?"
+	}
+	if !strings.HasPrefix(problem.Hint, "did you mean") {
+		problem.Hint += "; a library of other people's that expects nil for it belongs in the folder " + vendorFolder
 	}
 }
 

@@ -9,6 +9,9 @@ import (
 // Vec is a position.
 type Vec struct{ X, Y float64 }
 
+// Tile is a place on the map's grid.
+type Tile [2]int16
+
 // Mood is how a mob feels.
 type Mood int
 
@@ -25,6 +28,7 @@ type Mob struct {
 	Faction int  `lua:"faction"`
 	Mood    Mood `lua:"mood"`
 	Pos     Vec  `lua:"pos"`
+	Tile    Tile `lua:"tile"`
 	shield  int
 }
 
@@ -35,6 +39,7 @@ func (m *Mob) Heal(points int) { m.HP = min(m.HP+points, 100) }
 func Options() []luabridge.Option {
 	return []luabridge.Option{
 		luabridge.Expose[Vec](nil, luabridge.Vector()),
+		luabridge.Expose[Tile](nil, luabridge.Vector()),
 		luabridge.Enum(map[string]Mood{"calm": Calm, "angry": Angry}),
 		luabridge.Expose[Mob](luabridge.Methods{"heal": (*Mob).Heal},
 			luabridge.Property("shield", func(m *Mob) int { return m.shield }, func(m *Mob, points int) { m.shield = points })),
