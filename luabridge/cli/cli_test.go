@@ -17,6 +17,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/luabridge"
+	"github.com/btlua/btlua/luabridge/scenario"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"btlua": func() { Main() }}) }
@@ -109,6 +111,41 @@ func TestWatchStaysUpThroughErrors(t *testing.T) {
 	save(t, dir, "answer.lua", "return 42")
 	save(t, dir, "a_scenario.lua", checksTheAnswer)
 	out.await(t, "1 passed, 0 failed")
+}
+
+func TestAGameOfIdsMakesItsActorsAndStepsItsWorld(t *testing.T) {
+	type entity uint32
+	var hunger []int
+	dir, out := t.TempDir(), &screen{}
+	save(t, dir, "a_scenario.lua", `local bt, scenario = require "bt", require "scenario"
+		local eat = bt.action("eat", function(actor) actor.hunger = actor.hunger - 3 return true end)
+		for _, name in ipairs { "first", "second" } do
+			scenario(name, function(sim)
+				local npc = sim:spawn(eat, { hunger = 10 })
+				sim:tick(2)
+				assert.equal(6, npc.actor.hunger)
+			end)
+		end`)
+	env := onScreen(t.Context(), out, "run", dir)
+	env.game = Game{
+		Options: []luabridge.Option{luabridge.Expose[entity](nil, luabridge.Property("hunger",
+			func(e entity) int { return hunger[e] }, func(e entity, n int) { hunger[e] = n }))},
+		Actors: []any{entity(0)},
+		Actor: func(_ string, given bt.Value) (any, error) {
+			fields, _ := bt.As[map[string]int](given)
+			hunger = append(hunger, fields["hunger"])
+			return entity(len(hunger) - 1), nil
+		},
+		Before:     func(*scenario.Scenario) { hunger = nil },
+		BeforeTick: func(*bt.Crowd, time.Duration) error { hunger[0]++; return nil },
+	}
+	assert.Zero(t, env.execute(), out)
+	assert.Equal(t, []int{6}, hunger)
+
+	save(t, dir, "a.lua", `require "bt".condition("hungry", function(actor) return actor.hungre > 1 end)`)
+	env.args = []string{"check", dir}
+	assert.Equal(t, exitFailed, env.execute())
+	assert.Contains(t, out.String(), `did you mean "hunger"?`)
 }
 
 func TestColourIsForTerminalsThatWantIt(t *testing.T) {

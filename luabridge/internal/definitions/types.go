@@ -215,6 +215,9 @@ func SignatureOf(luaType string) (s Signature) {
 	return s
 }
 
+// Callback is [SignatureOf] for the type of a parameter, which may be optional.
+func (d *Declarations) Callback(luaType string) Signature { return SignatureOf(d.plain(luaType)) }
+
 // Param returns the type of the i'th argument, from 0, or "".
 func (s Signature) Param(i int) string {
 	if s.Variadic {

@@ -65,7 +65,7 @@ func (w *walker) call(e *syntax.Expr) value {
 	default:
 		callee = w.expr(e.X)
 	}
-	args := w.list(e.List)
+	args := w.arguments(e, callee)
 	for i, arg := range args {
 		args[i] = w.escape(arg)
 	}

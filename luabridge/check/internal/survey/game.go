@@ -84,6 +84,25 @@ func spelt(e *syntax.Expr) *lua.Table {
 	return t
 }
 
+// arguments walks those of a call. A function that is written among them gets what the callee's type says it does.
+func (w *walker) arguments(e *syntax.Expr, callee value) []value {
+	args := make([]value, len(e.List))
+	for i, arg := range e.List {
+		if arg.Op != syntax.Closure || callee.kind != typed || callee.scripted {
+			args[i] = w.expr(arg)
+			continue
+		}
+		var given []value
+		if signature := definitions.SignatureOf(callee.name); signature.Method == (e.Y != nil) {
+			for _, luaType := range w.declared.Callback(signature.Param(i)).Params {
+				given = append(given, ofType(luaType))
+			}
+		}
+		w.function(arg.Func, given)
+	}
+	return args
+}
+
 // callGame deals with a call of a function that has a type. The receiver, if there is one, is first among the arguments.
 func (w *walker) callGame(e *syntax.Expr, callee value, exprs []*syntax.Expr, args []value) value {
 	signature, title := definitions.SignatureOf(callee.name), describe(e.X)
