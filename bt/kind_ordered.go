@@ -78,10 +78,10 @@ func tickFrom(a *Agent, n *Use, i int) Status {
 		case routePlain:
 			a.cur = child.index
 			s = child.tick(Run{a, child})
-			if s-Success > Failure-Success || a.hasStates {
-				settlePlain(a, child, s)
-			} else {
+			if s-Success <= Failure-Success && !a.hasStates {
 				a.state[child.at] = 0
+			} else if s != Running || child.at == 0 || !a.running(child) {
+				settlePlain(a, child, s)
 			}
 		case routeOrdered:
 			s = tickFrom(a, child, 0)
@@ -94,7 +94,12 @@ func tickFrom(a *Agent, n *Use, i int) Status {
 				s = afterGate(a, child, s)
 			}
 		case routeNot:
-			s = Success + Failure - tickPlain(a, child.children[0])
+			inner := child.children[0]
+			a.cur = inner.index
+			if s = inner.tick(Run{a, inner}); s-Success > Failure-Success || a.hasStates {
+				settlePlain(a, inner, s)
+			}
+			s = Success + Failure - s
 		default:
 			s = a.visit(child)
 		}

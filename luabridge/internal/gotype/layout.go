@@ -67,6 +67,9 @@ func (r *Registry) newLayout(t reflect.Type, in holder) *lua.Layout {
 		l.Other = newCopier(t, lua.WordOf(reflect.PointerTo(t))).view(in)
 	case kind == reflect.Struct || kind == reflect.Array || kind == reflect.Slice:
 		l.Other, l.Copy = r.aggregate(t, in), r.storer(t, in)
+		if l.Flat = l.Size > 0 && l.Size <= maxFlat && l.Size%4 == 0 && newCopier(t, 0).pointers == nil; l.Flat {
+			l.Word = lua.WordOf(t)
+		}
 	default:
 		l.Other = func(_ *lua.Machine, p unsafe.Pointer, _ syntax.Access) lua.Value {
 			v := r.Forms.ValueOf(reflect.NewAt(t, p).Elem().Interface())
@@ -129,6 +132,7 @@ const (
 	freeCopy      = 512
 	copiedPerUnit = 128
 	maxScratch    = 4096
+	maxFlat       = 32
 )
 
 func newCopier(t reflect.Type, word lua.Word) *copier {

@@ -19,18 +19,11 @@ import (
 // Where that does not hold, and for a signature that needs more room than a frame has, reflection serves.
 
 const (
-	registers  = 8
-	stackWords = 8
+	registers  = len(frame{}.Ints)
+	stackWords = len(frame{}.Stack)
 )
 
-// frame is the arguments of a call, and then its results.
-type frame struct {
-	ints   [registers]uintptr
-	floats [registers]float64
-	stack  [stackWords]uint64
-	// held has the results that are pointers again, where the collector sees them.
-	held [registers]unsafe.Pointer
-}
+type frame = lua.Registers
 
 // signature says where in a frame a function's parameters and results are.
 type signature struct {
@@ -81,16 +74,16 @@ func (a *assignment) assign(r *Registry, t reflect.Type) place {
 	if !inRegisters(t) {
 		align := uintptr(t.Align())
 		start := (a.stack + align - 1) / align * align
-		p.offset, a.stack = unsafe.Offsetof(frame{}.stack)+start, start+t.Size()
-		a.fails = a.stack > 8*stackWords || newCopier(t, 0).pointers != nil
+		p.offset, a.stack = unsafe.Offsetof(frame{}.Stack)+start, start+t.Size()
+		a.fails = int(a.stack) > 8*stackWords || newCopier(t, 0).pointers != nil
 		return p
 	}
 	eachScalar(t, 0, func(kind reflect.Kind, offset, size uintptr) {
-		next, first := &a.ints, unsafe.Offsetof(frame{}.ints)
+		next, first := &a.ints, unsafe.Offsetof(frame{}.Ints)
 		if kind == reflect.Float32 || kind == reflect.Float64 {
-			next, first = &a.floats, unsafe.Offsetof(frame{}.floats)
+			next, first = &a.floats, unsafe.Offsetof(frame{}.Floats)
 		}
-		if a.fails = a.fails || *next >= registers; kind == reflect.Pointer && !a.fails {
+		if a.fails = a.fails || int(*next) >= registers; kind == reflect.Pointer && !a.fails {
 			a.pointers[*next] = math.MaxUint
 		}
 		p.pieces = append(p.pieces, piece{offset, first + 8**next, size})
@@ -140,46 +133,42 @@ func (r *Registry) layOut(t reflect.Type) *signature {
 }
 
 type (
-	i = uintptr
-	x = float64
+	i            = uintptr
+	x            = float64
+	fewRegisters = func(i, i, i, i, x, x, x, x) (i, i, i, i, x, x, x, x)
 )
 
 func withFewRegisters(fn unsafe.Pointer, f *frame, s *signature) {
-	call := *(*func(i, i, i, i, x, x, x, x) (i, i, i, i, x, x, x, x))(unsafe.Pointer(&fn))
+	call := *(*fewRegisters)(unsafe.Pointer(&fn))
 	var r0, r1, r2, r3 i
-	r0, r1, r2, r3, f.floats[0], f.floats[1], f.floats[2], f.floats[3] = call(
-		f.ints[0], f.ints[1], f.ints[2], f.ints[3], f.floats[0], f.floats[1], f.floats[2], f.floats[3])
+	r0, r1, r2, r3, f.Floats[0], f.Floats[1], f.Floats[2], f.Floats[3] = call(
+		f.Ints[0], f.Ints[1], f.Ints[2], f.Ints[3], f.Floats[0], f.Floats[1], f.Floats[2], f.Floats[3])
 	if p := &s.pointers; s.hasPointers { // with no call in between, at which the collector could miss them
-		f.held[0], f.held[1], f.held[2], f.held[3] = asPointer(r0&p[0]), asPointer(r1&p[1]), asPointer(r2&p[2]), asPointer(r3&p[3])
+		f.Held[0], f.Held[1], f.Held[2], f.Held[3] = asPointer(r0&p[0]), asPointer(r1&p[1]), asPointer(r2&p[2]), asPointer(r3&p[3])
 	}
-	f.ints[0], f.ints[1], f.ints[2], f.ints[3] = r0, r1, r2, r3
+	f.Ints[0], f.Ints[1], f.Ints[2], f.Ints[3] = r0, r1, r2, r3
 }
 
 func withStack[Args any](fn unsafe.Pointer, f *frame, s *signature) {
 	call := *(*func(i, i, i, i, i, i, i, i, x, x, x, x, x, x, x, x, Args) (i, i, i, i, i, i, i, i, x, x, x, x, x, x, x, x, [stackWords]uint64))(unsafe.Pointer(&fn))
-	n, z, p := &f.ints, &f.floats, &s.pointers
+	n, z, p := &f.Ints, &f.Floats, &s.pointers
 	var r [registers]i
-	r[0], r[1], r[2], r[3], r[4], r[5], r[6], r[7], z[0], z[1], z[2], z[3], z[4], z[5], z[6], z[7], f.stack = call(
-		n[0], n[1], n[2], n[3], n[4], n[5], n[6], n[7], z[0], z[1], z[2], z[3], z[4], z[5], z[6], z[7], *(*Args)(unsafe.Pointer(&f.stack)))
+	r[0], r[1], r[2], r[3], r[4], r[5], r[6], r[7], z[0], z[1], z[2], z[3], z[4], z[5], z[6], z[7], f.Stack = call(
+		n[0], n[1], n[2], n[3], n[4], n[5], n[6], n[7], z[0], z[1], z[2], z[3], z[4], z[5], z[6], z[7], *(*Args)(unsafe.Pointer(&f.Stack)))
 	for k := 0; k < registers && s.hasPointers; k++ {
-		f.held[k] = asPointer(r[k] & p[k])
+		f.Held[k] = asPointer(r[k] & p[k])
 	}
-	f.ints = r
+	f.Ints = r
 }
 
 func (s *signature) call(method *Method, m *lua.Machine, args []lua.Value, fn lua.Value) lua.Value {
-	var f frame
 	var decoded []reflect.Value
-	room := hide(unsafe.Pointer(&f))
+	room := unsafe.Pointer(&m.Registers)
 	for k := range s.in {
 		p, v := &s.in[k], argAt(args, k)
-		switch number, isNumber := v.Number(); {
-		case isNumber && p.Kind == reflect.Float64:
-			*(*float64)(unsafe.Add(room, p.offset)) = number
-		case p.Kind == reflect.Pointer && m.IsHandle(p.Word, v):
-			_, data := lua.Parts(v)
-			*(*uintptr)(unsafe.Add(room, p.offset)) = uintptr(data)
-		case p.Kind == reflect.Pointer || !p.store(m, room, v):
+		if bits, ok := m.Bits(p.Layout, v); ok {
+			*(*uint64)(unsafe.Add(room, p.offset)) = bits
+		} else if p.Kind == reflect.Pointer || !p.store(m, room, v) {
 			decoded = append(decoded, method.decode(m, k, v))
 			p.scatter(room, decoded[len(decoded)-1].Addr().UnsafePointer())
 		}
@@ -187,9 +176,7 @@ func (s *signature) call(method *Method, m *lua.Machine, args []lua.Value, fn lu
 	_, code := lua.Parts(fn)
 	s.invoke(code, (*frame)(room), s)
 	runtime.KeepAlive(decoded)
-	result := s.results(method, m, room)
-	runtime.KeepAlive(&f)
-	return result
+	return s.results(method, m, room)
 }
 
 func (p *place) store(m *lua.Machine, f unsafe.Pointer, v lua.Value) bool {
@@ -232,7 +219,9 @@ func (s *signature) results(method *Method, m *lua.Machine, f unsafe.Pointer) lu
 			method.fail(err)
 		}
 	}
-	if method.Results == 1 {
+	if method.Results == 1 && s.out[0].pieces == nil {
+		return s.out[0].Load(m, unsafe.Add(f, s.out[0].offset), syntax.Read)
+	} else if method.Results == 1 {
 		return s.out[0].load(m, f)
 	}
 	m.Results = m.Results[:0]
@@ -260,5 +249,5 @@ var conventionHolds = sync.OnceValue(func() bool {
 	}
 	_, code := lua.Parts(bt.Object(probe))
 	s.invoke(code, f, s)
-	return uint32(math.Float64bits(f.floats[0])) == math.Float32bits(8) && f.stack[0] == 6<<32|7 && int8(f.ints[0]) == 5
+	return uint32(math.Float64bits(f.Floats[0])) == math.Float32bits(8) && f.Stack[0] == 6<<32|7 && int8(f.Ints[0]) == 5
 })

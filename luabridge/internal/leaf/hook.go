@@ -2,6 +2,7 @@ package leaf
 
 import (
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/luabridge/internal/lua"
@@ -75,39 +76,47 @@ func (h *hook) call(w *Worker) (result lua.Value) {
 //
 //go:noinline
 func (h *hook) tick() func(bt.Run) bt.Status {
-	with := &struct {
-		fitted  atomic.Pointer[fitted]
-		workers []*Worker
-		// A call that spends less than notable would not raise the least that the throttle gives.
-		notable int64
-		*hook
-	}{workers: h.workers, notable: h.Budget / leastShare / peakFactor, hook: h}
+	var quick unsafe.Pointer // a func is a pointer
+	first, cost := h.workers[0], int64(0)
+	if h.fn.Source != nil {
+		cost = int64(h.fn.Source.Cost)
+	}
+	// A call that spends less than this would not raise the least that the throttle gives.
+	notable := h.Budget / leastShare / peakFactor
 	return func(r bt.Run) bt.Status {
-		w, f := with.workers[r.Worker()], with.fitted.Load()
-		if w.Run = r; r.Agent() != w.agent || r.Stamp() != w.stamp {
-			w.beginTick()
+		w, run := first, atomic.LoadPointer(&quick)
+		if r.Worker() != 0 {
+			w = h.workers[r.Worker()]
 		}
-		if f == nil || w.throttled || w.agent.Explained() {
-			if f = with.fit(); f.run != nil {
-				with.fitted.Store(f)
+		if w.Run = r; r.Agent() != w.agent || r.Stamp() != w.plain {
+			if r.Agent() != w.agent || r.Stamp() != w.stamp {
+				w.beginTick()
 			}
-			return with.status(w.Run, with.call(w))
+			if w.plain != w.stamp {
+				run = nil
+			}
 		}
 		fuel := w.Fuel
-		w.Pay(f.entry, f.cost)
-		result := f.run(&w.Machine)
-		if w.Allocated != 0 || fuel-w.Fuel > with.notable {
-			with.after(w, fuel, result, true)
+		if run == nil || fuel < cost {
+			if f := h.fit(); f.run != nil && atomic.LoadPointer(&quick) == nil {
+				atomic.StorePointer(&quick, *(*unsafe.Pointer)(unsafe.Pointer(&f.run)))
+			}
+			return h.status(w.Run, h.call(w))
 		}
-		switch text, _ := result.Text(); {
-		case result.Identical(bt.Bool(false)):
-			return bt.Failure
-		case result.Identical(bt.Bool(true)), text == "success":
-			return bt.Success
-		case text == "running" && with.Role == bt.ActionRole:
+		w.Fuel = fuel - cost
+		result := (*(*func(*lua.Machine) lua.Value)(unsafe.Pointer(&run)))(&w.Machine)
+		if w.Allocated != 0 || fuel-w.Fuel > notable {
+			h.after(w, fuel, result, true)
+		}
+		if _, ok := result.Bool(); ok {
+			truth, _ := lua.Parts(result)
+			return bt.Failure - bt.Status(truth) // with no branch to mispredict
+		} else if result.Identical(bt.String("running")) && h.Role == bt.ActionRole {
 			return bt.Running
+		} else if result.Identical(bt.String("success")) {
+			return bt.Success
 		}
-		return with.status(w.Run, result)
+		return h.status(w.Run, result)
 	}
 }
 

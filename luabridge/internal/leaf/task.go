@@ -20,7 +20,7 @@ type task struct {
 	saved []frame
 	// edited says that it may have variables that are unset.
 	edited bool
-	room   [1]lua.Frame
+	room   [2]lua.Frame
 }
 
 // Map implements lua.Holder.

@@ -28,10 +28,10 @@ type Settings struct {
 
 // Worker is a machine, and the tick that it is in. Each of a crowd's workers has one, and loading has its own.
 type Worker struct {
+	// agent and stamp identify the current agent-tick. So does plain, unless that is throttled or explained.
+	agent        *bt.Agent
+	stamp, plain int64
 	lua.Machine
-	// agent and stamp identify the current agent-tick.
-	agent *bt.Agent
-	stamp int64
 	// actorWord is the last type of actor that was found to need no conversion.
 	actorWord lua.Word
 	Settings
@@ -91,6 +91,9 @@ func (w *Worker) beginTick() {
 	if w.eventful || w.InCall() {
 		w.Reset()
 		w.clearMeter()
+	}
+	if w.plain = w.stamp; w.throttled || w.agent.Explained() {
+		w.plain = -1
 	}
 	if w.Recycle() {
 		w.boardFor = bt.Blackboard{}

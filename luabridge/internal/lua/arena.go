@@ -24,14 +24,14 @@ const (
 // Recycle makes all values that were not kept void, and reports whether there may have been any. A machine on which it
 // is never called has no arena, and makes nothing young.
 func (m *Machine) Recycle() bool {
-	if m.nursery.open = m.Compile != nil; m.nursery.used {
-		m.nursery.recycle()
-	}
-	used := m.arena.used > 0 || m.arena.short
-	if used {
-		m.arena.recycle()
-	}
-	return used
+	return (m.arena.used > 0 || !m.tidy) && m.recycle()
+}
+
+func (m *Machine) recycle() bool {
+	m.nursery.open, m.tidy = m.Compile != nil, true
+	m.nursery.recycle()
+	m.arena.recycle()
+	return true
 }
 
 func (a *arena) recycle() {
@@ -51,7 +51,7 @@ func (m *Machine) Scratch(bytes uintptr) unsafe.Pointer {
 		a.used = to
 		return unsafe.Pointer(&a.memory[from])
 	}
-	a.short = true
+	a.short, m.tidy = true, false
 	return nil
 }
 
@@ -60,10 +60,15 @@ func (m *Machine) Hold(p unsafe.Pointer) { m.arena.keep = append(m.arena.keep, p
 
 // Keep returns v in a form that may be stored.
 func (m *Machine) Keep(v Value) Value {
-	if _, isNumber := v.Number(); isNumber {
-		return v
+	if t, ok := AsTable(v); ok && t.young {
+		m.promote(t)
+	} else if fn, ok := AsFunction(v); ok && fn.young {
+		fn.young = false
+		Replace(fn.Captured, m.Keep)
+	} else if uintptr(split(v).ptr)-m.arena.start < m.arena.size {
+		return m.ClassOf(v).Keep(m, v)
 	}
-	return m.keep(v)
+	return v
 }
 
 // keepIn is Keep for a value that goes into a table. A young one may hold anything.
@@ -71,24 +76,5 @@ func (m *Machine) keepIn(t *Table, v Value) Value {
 	if t.young {
 		return v
 	}
-	return m.keep(v)
-}
-
-//go:noinline
-func (m *Machine) keep(v Value) Value {
-	if t, ok := AsTable(v); ok && t.young {
-		m.promote(t)
-	} else if fn, ok := AsFunction(v); ok && fn.young {
-		fn.young = false
-		Replace(fn.Captured, m.keep)
-	} else if uintptr(split(v).ptr)-m.arena.start < m.arena.size {
-		return m.ClassOf(v).Keep(m, v)
-	}
-	return v
-}
-
-// IsHandle reports whether v is a pointer of that type that may be kept as it is.
-func (m *Machine) IsHandle(word Word, v Value) bool {
-	p, ok := word.Data(v)
-	return ok && uintptr(p)-m.arena.start >= m.arena.size
+	return m.Keep(v)
 }

@@ -16,6 +16,12 @@ func (m *Machine) Invoke(site *Site, at, count int, mode Mode) Value {
 	return m.enter(caller{site: site}, m.depth+site.Depth+1, fn, m.base+at+1, count, mode)
 }
 
+// Native calls a Go function as Invoke does.
+func (m *Machine) Native(site *Site, fn *Function, at, count int) Value {
+	m.At = site
+	return fn.Native(Call{m, m.base + at + 1, count})
+}
+
 // InvokeTail is Invoke for `return f(…)`. The running function must return the result at once.
 func (m *Machine) InvokeTail(site *Site, at, count int, mode Mode) Value {
 	fn, ok := AsFunction(*m.Slot(at))

@@ -1,6 +1,7 @@
 package lua
 
 import (
+	"math"
 	"reflect"
 	"sync/atomic"
 	"unsafe"
@@ -12,6 +13,9 @@ import (
 // Field is a name at one place in compiled code, with what it has meant on the values met there. Its methods are short
 // cuts for [Machine.Index] and [Machine.SetIndex]. Workers share it.
 type Field struct {
+	// float is the word of a Go type in which the name is a float64 that needs no check, and then its offset.
+	// It is first, to be aligned on any machine.
+	float uint64
 	// member lists the Go types, and class the shapes of tables that lacked the name.
 	member atomic.Pointer[memberOf]
 	class  atomic.Pointer[lacking]
@@ -24,8 +28,8 @@ type Field struct {
 
 // memberOf is a member of one Go type. It never changes.
 type memberOf struct {
-	// field is word if the member is a field that needs no check, and float if that is a float64.
-	word, field, float Word
+	// field is word if the member is a field that needs no check.
+	word, field Word
 	Member
 	next *memberOf
 }
@@ -41,17 +45,19 @@ type lacking struct {
 	count int
 }
 
+const offsetBits = 16
+
 // maxCases is how many types, or classes, one Field remembers.
 const maxCases = 8
 
 var (
-	noMember = &memberOf{word: NoWord, field: NoWord, float: NoWord}
+	noMember = &memberOf{word: NoWord, field: NoWord}
 	noClass  = &lacking{}
 )
 
 // NewField returns a field that has met nothing.
 func NewField(site Site, name Name, access syntax.Access) *Field {
-	f := &Field{Name: name, Access: access, Site: site}
+	f := &Field{float: math.MaxUint64, Name: name, Access: access, Site: site}
 	f.member.Store(noMember)
 	f.class.Store(noClass)
 	return f
@@ -60,11 +66,20 @@ func NewField(site Site, name Name, access syntax.Access) *Field {
 // In returns the field of a table if that is quick to find, and otherwise nil.
 func (f *Field) In(t *Table) Value { return t.Peek(f.id) }
 
-// Float returns the field of v if it is a float64 of the Go type that was last met, and otherwise nil.
-func (f *Field) Float(v Value) Value {
+// Float returns the address of the field of v, and whether that is a float64 of the Go type that was last met.
+func (f *Field) Float(v Value) (*float64, bool) {
+	known := atomic.LoadUint64(&f.float)
+	if p, ok := Word(known >> offsetBits).Data(v); ok {
+		return (*float64)(unsafe.Add(p, uint16(known))), true
+	}
+	return nil, false
+}
+
+// Method returns the method of v if v is of the Go type that was last met, and otherwise nil.
+func (f *Field) Method(v Value) Value {
 	known := f.member.Load()
-	if p, ok := known.float.Data(v); ok {
-		return bt.Number(*(*float64)(unsafe.Add(p, known.Offset)))
+	if _, ok := known.word.Data(v); ok {
+		return known.Method
 	}
 	return Value{}
 }
@@ -84,10 +99,18 @@ func (f *Field) Get(m *Machine, object Value) Value {
 	}
 	known := f.member.Load()
 	if p, ok := known.field.Data(object); ok {
-		if known.Layout.Kind == reflect.Invalid {
+		switch p = unsafe.Add(p, known.Offset); known.Layout.Kind { // the usual ones, without a call
+		case reflect.Float64:
+			return bt.Number(*(*float64)(p))
+		case reflect.Float32:
+			return bt.Number(float64(*(*float32)(p)))
+		case reflect.String:
+			return bt.String(*(*string)(p))
+		case reflect.Invalid:
 			m.At = &f.Site
+		default:
 		}
-		return known.Layout.Load(m, unsafe.Add(p, known.Offset), f.Access)
+		return known.Layout.Load(m, p, f.Access)
 	}
 	if _, ok := known.word.Data(object); !ok {
 		known = f.memberFor(m, object)
@@ -152,13 +175,13 @@ func (f *Field) memberFor(m *Machine, object Value) *memberOf {
 	if class == nil || count == maxCases {
 		return noMember
 	}
-	known := &memberOf{word: Word(split(object).bits), field: NoWord, float: NoWord, next: head}
+	known := &memberOf{word: Word(split(object).bits), field: NoWord, next: head}
 	if member := class.Member(f.String()); member != nil && (!member.Copies || f.Access != syntax.Place) {
 		known.Member = *member
 	}
 	if l := known.Layout; l != nil && (!known.Guarded || f.Own) && (f.Access != syntax.Place || known.Writable) {
-		if known.field = known.word; l.Kind == reflect.Float64 {
-			known.float = known.word
+		if known.field = known.word; l.Kind == reflect.Float64 && known.Offset>>offsetBits == 0 && known.word>>(64-offsetBits) == 0 {
+			atomic.StoreUint64(&f.float, uint64(known.word)<<offsetBits|uint64(known.Offset))
 		}
 	}
 	f.member.Store(known)

@@ -108,6 +108,11 @@ func (m *Machine) index(site *Site, object, key Value, access syntax.Access) Val
 
 func (m *Machine) indexOther(object, key Value, access syntax.Access, depth int) Value {
 	if class := m.classOf(object); class != nil {
+		if i, whole := Integer(key); whole && access == syntax.Read {
+			if list, ok := class.List(m, object); ok && uint(i-1) < uint(list.Len()) {
+				return list.Item.Load(m, list.Address(i-1), access)
+			}
+		}
 		m.Charge(keyCost(key))
 		return class.Index(m, object, key, access)
 	}

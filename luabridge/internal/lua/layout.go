@@ -15,6 +15,8 @@ type Layout struct {
 	Kind reflect.Kind
 	Word Word
 	Size uintptr
+	// Flat says that it is a small struct or array of numbers, whose size is a multiple of four.
+	Flat bool
 	// Other reads any other type. Copy, if set, stores a value that needs no conversion or charge, or reports false.
 	Other func(m *Machine, p unsafe.Pointer, access syntax.Access) Value
 	Copy  func(m *Machine, p unsafe.Pointer, v Value) bool
@@ -53,8 +55,21 @@ func (l *Layout) Load(m *Machine, p unsafe.Pointer, access syntax.Access) Value 
 		}
 		return Value{}
 	default:
-		return l.Other(m, p, access)
 	}
+	if l.Flat && access == syntax.Borrow {
+		return l.Word.Value(p)
+	} else if l.Flat && access == syntax.Read {
+		if room := m.Scratch(l.Size); room != nil {
+			for i := uintptr(8); i <= l.Size; i += 8 {
+				*(*[8]byte)(unsafe.Add(room, i-8)) = *(*[8]byte)(unsafe.Add(p, i-8))
+			}
+			if last := l.Size - 4; l.Size%8 != 0 {
+				*(*[4]byte)(unsafe.Add(room, last)) = *(*[4]byte)(unsafe.Add(p, last))
+			}
+			return l.Word.Value(room)
+		}
+	}
+	return l.Other(m, p, access)
 }
 
 // Store writes a value that plainly fits, and reports whether it did. It is a short cut for bt.Value.Decode.
@@ -168,4 +183,39 @@ func (m *Machine) ListOf(v Value) (List, bool) {
 		return class.List(m, v)
 	}
 	return List{}, false
+}
+
+// Registers holds the arguments of a call of a Go function, and then its results.
+type Registers struct {
+	Ints   [8]uintptr
+	Floats [8]float64
+	Stack  [8]uint64
+	// Held has the results that are pointers again, where the collector sees them.
+	Held [8]unsafe.Pointer
+}
+
+// Scalars calls a Go method with as many of the arguments as it takes. If any does not plainly fit, it does nothing, and
+// returns [Proceed].
+type Scalars func(m *Machine, self, a, b, c Value) Value
+
+// Bits returns a float64, or a handle that may be kept as it is, as a register holds it.
+func (m *Machine) Bits(l *Layout, v Value) (uint64, bool) {
+	w := split(v)
+	if _, isNumber := v.Number(); isNumber {
+		return w.bits, l.Kind == reflect.Float64
+	}
+	return uint64(uintptr(w.ptr)), l.Kind == reflect.Pointer && Word(w.bits) == l.Word && uintptr(w.ptr)-m.arena.start >= m.arena.size
+}
+
+// OtherBits is Bits for the other numbers, and booleans.
+func (m *Machine) OtherBits(l *Layout, v Value) (uint64, bool) {
+	room := unsafe.Pointer(&m.Registers.Stack)
+	if l.Kind == reflect.Pointer || !l.Store(m, room, v) {
+		return 0, false
+	} else if l.Size == 8 {
+		return *(*uint64)(room), true
+	} else if l.Size == 4 {
+		return uint64(*(*uint32)(room)), true
+	}
+	return uint64(*(*uint16)(room)), true
 }

@@ -62,7 +62,8 @@ type Machine struct {
 	base, top, depth int
 	stack            []Value
 	arena            arena
-	nursery          nursery
+	// tidy says that the nursery is empty, and that the arena has not run out.
+	tidy bool
 	// tail is the call that a function has left for its caller to make.
 	tail struct{ at, count int }
 
@@ -75,6 +76,9 @@ type Machine struct {
 	// Interpreter belongs to the backend of that name.
 	Interpreter any
 
+	Registers Registers
+
+	nursery nursery
 	task    *Task
 	packed  Packed
 	text    []byte
@@ -107,7 +111,7 @@ func (m *Machine) Release() {
 	clear(m.stack)
 	clear(m.Results[:cap(m.Results)])
 	clear(m.calls[:])
-	m.At, m.arena.keep, m.nursery = nil, nil, nursery{}
+	m.At, m.arena.keep, m.nursery, m.tidy = nil, nil, nursery{}, false
 }
 
 // Slot returns the running function's i'th slot. The address is good until the next call.

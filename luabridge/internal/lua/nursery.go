@@ -10,7 +10,7 @@ import (
 // young, and used again in the next tick. [Machine.Keep] makes one old, in place, with all that it holds; so nothing
 // old holds anything young. An interpreter makes nothing young, so comparing it with the compiler checks that.
 type nursery struct {
-	open, used bool
+	open bool
 	// tables are pooled by their room for fields, and closures by theirs for variables.
 	tables   [maxPooledRoom + 1]pool[Table]
 	closures [maxPooledRoom + 1]pool[Function]
@@ -40,15 +40,15 @@ func (p *pool[T]) next() *T {
 }
 
 // take reports whether what it returns is pooled.
-func (p *pool[T]) take(n *nursery, room int, create func(room int) *T) (*T, bool) {
+func (p *pool[T]) take(m *Machine, room int, create func(room int) *T) (*T, bool) {
 	if p.used == len(p.all) {
-		if p.used == maxPooled || !n.open {
+		if p.used == maxPooled || !m.nursery.open {
 			return create(room), false
 		}
 		p.all = append(p.all, create(room))
 	}
 	p.used++
-	n.used, n.busy = true, n.busy|1<<room
+	m.tidy, m.nursery.busy = false, m.nursery.busy|1<<room
 	return p.all[p.used-1], true
 }
 
@@ -67,7 +67,6 @@ func (n *nursery) recycle() {
 		n.tables[room].recycle((*Table).reset)
 		n.closures[room].recycle((*Function).reset)
 	}
-	n.used = false
 }
 
 // newTable returns an empty table with room for that many fields.
@@ -75,7 +74,7 @@ func (m *Machine) newTable(room int) (t *Table) {
 	if room > maxPooledRoom {
 		return newRecord(room)
 	}
-	t, young := m.nursery.tables[room].take(&m.nursery, room, newRecord)
+	t, young := m.nursery.tables[room].take(m, room, newRecord)
 	t.young = young
 	return t
 }
@@ -87,7 +86,7 @@ func (m *Machine) NewFunction(u *Unit, count int) (fn *Function) {
 		fn = newFunction(count)
 	} else {
 		var young bool
-		fn, young = m.nursery.closures[count].take(&m.nursery, count, newFunction)
+		fn, young = m.nursery.closures[count].take(m, count, newFunction)
 		fn.young = young
 	}
 	fn.Unit = u
@@ -154,7 +153,7 @@ func (m *Machine) promote(t *Table) {
 			t.more = nil
 		}
 	}
-	m.keep(t.meta.Value())
+	m.Keep(t.meta.Value())
 	for i, v := range t.Items() {
 		t.more.list[i] = m.Keep(v)
 	}

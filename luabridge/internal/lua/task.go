@@ -104,19 +104,26 @@ func (m *Machine) Settle(p *Pause, v Value) (result Value, returns bool) {
 	return m.First(v), false
 }
 
+// suspend finds most of its values still there from the pause before.
 func (m *Machine) suspend(p *Pause) {
 	t := m.task
-	if len(t.Values)+len(p.Slots) > cap(t.Values) {
-		t.Values = append(make([]Value, 0, len(t.Values)+len(p.Slots)), t.Values...)
+	count := len(t.Values) + len(p.Slots)
+	if count > cap(t.Values) {
+		t.Values = append(make([]Value, 0, count), t.Values...)
 	}
-	t.Frames = append(t.Frames, Frame{m.Running(), p.Stmt})
-	m.Keep(*m.Slot(-1))
-	for _, slot := range p.Slots {
-		v := m.Keep(*m.Slot(slot))
-		if packed, ok := packedWord.Data(v); ok {
-			Replace((*Packed)(packed).Values, m.keep)
+	fn := m.Running()
+	if t.Frames = append(t.Frames, Frame{fn, p.Stmt}); fn.young {
+		m.Keep(fn.Value())
+	}
+	values := t.Values[len(t.Values):count]
+	t.Values = t.Values[:count]
+	for i, slot := range p.Slots {
+		if v := *m.Slot(slot); !v.Identical(values[i]) {
+			if packed, ok := packedWord.Data(v); ok {
+				Replace((*Packed)(packed).Values, m.Keep)
+			}
+			values[i] = m.Keep(v)
 		}
-		t.Values = append(t.Values, v)
 	}
 }
 

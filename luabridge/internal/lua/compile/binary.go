@@ -103,11 +103,12 @@ func fused[Op, X, Y any](p *pair) eval {
 		case fromField:
 			o := *m.Slot(p.x.slot)
 			if t, ok := lua.AsTable(o); ok {
-				a = p.x.field.In(t)
+				if a = p.x.field.In(t); a.IsNil() {
+					a = p.x.field.Get(m, o)
+				}
+			} else if f, ok := p.x.field.Float(o); ok {
+				a = bt.Number(*f)
 			} else {
-				a = p.x.field.Float(o)
-			}
-			if a.IsNil() {
 				a = p.x.field.Get(m, o)
 			}
 		}
@@ -124,11 +125,12 @@ func fused[Op, X, Y any](p *pair) eval {
 		case fromField:
 			o := *m.Slot(p.y.slot)
 			if t, ok := lua.AsTable(o); ok {
-				b = p.y.field.In(t)
+				if b = p.y.field.In(t); b.IsNil() {
+					b = p.y.field.Get(m, o)
+				}
+			} else if f, ok := p.y.field.Float(o); ok {
+				b = bt.Number(*f)
 			} else {
-				b = p.y.field.Float(o)
-			}
-			if b.IsNil() {
 				b = p.y.field.Get(m, o)
 			}
 		}

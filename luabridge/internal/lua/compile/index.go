@@ -96,7 +96,10 @@ func (c *compiler) store(target, source *syntax.Expr) operand {
 	evalObject, evalKey, slot, site := object.eval, key.eval, object.slot, c.site(target.Source)
 	if key, ok := boardKey(object, key); ok {
 		return computed(func(m *lua.Machine) lua.Value {
-			v := m.Keep(value(m))
+			v := value(m)
+			if _, isNumber := v.Number(); !isNumber {
+				v = m.Keep(v)
+			}
 			m.Run.Set(key, v)
 			return lua.Proceed.Value()
 		})

@@ -71,29 +71,40 @@ type operands struct {
 	at    int
 	// site pays for passing the last item on, if that is open.
 	site *lua.Site
+	open bool
 }
 
 type item struct {
 	eval eval
-	// slot is that of a local, or -1.
-	slot int
+	source
 }
 
 func (l *operands) add(v operand) {
-	it := item{v.eval, -1}
-	if v.mode == fromLocal {
-		it.slot = v.slot
+	l.items, l.open = append(l.items, item{v.eval, v.source}), v.open
+}
+
+// peek returns the item if it is a local or on the blackboard, and otherwise nil.
+func (it *item) peek(m *lua.Machine) lua.Value {
+	if it.mode == fromLocal {
+		return *m.Slot(it.slot)
+	} else if it.mode == fromBoard {
+		return m.Run.Get(it.key)
 	}
-	l.items = append(l.items, it)
+	return lua.Value{}
 }
 
 // fill evaluates the list, and returns the number of values.
 func (l *operands) fill(m *lua.Machine) int {
 	var v lua.Value
 	for i := range l.items {
-		if it := &l.items[i]; it.slot >= 0 {
+		switch it := &l.items[i]; it.mode {
+		case fromLocal:
 			v = *m.Slot(it.slot)
-		} else {
+		case fromConstant:
+			v = it.value
+		case fromBoard:
+			v = m.Run.Get(it.key)
+		default:
 			v = it.eval(m)
 		}
 		*m.Slot(l.at + i) = v

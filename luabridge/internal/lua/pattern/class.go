@@ -1,5 +1,25 @@
 package pattern
 
+// bitmap has a bit for each byte.
+type bitmap [4]uint64
+
+func (s *bitmap) has(c byte) bool { return s[c/64]>>(c%64)&1 != 0 }
+
+// classes holds the set that each byte means after a "%", and literals that of each byte on its own.
+var classes, literals = sets(inClass), sets(func(c, item byte) bool { return c == item || item == '.' })
+
+func sets(has func(c, item byte) bool) (all *[256]bitmap) {
+	all = new([256]bitmap)
+	for item := range all {
+		for c := range 256 {
+			if has(byte(c), byte(item)) {
+				all[item][c/64] |= 1 << (c % 64)
+			}
+		}
+	}
+	return all
+}
+
 // inSet reports whether c is in a well-formed set, given with its brackets.
 func inSet(c byte, set string) bool {
 	i, last, wanted := 1, len(set)-1, true
@@ -11,7 +31,7 @@ func inSet(c byte, set string) bool {
 		switch {
 		case set[i] == '%':
 			i++
-			found = inClass(c, set[i])
+			found = classes[set[i]].has(c)
 		case i+2 < last && set[i+1] == '-':
 			found = set[i] <= c && c <= set[i+2]
 			i += 2

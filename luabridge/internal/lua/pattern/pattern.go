@@ -76,33 +76,41 @@ func (m *Matcher) match(s, p, depth int) int {
 	if depth > maxDepth {
 		return m.fail("pattern too complex")
 	}
-	for s >= 0 && m.spend(3) {
-		rest := m.Pattern[p:]
-		switch {
-		case rest == "":
+	for pattern := m.Pattern; s >= 0 && m.spend(3); {
+		if p == len(pattern) {
 			return s
-		case rest[0] == '(':
+		}
+		it, next := item{bitmap: &literals[pattern[p]]}, p+1
+		switch pattern[p] {
+		case '(':
 			return m.open(s, p, depth)
-		case rest[0] == ')':
+		case ')':
 			return m.close(s, p, depth)
-		case rest == "$":
-			if s == len(m.Subject) {
+		case '$':
+			if next == len(pattern) && s == len(m.Subject) {
 				return s
+			} else if next == len(pattern) {
+				return -1
 			}
-			return -1
-		case len(rest) > 1 && rest[0] == '%' && (rest[1] == 'b' || rest[1] == 'f' || isDigit(rest[1])):
-			s, p = m.special(s, p)
-			continue
+		case '%':
+			if next == len(pattern) {
+				return m.fail("malformed pattern (ends with '%')")
+			}
+			if class := pattern[next]; class == 'b' || class == 'f' || isDigit(class) {
+				s, p = m.special(s, p)
+				continue
+			}
+			it.bitmap, next = &classes[pattern[next]], next+1
+		case '[':
+			if it.set = m.set(p); it.set == "" {
+				return -1
+			}
+			it.bitmap, next = nil, p+len(it.set)
 		}
-		item := m.item(p)
-		if item == "" {
-			return -1
+		if p = next; p < len(pattern) && isQuantifier(pattern[p]) {
+			return m.repeat(s, it, p, depth)
 		}
-		p += len(item)
-		if p < len(m.Pattern) && isQuantifier(m.Pattern[p]) {
-			return m.repeat(s, item, p, depth)
-		}
-		if !m.accepts(s, item) {
+		if s >= len(m.Subject) || !it.has(m.Subject[s]) {
 			return -1
 		}
 		s++
@@ -110,25 +118,49 @@ func (m *Matcher) match(s, p, depth int) int {
 	return -1
 }
 
+// item matches one byte: by its bitmap, or else by its set in brackets.
+type item struct {
+	bitmap *bitmap
+	set    string
+}
+
+func (it item) has(c byte) bool {
+	if it.bitmap != nil {
+		return it.bitmap.has(c)
+	}
+	return inSet(c, it.set)
+}
+
 func isQuantifier(c byte) bool { return c == '*' || c == '+' || c == '-' || c == '?' }
 
-// repeat matches item under the quantifier at p, and then the rest.
-func (m *Matcher) repeat(s int, item string, p, depth int) int {
-	least, most := s, len(m.Subject)
+// repeat matches an item under the quantifier at p, and then the rest.
+func (m *Matcher) repeat(s int, it item, p, depth int) int {
+	subject, least, most, each := m.Subject, s, len(m.Subject), 1+len(it.set)
 	switch m.Pattern[p] {
 	case '-':
 		for ; ; s++ {
-			if end := m.match(s, p+1, depth+1); end >= 0 || !m.accepts(s, item) {
+			if end := m.match(s, p+1, depth+1); end >= 0 || s == most || !m.spend(each) || !it.has(subject[s]) {
 				return end
 			}
 		}
 	case '+':
 		least++
 	case '?':
-		most = s + 1
+		most = min(most, s+1)
 	}
-	for s < most && m.accepts(s, item) {
-		s++
+	start := s
+	if it.bitmap != nil {
+		for s < most && it.bitmap.has(subject[s]) {
+			s++
+		}
+		m.spend(s - start)
+	} else {
+		for s < most && m.spend(each) && inSet(subject[s], it.set) {
+			s++
+		}
+	}
+	if s >= least && p+1 == len(m.Pattern) {
+		return s
 	}
 	for ; s >= least && m.err == nil; s-- {
 		if end := m.match(s, p+1, depth+1); end >= 0 {
@@ -183,7 +215,7 @@ func (m *Matcher) special(s, p int) (int, int) {
 		if !strings.HasPrefix(m.Pattern[p+2:], "[") {
 			return m.fail("missing '[' after '%f' in pattern"), p
 		}
-		set := m.item(p + 2)
+		set := m.set(p + 2)
 		if set == "" || inSet(m.at(s-1), set) || !inSet(m.at(s), set) {
 			return -1, p
 		}
@@ -227,48 +259,20 @@ func (m *Matcher) balanced(s int, opener, closer byte) int {
 	return -1
 }
 
-// item returns the single-character item at p, or "" if it is malformed.
-func (m *Matcher) item(p int) string {
-	rest := m.Pattern[p:]
-	switch rest[0] {
-	case '%':
-		if len(rest) == 1 {
-			m.fail("malformed pattern (ends with '%')")
-			return ""
-		}
-		return rest[:2]
-	case '[':
-		first := 1
-		if strings.HasPrefix(rest, "[^") {
-			first++
-		}
-		for i := first; i < len(rest); i++ {
-			if rest[i] == '%' {
-				i++
-			} else if rest[i] == ']' && i > first {
-				m.spend(i)
-				return rest[:i+1]
-			}
-		}
-		m.fail("malformed pattern (missing ']')")
-		return ""
+// set returns the set in brackets at p, or "" if it is malformed.
+func (m *Matcher) set(p int) string {
+	rest, first := m.Pattern[p:], 1
+	if strings.HasPrefix(rest, "[^") {
+		first++
 	}
-	return rest[:1]
-}
-
-// accepts reports whether item matches the subject's byte at s.
-func (m *Matcher) accepts(s int, item string) bool {
-	if s >= len(m.Subject) || !m.spend(len(item)) {
-		return false
+	for i := first; i < len(rest); i++ {
+		if rest[i] == '%' {
+			i++
+		} else if rest[i] == ']' && i > first {
+			m.spend(2 * i)
+			return rest[:i+1]
+		}
 	}
-	switch c := m.Subject[s]; item[0] {
-	case '.':
-		return true
-	case '%':
-		return inClass(c, item[1])
-	case '[':
-		return inSet(c, item)
-	default:
-		return c == item[0]
-	}
+	m.fail("malformed pattern (missing ']')")
+	return ""
 }
