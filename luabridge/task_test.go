@@ -121,6 +121,11 @@ var editedTasks = map[string]revision{
 	"a list that shrinks": {tasking(`local L = { 1, 2, 3 }`, `for _, v in ipairs(L) do run:yield() say(v) end`), []string{"1, 2, 3", ""}, "1, success"},
 	"a map that loses the key": {tasking(`local M = { a = 1, b = 2, c = 3 }`, `for k in pairs(M) do run:yield() say(k) end`),
 		[]string{"a = 1,", ""}, "a, b"},
+	"a map in another order": {tasking(`local M = { a = 1, b = 2, c = 3 }`, `for k in pairs(M) do if k ~= "a" then run:yield() end say(k) end`),
+		[]string{"a = 1, b = 2, c = 3", "c = 3, b = 2, a = 1"}, "b, c, success"},
+	"next, without its key": {tasking(`local M = { a = 1 }`, `local k = next(M) while k do run:yield() k = next(M, k) end`), []string{"a = 1", "b = 1"}, "success"},
+	"a step before the current one": {tasking(`local STEPS = { "pay", "leave" }`, `for _, step in ipairs(STEPS) do run:yield() say(step) end`),
+		[]string{`{ "pay"`, `{ "greet", "pay"`}, "pay, leave, success"},
 	"a stored closure": {tasking("", `local n = 1 bb.f = function() return n .. "v1" end run:yield() say(bb.f())`), []string{"v1", "v2"}, "1v2, success"},
 	"stored closures that are swapped": {tasking("", `bb.t = { function() return "a" end, function() return "b" end } run:yield() say(bb.t[1]())`),
 		[]string{`"a" end`, `"b"  end`, `"b" end`, `"a" end`}, "a, success"},
@@ -175,6 +180,17 @@ func TestAStoredClosureThatCannotBeFound(t *testing.T) {
 		g.edit(doing(`bb.f = bb.f or function() return "new" end say(bb.f())`))
 		require.Equal(m, "new", g.play(1))
 	})
+}
+
+func TestAClassThatIsGoneDoesNotStopASave(t *testing.T) {
+	r := revision{scripts: telling(`local M = { Old = { __index = { f = function() end } } }`, "bb.o = bb.o or setmetatable({ n = 1 }, M.Old) say(bb.o.n)")}
+	g := mode{T: t}.load(r.scripts)
+	agent := g.spawn(nil)
+	g.play(1)
+	r.edits = []string{"Old = { __index = { f = function() end } }", ""}
+	g.edit(r.edited())
+	require.NoError(t, agent.Restore(saveOf(t, agent)))
+	require.Equal(t, "1", g.play(1))
 }
 
 func TestWhatATaskHoldsIsSaved(t *testing.T) {

@@ -93,8 +93,6 @@ func (heap) Identify(v bt.Value) (any, error) {
 			return x, nil
 		} else if fn != nil && fn.Native != nil {
 			return nil, errors.New("it is a Go function, and not a global")
-		} else if fn != nil {
-			return nil, errors.New("it is a function that the scripts no longer have")
 		}
 		return nil, errors.New("it is neither data nor a Go value")
 	}
@@ -133,9 +131,6 @@ func (h heap) Optional(v lua.Value) lua.Value {
 	}
 	if name, named := h.Name(v); named {
 		return bt.Object(optional{name})
-	}
-	if _, err := h.Identify(v); err != nil {
-		return leaf.Missing
 	}
 	return v
 }

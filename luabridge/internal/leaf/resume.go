@@ -41,7 +41,7 @@ func (t *task) frames(all []frame) []frame {
 	values := t.Values
 	for _, f := range t.Frames {
 		count := len(f.At.Vars)
-		all, values = append(all, frame{f.Function.Value(), f.At.Locator(), values[:count]}), values[count:]
+		all, values = append(all, frame{f.Function.Value(), f.At.Locator(), f.Bookmark(values[:count])}), values[count:]
 	}
 	return append(all, t.saved...)
 }
@@ -255,12 +255,14 @@ func mayPause(init, pause *syntax.Stmt, values []lua.Value) (found bool) {
 	return found
 }
 
-// catchUp runs the declarations that an edit has put before the task's pauses, if the code after those needs them.
+// catchUp follows an edit: it finds the task's place in its loops, and runs the declarations that are now before its
+// pauses, if the code after those needs them.
 func (t *task) catchUp(w *Worker) {
 	rest := t.Values
 	for _, f := range t.Frames {
 		values := rest[:len(f.At.Vars)]
 		rest = rest[len(values):]
+		f.FindPlace(values)
 		places, _ := owed(f.At, values)
 		for _, i := range slices.Backward(places) {
 			if lua.Unbox(values[i]).Identical(unset) {

@@ -33,11 +33,11 @@ var Builtins = sync.OnceValue(func() map[string]lua.Value {
 	return all
 })
 
-// Saveable reports whether [Exporter.Export] takes an object.
+// Saveable reports whether [Export] takes an object that has no name.
 func Saveable(object any) bool {
 	switch x := object.(type) {
 	case *lua.Function:
-		return isClosure(x) || x.Native != nil && len(x.Captured) > 0
+		return isClosure(x) || x.Source != nil && x.Frozen() || x.Native != nil && len(x.Captured) > 0
 	case *task, *lua.Box, *lua.Packed, *params:
 		return true
 	}
@@ -69,7 +69,9 @@ func Export(e Exporter, holder *bt.Agent, v lua.Value, parts []lua.Value) (strin
 		return paramsTag, parts
 	}
 	fn, first := lua.FunctionOf(v), len(parts)
-	if !isClosure(fn) {
+	if fn.Source != nil && !isClosure(fn) { // the scripts no longer have it
+		return closureTag, append(parts, Missing, lua.Value{})
+	} else if !isClosure(fn) {
 		return iteratorTag, append(append(parts, bt.String(fn.Name)), fn.Captured...)
 	}
 	parts = strand(parts, fn)

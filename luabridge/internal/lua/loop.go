@@ -43,7 +43,7 @@ func (m *Machine) Count(at int) bool {
 var (
 	NextEntry = NewNative("next", nil)
 	NextItem  = NewNative("ipairs iterator", nil)
-	// NextKey is the unit of the iterators over Go values. Each holds the keys, and how many it has passed.
+	// NextKey is the unit of the iterators over Go values, and over constants that have been edited. Each holds the keys, and how many it has passed.
 	NextKey = &Unit{Name: "pairs iterator"}
 )
 
@@ -105,8 +105,13 @@ func (m *Machine) keysOf(v Value) (keys []Value, ok bool) {
 
 // nextOf returns the first of the keys after those passed that still has a value.
 func (m *Machine) nextOf(v Value, keys []Value, passed int) (key, value Value, now int) {
-	for class := m.classOf(v); class != nil && uint(passed) < uint(len(keys)); passed++ {
-		if value = class.Entry(m, v, keys[passed]); !value.IsNil() {
+	for class, t := m.classOf(v), TableOf(v); uint(passed) < uint(len(keys)); passed++ {
+		if t != nil {
+			value = t.Get(keys[passed])
+		} else if class != nil {
+			value = class.Entry(m, v, keys[passed])
+		}
+		if !value.IsNil() {
 			return keys[passed], value, passed + 1
 		}
 	}
@@ -117,7 +122,9 @@ func (c Call) next(v, after Value) (key, value Value) {
 	if t, ok := AsTable(v); ok {
 		c.Charge(keyCost(after))
 		position, known := t.position(after)
-		if !known {
+		if !known && t.Constant() && c.task != nil { // an edit has taken the key away
+			return Value{}, Value{}
+		} else if !known {
 			Raisef("do not add keys to a table while going through it", "invalid key to 'next'")
 		}
 		key, value, _ = c.Step(c.At, t, position)

@@ -369,7 +369,7 @@ func (r *resolver) loop(stmt ast.Stmt) *Stmt {
 		out.Body = slices.Insert(out.Body, 2, &Stmt{Kind: Bounds, Vars: out.Body[0].Vars, Source: s})
 		return out
 	case *ast.GenericForStmt:
-		return steps(Next, []string{"(iterator)", "(state)", "(control)", "(position)"}, s.Names, r.wanted(s.Exprs, 3), s.Stmts)
+		return steps(Next, []string{IteratorName, "(state)", "(control)", "(position)"}, s.Names, r.wanted(s.Exprs, 3), s.Stmts)
 	}
 	return loop
 }

@@ -78,6 +78,9 @@ type Var struct {
 // Hidden reports whether the source has no name for the variable.
 func (v *Var) Hidden() bool { return v.Name[0] == '(' }
 
+// IteratorName is that of the first of the four variables in which a generic for has its state.
+const IteratorName = "(iterator)"
+
 const varargsName = "(...)"
 
 // Boxed reports whether closures share the variable. Any other that they capture, they copy.

@@ -9,7 +9,7 @@ import (
 
 // body emits a function's statements, and tells the machine's [lua.Witness] as each of a file's own begins.
 func (b *builder) body(stmts []*syntax.Stmt) {
-	if b.fn.Outer != nil {
+	if b.fn.Outer != nil || lastPause(stmts...) > 0 {
 		b.stmts(stmts)
 		return
 	}
