@@ -41,6 +41,7 @@ func TestMain(m *testing.M) {
 
 // TestStory runs the real command, with real processes, signals and leases. The ledger checks every checkpoint meanwhile.
 func TestStory(t *testing.T) {
+	t.Parallel()
 	parties := *caravans
 	s := &story{t: t}
 	t.Cleanup(func() {
