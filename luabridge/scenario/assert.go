@@ -41,7 +41,7 @@ func (s *Suite) newAssert() *assertions {
 		"equal": s.equal, "equals": s.equal, "same": s.same, "near": near, "error": s.raises, "errors": s.raises,
 		"truthy": is("neither nil nor false", lua.Value.Truthy), "falsy": is("nil or false", func(v lua.Value) bool { return !v.Truthy() }),
 	}
-	for _, constant := range []lua.Value{bt.Bool(true), bt.Bool(false), lua.Value{}} {
+	for _, constant := range []lua.Value{bt.Bool(true), bt.Bool(false), {}} {
 		checks[constant.String()] = is(constant.String(), constant.Equal)
 	}
 	for _, t := range []string{"boolean", "number", "string", "table", "function"} {

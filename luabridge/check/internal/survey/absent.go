@@ -173,10 +173,13 @@ func (s *Survey) reportAbsences(named map[string]bool) {
 // noteMember records an indexing or a method call in a tick, whose name is spelt out.
 func (w *walker) noteMember(e *syntax.Expr, object value) {
 	name, named := e.Y.Value.Text()
-	if w.closure == nil || !named || w.members[name] || len(w.members) == 0 {
-		return
-	}
-	if w.strays[e].object == unknown {
+	switch {
+	case w.closure == nil || !named || len(w.members) == 0:
+	case w.members[name]:
+		if object.kind == held {
+			w.entityKeys[object.name] = true
+		}
+	case w.strays[e].object == unknown:
 		w.strays[e] = stray{Mention{name, w.at(e)}, object.kind, object.name}
 	}
 }
@@ -195,6 +198,9 @@ func (s *Survey) reportStrays(named map[string]bool) {
 			continue
 		}
 		near := suggest.Slipped(name, members)
+		if !mistyped(name, near) && (use.object != held || !s.entityKeys[use.key]) {
+			near = ""
+		}
 		sure := s.declared.Whole() && use.object == held && (e.Op == syntax.Call || s.handleKeys[use.key])
 		if sure || e.Op == syntax.Call {
 			near = nearest(name, members)
@@ -205,6 +211,21 @@ func (s *Survey) reportStrays(named map[string]bool) {
 			s.Warn(use.Pos, "unknown-member", definitions.ExposeHint, strayMessage, bt.String(name))
 		}
 	}
+}
+
+// mistyped tells a slip of the fingers from another word that is one letter away, as "title" is from "tile": it has
+// the same letters, or lacks one from the middle.
+func mistyped(typed, meant string) bool {
+	typed, meant = strings.ToLower(typed), strings.ToLower(meant)
+	switch {
+	case meant == "":
+		return false
+	case len(typed) > len(meant) && !strings.Contains(typed, "_"):
+		return string(slices.Compact([]byte(typed))) == string(slices.Compact([]byte(meant)))
+	case len(typed) < len(meant):
+		return typed[0] == meant[0] && typed[len(typed)-1] == meant[len(meant)-1] || strings.Contains(meant, "_")
+	}
+	return strings.Trim(typed, meant+"_") == "" || strings.Contains(typed, "_")
 }
 
 const strayMessage = "no type of the game's, and no table of the scripts', has a field or method %v"

@@ -61,6 +61,9 @@ func (w *walker) fit(e *syntax.Expr, v value, luaType, what string) {
 	} else if v.kind != constant || w.untaken {
 		return
 	}
+	if _, isNumber := given.Number(); isNumber && e.Op == syntax.Variable && slices.Contains(e.Var.Owner.Params, e.Var) {
+		return // comparisons of numbers are not followed, and one may keep it from here
+	}
 	if misfit := w.declared.Fit(luaType, given); misfit != nil {
 		if misfit.Hint == "" {
 			misfit.Hint = "the game takes only values that fit exactly; for a whole number, use math.floor"

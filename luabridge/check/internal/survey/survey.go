@@ -36,8 +36,9 @@ type Survey struct {
 	// handles names the host's globals by value, for scripts that keep one in a local, and libraries Lua's own tables.
 	handles   map[unsafe.Pointer]string
 	libraries map[*lua.Table]string
-	// members holds the names of all members of the game's types, and handleKeys the keys that are given such a type.
-	members, handleKeys map[string]bool
+	// members holds the names of all members of the game's types. handleKeys holds the keys that are given such a type,
+	// and entityKeys those whose values are asked for one of those members.
+	members, handleKeys, entityKeys map[string]bool
 	// modules holds what each file returned, and the bt module.
 	modules map[string]lua.Value
 
@@ -107,7 +108,7 @@ func Of(program *script.Program, declared *definitions.Declarations, outside Out
 	s := &Survey{
 		Lists: map[string]bool{}, Leaves: map[*bt.Leaf]*Leaf{}, program: program, declared: declared,
 		handles: map[unsafe.Pointer]string{}, libraries: map[*lua.Table]string{}, modules: map[string]lua.Value{},
-		members: declared.Members(), handleKeys: map[string]bool{}, assigned: map[string]bool{},
+		members: declared.Members(), handleKeys: map[string]bool{}, entityKeys: map[string]bool{}, assigned: map[string]bool{},
 		methods: map[*syntax.Expr]Mention{}, absent: map[*syntax.Expr]*absence{}, strays: map[*syntax.Expr]stray{},
 		captured: map[*syntax.Var]value{}, followed: map[call]value{}, heard: map[call][]Mention{},
 		variants: map[*lua.Function]int{}, plain: map[*lua.Table]bool{},
