@@ -18,6 +18,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/nats-io/nats-server/v2/server"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -43,12 +44,7 @@ func TestMain(m *testing.M) {
 func TestStory(t *testing.T) {
 	t.Parallel()
 	parties := *caravans
-	s := &story{t: t}
-	t.Cleanup(func() {
-		if t.Failed() {
-			t.Log(s.output())
-		}
-	})
+	s := newStory(t)
 	cluster := s.start()
 	s.url = s.find(`started NATS url=(\S+)`)
 	s.find(`started zone=(west)`)
@@ -98,6 +94,23 @@ func TestStory(t *testing.T) {
 	assert.NotContains(t, s.output(), "DATA RACE")
 }
 
+func TestAWorldOnYourOwnNATSOutlivesTheCommand(t *testing.T) {
+	t.Parallel()
+	s := newStory(t)
+	ns, err := startNATS(&server.Options{StoreDir: t.TempDir()})
+	require.NoError(t, err)
+	t.Cleanup(ns.Shutdown)
+	s.url = ns.ClientURL()
+	l := newLedger(t, connect(t, s.url, 1, 2*time.Second))
+	for _, verb := range []string{"haggles", "barters"} {
+		s.publish(reworded(t, verb), true)
+		goesOn, cluster := l.progress(2, verb), s.start("-nats", s.url, "-caravans", "2")
+		eventually(t, "every agent goes on, under the published scripts", goesOn)
+		require.NoError(t, cluster.Process.Signal(os.Interrupt))
+		require.NoError(t, cluster.Wait())
+	}
+}
+
 type story struct {
 	t     *testing.T
 	url   string
@@ -105,6 +118,16 @@ type story struct {
 
 	mu  sync.Mutex
 	log bytes.Buffer // of all the processes
+}
+
+func newStory(t *testing.T) *story {
+	s := &story{t: t}
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Log(s.output())
+		}
+	})
+	return s
 }
 
 func (s *story) Write(p []byte) (int, error) {
