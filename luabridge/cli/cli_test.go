@@ -23,8 +23,8 @@ import (
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"btlua": func() { Main() }}) }
 
-// TestScripts runs the files in testdata/script. In them, `exits N btlua …` demands that exit code, and $REPO is the
-// root of the repository.
+// TestScripts runs the files in testdata/script. In them, `exits N btlua …` demands that exit code,
+// `edit FILE OLD NEW` replaces text in a file, and $REPO is the root of the repository.
 func TestScripts(t *testing.T) {
 	repo, err := filepath.Abs("../..")
 	require.NoError(t, err)
@@ -35,7 +35,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "edit": edit},
 	})
 }
 
@@ -52,6 +52,14 @@ func exits(ts *testscript.TestScript, negated bool, args []string) {
 	if strconv.Itoa(code) != args[0] {
 		ts.Fatalf("the exit code is %d, not %s", code, args[0])
 	}
+}
+
+func edit(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) != 3 || !strings.Contains(ts.ReadFile(args[0]), args[1]) {
+		ts.Fatalf("usage: edit FILE OLD NEW, where FILE contains OLD")
+	}
+	text := strings.Replace(ts.ReadFile(args[0]), args[1], args[2], 1)
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(text), 0o600))
 }
 
 // screen collects what a command prints while it runs.
