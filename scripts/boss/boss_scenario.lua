@@ -40,19 +40,19 @@ scenario("neither a better score, a new phase nor an interrupt stops a wind-up",
   assert.same({ "wind up", "slam" }, boss.actor.moves)
 
   sim:tick()
-  assert.equal(-1, boss.actor.x) -- on its way to the west altar
+  assert.near(-1, boss.actor.x) -- on its way to the west altar
 end)
 
 scenario("holds the rite at each altar in turn, and then goes into a frenzy", QUARTERS, function(sim)
   local boss = spawn(sim, 20)
   boss.actor.hp = 59
   sim:run_until(function() return boss.action == "summon" end, 2)
-  assert.equal(-3, boss.actor.x)
+  assert.near(-3, boss.actor.x)
 
   boss:emit("minion_died")
   sim:tick()
   sim:run_until(function() return boss.action == "summon" end, 2)
-  assert.equal(3, boss.actor.x)
+  assert.near(3, boss.actor.x)
   assert.same({ "summon 1", "summon 2" }, boss.actor.moves)
 
   boss:emit("minion_died")

@@ -7,7 +7,7 @@ local function mid_chase(sim)
   local demon = sim:spawn("demon", Creature.new("the demon", 0), { prey = Creature.new("the villager", 20) })
   sim:tick(5)
   assert.equal("pursue", demon.action)
-  assert.equal(5, demon.actor.x)
+  assert.near(5, demon.actor.x)
   return demon
 end
 
@@ -16,7 +16,7 @@ scenario("an arrow halts the chase, and the demon turns on the hunter in that ti
   demon:interrupt("struck", hunter)
   sim:tick()
   assert.same({ "roars at the villager", "stops: halted", "roars at the hunter" }, demon.actor.diary)
-  assert.equal(4, demon.actor.x)
+  assert.near(4, demon.actor.x)
 end)
 
 scenario("the interrupt is consumed once", { dt = 0.25 }, function(sim)

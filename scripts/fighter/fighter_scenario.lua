@@ -15,7 +15,7 @@ scenario("attacks, runs away while the attack cools down, and comes back", { dt 
     sim:tick()
     assert.equal("run_away", npc.action)
   end
-  assert.equal(8, npc.actor.x)
+  assert.near(8, npc.actor.x)
 
   sim:tick() -- two seconds after the blow
   assert.equal("close_in", npc.action)

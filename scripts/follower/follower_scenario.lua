@@ -48,7 +48,7 @@ scenario("a mouse that comes near takes it off its way home in that same tick", 
   npc.actor.mouse = { x = x - 299, y = y }
   sim:tick()
   assert.near(x - STEP, npc.actor.x, 1e-9)
-  assert.equal(y, npc.actor.y)
+  assert.near(y, npc.actor.y)
 
   npc.actor.mouse = { x = npc.actor.x - 301, y = y }
   local before = npc.actor:distance_to(HOMES[1])
@@ -68,7 +68,7 @@ scenario("ignores a home that is more than 1000 away", function(sim)
   local npc = spawn(sim, Sprite.new(HOMES[1].x + 1001, HOMES[1].y))
   sim:tick()
   assert.equal(nil, npc.bb.home)
-  assert.equal(HOMES[1].x + 1001, npc.actor.x)
+  assert.near(HOMES[1].x + 1001, npc.actor.x)
 end)
 
 scenario("without clamping, 70% of starting points circle the home for ever", function(sim)

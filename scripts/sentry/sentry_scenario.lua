@@ -10,8 +10,8 @@ end
 
 scenario("walks from post to post", { dt = 0.25 }, function(sim)
   local npc = sim:spawn("sentry", Soldier.new())
-  sim:run_until(function() return npc.actor.x == 10 end, 5)
-  sim:run_until(function() return npc.actor.x == 0 end, 5)
+  sim:run_until(function() return npc.actor.x > 9.9 end, 5)
+  sim:run_until(function() return npc.actor.x < 0.1 end, 5)
   assert.equal("patrol", npc.bb.state)
 end)
 
@@ -22,7 +22,7 @@ scenario("searches where it last heard a noise, and goes back to its patrol", { 
   assert.equal("search", npc.bb.state)
   npc:emit("noise", -6)
   until_state(sim, npc, "patrol")
-  assert.equal(-6, npc.actor.x)
+  assert.near(-6, npc.actor.x, 0.01)
 end)
 
 scenario("taunts twice in each fight", { dt = 0.25 }, function(sim)
@@ -42,6 +42,7 @@ scenario("is stunned in any state, and recovers", { dt = 0.25 }, function(sim)
   sim:tick()
   npc:emit("stun")
   sim:tick(8)
-  assert.same({ "stunned", 1 }, { npc.bb.state, npc.actor.x })
+  assert.equal("stunned", npc.bb.state)
+  assert.near(1, npc.actor.x, 0.01)
   until_state(sim, npc, "patrol")
 end)

@@ -17,7 +17,7 @@ function Soldier.new() return setmetatable({ x = 0, deeds = {} }, Soldier) end
 function Soldier:walk_towards(x, seconds)
   local step = SPEED * seconds
   self.x = math.max(self.x - step, math.min(self.x + step, x))
-  return self.x == x
+  return math.abs(x - self.x) < 0.01
 end
 
 ---@param deed string

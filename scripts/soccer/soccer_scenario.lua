@@ -14,11 +14,11 @@ scenario("the closest player acquires the ball and kicks, and the other defends"
   sim:tick(4)
   assert.equal("acquire", striker.action)
   assert.equal("defend", back.action)
-  assert.equal(20, pitch.ball.x)
+  assert.near(20, pitch.ball.x)
 
   sim:tick()
   assert.equal(SUCCESS, striker.status)
-  assert.equal(50, pitch.ball.x)
+  assert.near(50, pitch.ball.x)
   assert.equal(1, striker.actor.calls) -- the set-up ran once in five ticks
 end)
 

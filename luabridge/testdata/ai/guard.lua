@@ -11,7 +11,7 @@ end)
 
 local go_to = bt.action("go_to", function(actor, bb, p)
   actor:move_towards(bb[p.target], 10 * bb.delta)
-  return actor.x == bb[p.target] and SUCCESS or RUNNING
+  return math.abs(bb[p.target] - actor.x) < 0.1 and SUCCESS or RUNNING
 end)
 
 return bt.tree {
