@@ -60,7 +60,12 @@ func (c Call) Whole(n int) int64 {
 }
 
 // Int is Whole for a position or a count.
-func (c Call) Int(n int) int { return int(max(-math.MaxInt/4, min(c.Whole(n), math.MaxInt/4))) }
+func (c Call) Int(n int) int {
+	if i, whole := Integer(c.Arg(n)); whole && -1<<28 < i && i < 1<<28 {
+		return i
+	}
+	return int(max(-math.MaxInt/4, min(c.Whole(n), math.MaxInt/4)))
+}
 
 // IntOr is Int for an argument that may be left out.
 func (c Call) IntOr(n, otherwise int) int {

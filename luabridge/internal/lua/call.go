@@ -11,15 +11,20 @@ func (m *Machine) Invoke(site *Site, at, count int, mode Mode) Value {
 		fn, count = m.callable(m.base+at, count, site.operand(0))
 	}
 	if fn.Native != nil {
-		return fn.Native(Call{m, m.base + at + 1, count})
+		return m.Native(site, fn, at, count)
 	}
-	return m.enter(caller{site: site}, m.depth+site.Depth+1, fn, m.base+at+1, count, mode)
+	return m.Lua(fn, at+1, count, mode)
 }
 
 // Native calls a Go function as Invoke does.
 func (m *Machine) Native(site *Site, fn *Function, at, count int) Value {
 	m.At = site
 	return fn.Native(Call{m, m.base + at + 1, count})
+}
+
+// Lua calls a Lua function as Invoke does, from [Machine.At]. Its arguments begin at the slot first.
+func (m *Machine) Lua(fn *Function, first, count int, mode Mode) Value {
+	return m.enter(caller{site: m.At}, m.depth+m.At.Depth+1, fn, m.base+first, count, mode)
 }
 
 // InvokeTail is Invoke for `return f(…)`. The running function must return the result at once.
@@ -38,39 +43,56 @@ func (m *Machine) InvokeTail(site *Site, at, count int, mode Mode) Value {
 	return tailCall.Value()
 }
 
-// enter runs a Lua function whose arguments begin at first, and then those that it leaves its place to.
 func (m *Machine) enter(from caller, depth int, fn *Function, first, count int, mode Mode) Value {
 	base, top, outer := m.base, m.top, m.depth
+	code, start := fn.codes[mode%modes].Load(), first
+	if code == nil || code.variadic || count < code.params || first+code.Slots >= len(m.stack) || uint(depth) >= MaxCalls {
+		code, start = m.layOut(depth, fn, first, count, mode)
+	}
+	m.calls[depth], m.depth, m.top = from, depth, start+code.Slots
+	m.setBase(start)
+	m.Pay(&code.entry, code.cost)
+	v := code.Run(m)
+	if tailCall.Is(v) {
+		v = m.follow(depth, first, mode&^Probed)
+	}
+	m.setBase(base)
+	m.top, m.depth = top, outer
+	return v
+}
+
+// layOut readies a function's code and its parameters, and returns the base of its frame.
+func (m *Machine) layOut(depth int, fn *Function, first, count int, mode Mode) (code *Code, start int) {
 	if uint(depth) >= MaxCalls {
 		m.overflow()
 	}
-	for {
-		code := fn.codes[mode%modes].Load()
-		if code == nil {
-			code = m.prepare(fn.Unit, mode)
-		}
-		start := first
-		if code.variadic {
-			start = m.setAside(first, count, code.params)
-		}
-		m.reserve(start + code.Slots)
-		m.calls[depth], m.depth, m.top = from, depth, start+code.Slots
-		m.setBase(start)
-		for i := count; i < code.params; i++ {
-			*m.Slot(i) = Value{}
-		}
-		m.Pay(&code.entry, code.cost)
-		v := code.Run(m)
-		if !tailCall.Is(v) {
-			m.setBase(base)
-			m.top, m.depth = top, outer
-			return v
-		}
-		count, from.tail, mode = m.tail.count, true, mode&^Probed
+	if code, start = fn.codes[mode%modes].Load(), first; code == nil {
+		code = m.prepare(fn.Unit, mode)
+	}
+	if code.variadic {
+		start = m.setAside(first, count, code.params)
+	}
+	m.reserve(start + code.Slots)
+	for i := count; i < code.params; i++ {
+		m.stack[start+i] = Value{}
+	}
+	return code, start
+}
+
+// follow makes tail calls, each in the place of the last.
+func (m *Machine) follow(depth, first int, mode Mode) Value {
+	for m.calls[depth].tail = true; ; {
+		count := m.tail.count
 		for i, v := range m.stack[m.tail.at:][:count+1] {
 			m.stack[first-1+i] = v
 		}
-		fn = (*Function)(split(m.stack[first-1]).ptr)
+		code, start := m.layOut(depth, (*Function)(split(m.stack[first-1]).ptr), first, count, mode)
+		m.top = start + code.Slots
+		m.setBase(start)
+		m.Pay(&code.entry, code.cost)
+		if v := code.Run(m); !tailCall.Is(v) {
+			return v
+		}
 	}
 }
 

@@ -6,16 +6,15 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
 )
 
 // Field is a name at one place in compiled code, with what it has meant on the values met there. Its methods are short
 // cuts for [Machine.Index] and [Machine.SetIndex]. Workers share it.
 type Field struct {
-	// float is the word of a Go type in which the name is a float64 that needs no check, and then its offset.
+	// scalar is the word of a Go type in which the name is a field that needs no check, its offset and its kind.
 	// It is first, to be aligned on any machine.
-	float uint64
+	scalar uint64
 	// member lists the Go types, and class the shapes of tables that lacked the name.
 	member atomic.Pointer[memberOf]
 	class  atomic.Pointer[lacking]
@@ -45,7 +44,7 @@ type lacking struct {
 	count int
 }
 
-const offsetBits = 16
+const offsetBits, kindBits = 12, 5
 
 // maxCases is how many types, or classes, one Field remembers.
 const maxCases = 8
@@ -57,7 +56,7 @@ var (
 
 // NewField returns a field that has met nothing.
 func NewField(site Site, name Name, access syntax.Access) *Field {
-	f := &Field{float: math.MaxUint64, Name: name, Access: access, Site: site}
+	f := &Field{scalar: math.MaxUint64 << kindBits & math.MaxUint64, Name: name, Access: access, Site: site}
 	f.member.Store(noMember)
 	f.class.Store(noClass)
 	return f
@@ -66,13 +65,14 @@ func NewField(site Site, name Name, access syntax.Access) *Field {
 // In returns the field of a table if that is quick to find, and otherwise nil.
 func (f *Field) In(t *Table) Value { return t.Peek(f.id) }
 
-// Float returns the address of the field of v, and whether that is a float64 of the Go type that was last met.
-func (f *Field) Float(v Value) (*float64, bool) {
-	known := atomic.LoadUint64(&f.float)
-	if p, ok := Word(known >> offsetBits).Data(v); ok {
-		return (*float64)(unsafe.Add(p, uint16(known))), true
+// Scalar returns the address and the kind of the field of v, if that is a number, a boolean or a string of the Go type
+// that was last met, and otherwise reflect.Invalid.
+func (f *Field) Scalar(v Value) (unsafe.Pointer, reflect.Kind) {
+	known := atomic.LoadUint64(&f.scalar)
+	if p, ok := Word(known >> (offsetBits + kindBits)).Data(v); ok {
+		return unsafe.Add(p, known>>kindBits&(1<<offsetBits-1)), reflect.Kind(known & (1<<kindBits - 1))
 	}
-	return nil, false
+	return nil, reflect.Invalid
 }
 
 // Method returns the method of v if v is of the Go type that was last met, and otherwise nil.
@@ -99,18 +99,10 @@ func (f *Field) Get(m *Machine, object Value) Value {
 	}
 	known := f.member.Load()
 	if p, ok := known.field.Data(object); ok {
-		switch p = unsafe.Add(p, known.Offset); known.Layout.Kind { // the usual ones, without a call
-		case reflect.Float64:
-			return bt.Number(*(*float64)(p))
-		case reflect.Float32:
-			return bt.Number(float64(*(*float32)(p)))
-		case reflect.String:
-			return bt.String(*(*string)(p))
-		case reflect.Invalid:
+		if known.Layout.Kind == reflect.Invalid {
 			m.At = &f.Site
-		default:
 		}
-		return known.Layout.Load(m, p, f.Access)
+		return known.Layout.Load(m, unsafe.Add(p, known.Offset), f.Access)
 	}
 	if _, ok := known.word.Data(object); !ok {
 		known = f.memberFor(m, object)
@@ -180,8 +172,8 @@ func (f *Field) memberFor(m *Machine, object Value) *memberOf {
 		known.Member = *member
 	}
 	if l := known.Layout; l != nil && (!known.Guarded || f.Own) && (f.Access != syntax.Place || known.Writable) {
-		if known.field = known.word; l.Kind == reflect.Float64 && known.Offset>>offsetBits == 0 && known.word>>(64-offsetBits) == 0 {
-			atomic.StoreUint64(&f.float, uint64(known.word)<<offsetBits|uint64(known.Offset))
+		if known.field = known.word; l.Kind != reflect.Pointer && known.Offset>>offsetBits == 0 && known.word>>(64-offsetBits-kindBits) == 0 {
+			atomic.StoreUint64(&f.scalar, (uint64(known.word)<<offsetBits|uint64(known.Offset))<<kindBits|uint64(l.Kind))
 		}
 	}
 	f.member.Store(known)

@@ -281,7 +281,10 @@ func (h *hash) link(i int) {
 	if h.entries[i].key.IsNil() {
 		return
 	}
-	sum, _ := hashOf(h.entries[i].key)
+	sum := hashWords(split(h.entries[i].key))
+	if _, isNumber := h.entries[i].key.Number(); !isNumber {
+		sum, _ = hashOf(h.entries[i].key)
+	}
 	mask := uint32(len(h.index) - 1)
 	for h.index[sum&mask] != 0 {
 		sum++

@@ -97,7 +97,7 @@ func (m *Machine) index(site *Site, object, key Value, access syntax.Access) Val
 			return v
 		}
 		if _, ok := AsFunction(object); ok {
-			return m.Call(object, t.Value(), key)
+			return m.First(m.callWithTwo(site, object, t.Value(), key))
 		}
 		if depth >= freeChain {
 			m.Charge(1)

@@ -22,9 +22,9 @@ type Layout struct {
 	Copy  func(m *Machine, p unsafe.Pointer, v Value) bool
 }
 
-// Load reads the value at p.
-func (l *Layout) Load(m *Machine, p unsafe.Pointer, access syntax.Access) Value {
-	switch l.Kind {
+// LoadScalar reads a number, a boolean or a string.
+func LoadScalar(p unsafe.Pointer, kind reflect.Kind) Value {
+	switch kind {
 	case reflect.Float64:
 		return bt.Number(*(*float64)(p))
 	case reflect.Float32:
@@ -47,14 +47,20 @@ func (l *Layout) Load(m *Machine, p unsafe.Pointer, access syntax.Access) Value 
 		return bt.Uint(*(*uint64)(p))
 	case reflect.Bool:
 		return bt.Bool(*(*bool)(p))
-	case reflect.String:
+	default:
 		return bt.String(*(*string)(p))
-	case reflect.Pointer:
+	}
+}
+
+// Load reads the value at p.
+func (l *Layout) Load(m *Machine, p unsafe.Pointer, access syntax.Access) Value {
+	if l.Kind == reflect.Pointer {
 		if target := *(*unsafe.Pointer)(p); target != nil {
 			return l.Word.Value(target)
 		}
 		return Value{}
-	default:
+	} else if l.Kind != reflect.Invalid {
+		return LoadScalar(p, l.Kind)
 	}
 	if l.Flat && access == syntax.Borrow {
 		return l.Word.Value(p)

@@ -191,7 +191,7 @@ func (m *Machine) Len(v Value) (int, bool) {
 // position are in the slots from at on, and its variables follow them.
 func (m *Machine) Next(site *Site, at, variables int) bool {
 	iterator, state, control := *m.Slot(at), *m.Slot(at + 1), *m.Slot(at + 2)
-	fn, _ := AsFunction(iterator)
+	fn, isFunction := AsFunction(iterator)
 	t, isTable := AsTable(state)
 	after, counts := Integer(control)
 	var key, value Value
@@ -204,13 +204,15 @@ func (m *Machine) Next(site *Site, at, variables int) bool {
 		if item, ok := m.Item(state, after); ok {
 			key, value = Int(after+1), item
 		}
-	case !m.Callable(iterator):
+	case !isFunction && !m.Callable(iterator):
 		panic(misuse("iterate over", iterator, "").hint("write `for k, v in pairs(t)` or `for i, v in ipairs(t)`"))
 	default:
-		v := m.callAt(m.top, nil, 0, iterator, []Value{state, control})
-		m.Adjust(at+4, variables, v)
-		*m.Slot(at + 2) = *m.Slot(at + 4)
-		return !m.Slot(at + 2).IsNil()
+		v := m.callWithTwo(site, iterator, state, control)
+		if key = v; Several.Is(v) {
+			m.Adjust(at+4, variables, v)
+			*m.Slot(at + 2) = *m.Slot(at + 4)
+			return !m.Slot(at + 2).IsNil()
+		}
 	}
 	*m.Slot(at + 2), *m.Slot(at + 4) = key, key
 	for i := 1; i < variables; i++ {

@@ -125,7 +125,9 @@ func (m *Machine) Slots(i, count int) []Value { return m.stack[m.base+i:][:count
 // Running returns the function that is running.
 func (m *Machine) Running() *Function { return (*Function)(split(*m.Slot(-1)).ptr) }
 
-func (m *Machine) setBase(base int) { m.base, m.frame = base, unsafe.Pointer(&m.stack[base]) }
+func (m *Machine) setBase(base int) {
+	m.base, m.frame = base, unsafe.Add(unsafe.Pointer(unsafe.SliceData(m.stack)), base*int(unsafe.Sizeof(Value{})))
+}
 
 // reserve makes the stack longer than top.
 func (m *Machine) reserve(top int) {

@@ -18,11 +18,14 @@ type nursery struct {
 	busy uint16
 }
 
-// Limits on a pool, on the room of what is pooled, and on the buffers that a recycled table keeps.
+// Limits on a pool, on the room of what is pooled, and on the items that a recycled table keeps room for: the first few
+// of a pool may keep more.
 const (
-	maxPooled     = 512
-	maxPooledRoom = 9
-	maxBuffer     = 128
+	maxPooled      = 4096
+	maxPooledRoom  = 9
+	maxBuffer      = 32
+	largeBuffers   = 64
+	maxLargeBuffer = 4096
 )
 
 type pool[T any] struct {
@@ -53,9 +56,9 @@ func (p *pool[T]) take(m *Machine, room int, create func(room int) *T) (*T, bool
 }
 
 // recycle drops those that reset refuses.
-func (p *pool[T]) recycle(reset func(*T) bool) {
+func (p *pool[T]) recycle(reset func(x *T, place int) bool) {
 	for ; p.used > 0; p.used-- {
-		if i, last := p.used-1, len(p.all)-1; !reset(p.all[i]) {
+		if i, last := p.used-1, len(p.all)-1; !reset(p.all[i], i) {
 			p.all[i], p.all[last], p.all = p.all[last], nil, p.all[:last]
 		}
 	}
@@ -105,7 +108,7 @@ func newFunction(count int) *Function {
 	return &both.Function
 }
 
-func (fn *Function) reset() bool {
+func (fn *Function) reset(int) bool {
 	for i := 0; fn.young && i < len(fn.Captured); i++ {
 		fn.Captured[i] = Value{}
 	}
@@ -113,7 +116,7 @@ func (fn *Function) reset() bool {
 }
 
 // reset empties a young table. Stale fields do no harm, and are soon overwritten.
-func (t *Table) reset() bool {
+func (t *Table) reset(place int) bool {
 	if !t.young {
 		return false
 	}
@@ -124,12 +127,13 @@ func (t *Table) reset() bool {
 	}
 	clear(e.list)
 	e.list, e.holes, e.serial = e.list[:0], 0, 0
+	room := cap(e.list)
 	if h := e.hash; h != nil {
 		clear(h.entries)
 		*h = hash{entries: h.entries[:0], index: h.index[:0]}
-		return max(cap(h.entries), cap(e.list)) <= maxBuffer
+		room = max(room, cap(h.entries))
 	}
-	return cap(e.list) <= maxBuffer
+	return room <= maxBuffer || place < largeBuffers && room <= maxLargeBuffer
 }
 
 // promote makes a young table old, and lets go of the room that its earlier lives have left it.

@@ -79,7 +79,7 @@ func (m *Machine) Operate(site *Site, op syntax.Op, a, b Value) Value {
 	}
 	if t, ok := AsTable(a); ok && t.meta != nil {
 		if handler := t.meta.Peek(events.arithmetic[op].id); !handler.IsNil() {
-			return m.callWithTwo(site, handler, a, b)
+			return m.First(m.callWithTwo(site, handler, a, b))
 		}
 	}
 	x, isX := m.ToNumber(a)
@@ -89,7 +89,7 @@ func (m *Machine) Operate(site *Site, op syntax.Op, a, b Value) Value {
 		}
 	}
 	if handler := m.eitherHandler(a, b, &events.arithmetic[op]); !handler.IsNil() {
-		return m.callWithTwo(site, handler, a, b)
+		return m.First(m.callWithTwo(site, handler, a, b))
 	}
 	culprit, operand := a, 0
 	if isX {
@@ -102,20 +102,22 @@ func (m *Machine) Operate(site *Site, op syntax.Op, a, b Value) Value {
 	panic(e)
 }
 
-// callWithTwo is [Machine.Call] with a short cut for a metamethod written in Lua.
+// callWithTwo calls a metamethod or an iterator from a site, which may be nil. The result may be [Several].
 func (m *Machine) callWithTwo(site *Site, handler, a, b Value) Value {
 	fn, ok := AsFunction(handler)
 	if ok && fn.Operator != nil {
 		m.Charge(CostCallback)
 		return fn.Operator(m, a, b)
 	}
-	if !ok || fn.Native != nil || m.top+3 >= len(m.stack) || m.depth+site.Depth+2 >= MaxCalls {
-		return m.Call(handler, a, b)
+	if !ok || fn.Native != nil || site == nil || m.top+3 >= len(m.stack) || m.depth+site.Depth+2 >= MaxCalls {
+		return m.callAt(m.top, nil, 0, handler, []Value{a, b})
 	}
 	slots := (*[3]Value)(m.stack[m.top:])
 	slots[0], slots[1], slots[2] = handler, a, b
 	m.Charge(CostCallback)
-	return m.First(m.enter(caller{site: site}, m.depth+site.Depth+1, fn, m.top+1, 2, 0))
+	v := m.enter(caller{site: site}, m.depth+site.Depth+1, fn, m.top+1, 2, 0)
+	m.At = site
+	return v
 }
 
 // Length evaluates #v.
@@ -159,7 +161,7 @@ func (m *Machine) Equal(site *Site, a, b Value) bool {
 	}
 	m.At = site
 	handler := m.sharedHandler(a, b, &events.eq)
-	return !handler.IsNil() && m.Call(handler, a, b).Truthy()
+	return !handler.IsNil() && m.First(m.callWithTwo(m.At, handler, a, b)).Truthy()
 }
 
 // sharedHandler returns the metamethod that a and b both have, or nil. A Go value's serves whatever the other is.
@@ -185,15 +187,15 @@ func (m *Machine) Less(a, b Value, orEqual bool) bool {
 		return order < 0 || orEqual && order == 0
 	}
 	if handler := m.sharedHandler(a, b, &events.le); orEqual && !handler.IsNil() {
-		return m.Call(handler, a, b).Truthy()
+		return m.First(m.callWithTwo(m.At, handler, a, b)).Truthy()
 	}
 	switch handler := m.sharedHandler(a, b, &events.lt); {
 	case handler.IsNil():
 		panic(m.comparisonError(a, b))
 	case orEqual:
-		return !m.Call(handler, b, a).Truthy()
+		return !m.First(m.callWithTwo(m.At, handler, b, a)).Truthy()
 	default:
-		return m.Call(handler, a, b).Truthy()
+		return m.First(m.callWithTwo(m.At, handler, a, b)).Truthy()
 	}
 }
 
@@ -259,7 +261,7 @@ func (m *Machine) Concat(site *Site, at, count int) Value {
 		if handler.IsNil() {
 			panic(concatError(site, a, b, last))
 		}
-		v := m.Call(handler, a, b)
+		v := m.First(m.callWithTwo(m.At, handler, a, b))
 		*m.Slot(at + last) = v
 	}
 	return *m.Slot(at)

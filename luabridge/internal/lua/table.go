@@ -193,7 +193,12 @@ func (t *Table) find(key Value) int {
 	}
 	if text, ok := key.Text(); ok {
 		for i := range t.shape.names {
-			if name := t.shape.names[i].Key; split(name).bits == split(key).bits && (name.Identical(key) || IsString(name, text)) {
+			if t.shape.names[i].Key.Identical(key) {
+				return i
+			}
+		}
+		for i := range t.shape.names {
+			if name := t.shape.names[i].Key; split(name).bits == split(key).bits && IsString(name, text) {
 				return i
 			}
 		}

@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"reflect"
 	"unsafe"
 
 	"github.com/btlua/btlua/bt"
@@ -17,6 +18,51 @@ type pair struct {
 	evalX, evalY eval
 	site         *lua.Site
 	access       syntax.Access
+	op           syntax.Op
+	// yes and no are the arms of a comparison that branches, and slot is where a sum is stored.
+	yes, no arm
+	slot    int
+}
+
+// arm is a value, unless it has an eval.
+type arm struct {
+	eval  eval
+	value lua.Value
+}
+
+func armOf(o operand) arm {
+	if o.known() {
+		return arm{value: o.value}
+	}
+	return arm{eval: o.eval}
+}
+
+// What an instance of fused does with its result is added to its operator.
+const (
+	branches = 1 << 5
+	stores   = 2 << 5
+)
+
+// branching returns a comparison that goes on to one of two operands, or nil.
+func (p pair) branching(yes, no operand) eval {
+	if p.yes, p.no = armOf(yes), armOf(no); p.op < syntax.Less {
+		return nil
+	}
+	return [...]func(*pair) eval{
+		byLeft[[branches + syntax.Less]byte], byLeft[[branches + syntax.AtMost]byte], byLeft[[branches + syntax.Greater]byte],
+		byLeft[[branches + syntax.AtLeast]byte], byLeft[[branches + syntax.Equal]byte], byLeft[[branches + syntax.Unequal]byte],
+	}[p.op-syntax.Less](&p)
+}
+
+// storing returns the statement that puts a sum or a difference in a slot, if its left operand is a local; or nil.
+func (p pair) storing(slot int) eval {
+	switch p.slot = slot; {
+	case p.x.mode == fromLocal && p.op == syntax.Add:
+		return byRight[[stores + syntax.Add]byte, [fromLocal]byte](&p)
+	case p.x.mode == fromLocal && p.op == syntax.Subtract:
+		return byRight[[stores + syntax.Subtract]byte, [fromLocal]byte](&p)
+	}
+	return nil
 }
 
 var byOperator = [...]func(*pair) eval{
@@ -36,7 +82,8 @@ func binary(site *lua.Site, op syntax.Op, x, y operand) operand {
 			return same
 		}
 	}
-	result := computed(byOperator[op](&pair{x.numeric(), y.numeric(), x.eval, y.eval, site, syntax.Read}))
+	p := &pair{x: x.numeric(), y: y.numeric(), evalX: x.eval, evalY: y.eval, site: site, op: op}
+	result := operand{eval: byOperator[op](p), pair: p}
 	if numberX && numberY {
 		return known(result.eval(nil))
 	}
@@ -87,7 +134,7 @@ func byRight[Op, X any](p *pair) eval {
 func fused[Op, X, Y any](p *pair) eval {
 	return func(m *lua.Machine) lua.Value {
 		var a, b lua.Value
-		op := syntax.Op(unsafe.Sizeof(*new(Op)))
+		op, then := syntax.Op(unsafe.Sizeof(*new(Op))%branches), unsafe.Sizeof(*new(Op))/branches*branches
 		switch mode(unsafe.Sizeof(*new(X))) {
 		case fromCall:
 			a = p.evalX(m)
@@ -106,8 +153,10 @@ func fused[Op, X, Y any](p *pair) eval {
 				if a = p.x.field.In(t); a.IsNil() {
 					a = p.x.field.Get(m, o)
 				}
-			} else if f, ok := p.x.field.Float(o); ok {
-				a = bt.Number(*f)
+			} else if at, kind := p.x.field.Scalar(o); kind == reflect.Float64 {
+				a = bt.Number(*(*float64)(at))
+			} else if kind != reflect.Invalid {
+				a = lua.LoadScalar(at, kind)
 			} else {
 				a = p.x.field.Get(m, o)
 			}
@@ -128,8 +177,10 @@ func fused[Op, X, Y any](p *pair) eval {
 				if b = p.y.field.In(t); b.IsNil() {
 					b = p.y.field.Get(m, o)
 				}
-			} else if f, ok := p.y.field.Float(o); ok {
-				b = bt.Number(*f)
+			} else if at, kind := p.y.field.Scalar(o); kind == reflect.Float64 {
+				b = bt.Number(*(*float64)(at))
+			} else if kind != reflect.Invalid {
+				b = lua.LoadScalar(at, kind)
 			} else {
 				b = p.y.field.Get(m, o)
 			}
@@ -143,39 +194,53 @@ func fused[Op, X, Y any](p *pair) eval {
 			}
 			return m.Index(p.site, a, b, p.access)
 		}
+		var v lua.Value
+		var holds bool
 		x, isX := a.Number()
-		y, isY := b.Number()
-		if !isX || !isY {
-			if op >= syntax.Equal {
-				return bt.Bool(m.Equal(p.site, a, b) == (op == syntax.Equal))
-			}
-			return m.Operate(p.site, op, a, b)
-		}
-		switch op {
-		case syntax.Add:
-			return bt.Number(x + y)
-		case syntax.Subtract:
-			return bt.Number(x - y)
-		case syntax.Multiply:
-			return bt.Number(x * y)
-		case syntax.Divide:
-			return bt.Number(x / y)
-		case syntax.Modulo:
-			return bt.Number(lua.Mod(x, y))
-		case syntax.Power:
-			return bt.Number(lua.Pow(x, y))
-		case syntax.Less:
-			return bt.Bool(x < y)
-		case syntax.AtMost:
-			return bt.Bool(x <= y)
-		case syntax.Greater:
-			return bt.Bool(x > y)
-		case syntax.AtLeast:
-			return bt.Bool(x >= y)
-		case syntax.Equal:
-			return bt.Bool(x == y)
+		switch y, isY := b.Number(); {
+		case (!isX || !isY) && op >= syntax.Equal:
+			holds = m.Equal(p.site, a, b) == (op == syntax.Equal)
+		case !isX || !isY:
+			v = m.Operate(p.site, op, a, b)
+			holds = v.Truthy()
+		case op == syntax.Add:
+			v = bt.Number(x + y)
+		case op == syntax.Subtract:
+			v = bt.Number(x - y)
+		case op == syntax.Multiply:
+			v = bt.Number(x * y)
+		case op == syntax.Divide:
+			v = bt.Number(x / y)
+		case op == syntax.Modulo:
+			v = bt.Number(lua.Mod(x, y))
+		case op == syntax.Power:
+			v = bt.Number(lua.Pow(x, y))
+		case op == syntax.Less:
+			holds = x < y
+		case op == syntax.AtMost:
+			holds = x <= y
+		case op == syntax.Greater:
+			holds = x > y
+		case op == syntax.AtLeast:
+			holds = x >= y
 		default:
-			return bt.Bool(x != y)
+			holds = (x == y) == (op == syntax.Equal)
 		}
+		switch {
+		case then == stores:
+			*m.Slot(p.slot) = v
+			return lua.Proceed.Value()
+		case op < syntax.Less:
+			return v
+		case then != branches:
+			return bt.Bool(holds)
+		case holds && p.yes.eval != nil:
+			return p.yes.eval(m)
+		case holds:
+			return p.yes.value
+		case p.no.eval != nil:
+			return p.no.eval(m)
+		}
+		return p.no.value
 	}
 }

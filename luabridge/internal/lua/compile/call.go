@@ -2,7 +2,6 @@ package compile
 
 import (
 	"cmp"
-	"unsafe"
 
 	"github.com/btlua/btlua/luabridge/internal/lua"
 	"github.com/btlua/btlua/luabridge/internal/lua/library"
@@ -130,26 +129,19 @@ func (c *compiler) invocation(site *lua.Site, e *syntax.Expr, options callOption
 	if invoke := c.unusual(site, e, options, at, mode); invoke != nil {
 		return operand{open: options.open, eval: func(m *lua.Machine) lua.Value { return take(m, open, invoke(m, layOut(m))) }}
 	}
-	result, slot, isLocal := operand{open: options.open}, first.slot, first.mode == fromLocal
-	switch native := lua.FunctionOf(first.value); {
-	case field != nil && ofStrings.IsNil() && isLocal && len(args.items) <= 3 && !args.open:
-		result.eval = [...]func(*methodCall) eval{
-			fewArguments[[0]byte], fewArguments[[1]byte], fewArguments[[2]byte], fewArguments[[3]byte],
-		}[len(args.items)](newMethodCall(field, slot, args, mode, open))
-	case field != nil && ofStrings.IsNil():
-		result.eval = func(m *lua.Machine) lua.Value {
-			self := evalFirst(m)
-			fn := field.Get(m, self)
-			*m.Slot(at), *m.Slot(at + 1) = fn, self
-			return take(m, open, m.Invoke(site, at, 1+args.fill(m), mode))
-		}
+	result := operand{open: options.open}
+	switch {
+	case field != nil && len(args.items) <= 3 && !args.open:
+		result.eval = [...]func(*shortCall) eval{
+			ofMethod[[0]byte], ofMethod[[1]byte], ofMethod[[2]byte], ofMethod[[3]byte],
+		}[len(args.items)](&shortCall{field: field, ofStrings: ofStrings, callee: item{evalFirst, first.source}, at: at, args: args.few(), site: site, mode: mode, open: open})
 	case method:
 		result.eval = func(m *lua.Machine) lua.Value { return take(m, open, m.Invoke(site, at, layOut(m), mode)) }
-	case native != nil && native.Native != nil:
-		result.eval = func(m *lua.Machine) lua.Value {
-			*m.Slot(at) = native.Value()
-			return take(m, open, m.Native(site, native, at, args.fill(m)))
-		}
+	case len(args.items) <= 3 && !args.open:
+		call := &shortCall{callee: item{evalFirst, first.source}, at: at, args: args.few(), site: site, mode: mode, open: open}
+		result.eval = [...]func(*shortCall) eval{
+			ofFunction[[0]byte], ofFunction[[1]byte], ofFunction[[2]byte], ofFunction[[3]byte],
+		}[len(args.items)](call)
 	default:
 		result.eval = func(m *lua.Machine) lua.Value {
 			fn := evalFirst(m)
@@ -158,66 +150,6 @@ func (c *compiler) invocation(site *lua.Site, e *syntax.Expr, options callOption
 		}
 	}
 	return result
-}
-
-// methodCall is a call of a method of a local, with up to three arguments.
-type methodCall struct {
-	field    *lua.Field
-	self, at int
-	args     [3]item
-	site     *lua.Site
-	mode     lua.Mode
-	open     bool
-}
-
-func newMethodCall(field *lua.Field, self int, args *operands, mode lua.Mode, open bool) *methodCall {
-	call := &methodCall{field: field, self: self, at: args.at - 2, site: args.site, mode: mode, open: open}
-	copy(call.args[:], args.items)
-	return call
-}
-
-// fewArguments keeps them out of the slots, in case the method is one that takes them in registers.
-//
-//go:noinline
-func fewArguments[Count any](call *methodCall) eval {
-	return func(m *lua.Machine) lua.Value {
-		count, self := int(unsafe.Sizeof(*new(Count))), *m.Slot(call.self)
-		method := call.field.Method(self)
-		if method.IsNil() {
-			method = call.field.Get(m, self)
-		}
-		var a, b, c lua.Value
-		if count > 0 {
-			if a = call.args[0].peek(m); a.IsNil() {
-				a = call.args[0].eval(m)
-			}
-		}
-		if count > 1 {
-			if b = call.args[1].peek(m); b.IsNil() {
-				b = call.args[1].eval(m)
-			}
-		}
-		if count > 2 {
-			c = call.args[2].eval(m)
-		}
-		if fn, ok := lua.AsFunction(method); ok && fn.Scalars != nil && fn.Arity == count {
-			m.At = call.site
-			if v := fn.Scalars(m, self, a, b, c); !lua.Proceed.Is(v) {
-				return take(m, call.open, v)
-			}
-		}
-		*m.Slot(call.at), *m.Slot(call.at + 1) = method, self
-		if count > 0 {
-			*m.Slot(call.at + 2) = a
-		}
-		if count > 1 {
-			*m.Slot(call.at + 3) = b
-		}
-		if count > 2 {
-			*m.Slot(call.at + 4) = c
-		}
-		return take(m, call.open, m.Invoke(call.site, call.at, 1+count, call.mode))
-	}
 }
 
 // take returns all of a call's results, or the first.

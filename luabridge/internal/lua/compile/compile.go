@@ -201,7 +201,7 @@ func (c *compiler) raw(v *syntax.Var) operand {
 
 //go:noinline
 func captured(i int) operand {
-	return computed(func(m *lua.Machine) lua.Value { return m.Running().Captured[i] })
+	return operand{source: source{slot: i}, captured: true, eval: func(m *lua.Machine) lua.Value { return m.Running().Captured[i] }}
 }
 
 //go:noinline
@@ -212,6 +212,8 @@ func (c *compiler) variable(v *syntax.Var) operand {
 		return held
 	case held.mode == fromConstant && lua.AsBox(held.value).Frozen():
 		return known(lua.AsBox(held.value).Value)
+	case held.captured:
+		return computed(func(m *lua.Machine) lua.Value { return lua.AsBox(m.Running().Captured[slot]).Value })
 	case held.mode == fromLocal:
 		return computed(func(m *lua.Machine) lua.Value { return lua.AsBox(*m.Slot(slot)).Value })
 	default:

@@ -1,6 +1,8 @@
 package compile
 
 import (
+	"reflect"
+
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/luabridge/internal/lua"
 	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
@@ -21,7 +23,7 @@ func (c *compiler) index(e *syntax.Expr) operand {
 	if f := newField(site, object, key, e.Access); f != nil {
 		return fieldOf(object, f)
 	}
-	return computed(byLeft[[syntax.Index]byte](&pair{object.source, key.numeric(), evalObject, evalKey, site, e.Access}))
+	return computed(byLeft[[syntax.Index]byte](&pair{x: object.source, y: key.numeric(), evalX: evalObject, evalY: evalKey, site: site, access: e.Access}))
 }
 
 // lookUp compiles a constant key of a frozen table, or of an argument that says what its members are.
@@ -73,6 +75,8 @@ func fieldOf(object operand, f *lua.Field) operand {
 				if v := f.In(t); !v.IsNil() {
 					return v
 				}
+			} else if at, kind := f.Scalar(o); kind != reflect.Invalid {
+				return lua.LoadScalar(at, kind)
 			}
 			return f.Get(m, o)
 		})
@@ -83,6 +87,8 @@ func fieldOf(object operand, f *lua.Field) operand {
 			if v := f.In(t); !v.IsNil() {
 				return v
 			}
+		} else if at, kind := f.Scalar(o); kind != reflect.Invalid {
+			return lua.LoadScalar(at, kind)
 		}
 		return f.Get(m, o)
 	}}

@@ -20,6 +20,10 @@ type operand struct {
 	// give other than [lua.Proceed].
 	changes, open, jumps bool
 	entries              []entry
+	// captured says that it is the function's captured variable whose place is slot.
+	captured bool
+	// pair is set for an operator, which can be fused with what uses it.
+	pair *pair
 }
 
 // source says how to get an operand without calling its closure.
@@ -83,14 +87,14 @@ func (l *operands) add(v operand) {
 	l.items, l.open = append(l.items, item{v.eval, v.source}), v.open
 }
 
-// peek returns the item if it is a local or on the blackboard, and otherwise nil.
+// peek returns the item if it is a local, a constant or on the blackboard, and otherwise nil.
 func (it *item) peek(m *lua.Machine) lua.Value {
 	if it.mode == fromLocal {
 		return *m.Slot(it.slot)
 	} else if it.mode == fromBoard {
 		return m.Run.Get(it.key)
 	}
-	return lua.Value{}
+	return it.value
 }
 
 // fill evaluates the list, and returns the number of values.
@@ -246,7 +250,11 @@ func choose(condition, yes, no operand) operand {
 	test, onYes, onNo := condition.eval, yes.eval, no.eval
 	ifYes, ifNo := yes.value, no.value
 	result := operand{open: yes.open || no.open, jumps: yes.jumps || no.jumps, entries: slices.Concat(yes.entries, no.entries)}
+	if condition.pair != nil {
+		result.eval = condition.pair.branching(yes, no)
+	}
 	switch {
+	case result.eval != nil:
 	case yes.known() && no.known():
 		result.eval = func(m *lua.Machine) lua.Value {
 			if test(m).Truthy() {

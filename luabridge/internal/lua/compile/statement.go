@@ -69,8 +69,16 @@ func (c *compiler) branch(s *syntax.Stmt, afterThen, afterElse func() operand) o
 }
 
 func (c *compiler) choice(test *syntax.Expr, yes, no func() operand) operand {
-	for test.Op == syntax.Not {
-		test, yes, no = test.X, no, yes
+	switch test.Op {
+	case syntax.Not:
+		return c.choice(test.X, no, yes)
+	case syntax.And:
+		no = shared(no)
+		return c.choice(test.X, func() operand { return c.choice(test.Y, yes, no) }, no)
+	case syntax.Or:
+		yes = shared(yes)
+		return c.choice(test.X, yes, func() operand { return c.choice(test.Y, yes, no) })
+	default:
 	}
 	switch condition := c.expression(test); {
 	case !condition.known():
@@ -79,6 +87,19 @@ func (c *compiler) choice(test *syntax.Expr, yes, no func() operand) operand {
 		return yes()
 	}
 	return no()
+}
+
+// shared compiles an arm once, however many tests lead to it.
+func shared(compile func() operand) func() operand {
+	var arm operand
+	return func() operand {
+		if arm.eval == nil {
+			arm = compile()
+		} else {
+			arm.entries = nil
+		}
+		return arm
+	}
 }
 
 func (c *compiler) statement(b *block, s *syntax.Stmt) {
@@ -122,11 +143,24 @@ func (c *compiler) assign(b *block, target, source *syntax.Expr) {
 			return lua.Proceed.Value()
 		}))
 	case target.Var.Boxed():
-		box := c.raw(target.Var).eval
+		held := c.raw(target.Var)
 		c.run(b, computed(func(m *lua.Machine) lua.Value {
-			m.SetBox(site, lua.AsBox(box(m)), target.Var.Name, value(m))
+			v := value(m)
+			var box *lua.Box
+			if held.captured {
+				box = lua.AsBox(m.Running().Captured[held.slot])
+			} else {
+				box = lua.AsBox(held.eval(m))
+			}
+			if _, isNumber := v.Number(); isNumber && !box.Frozen() {
+				box.Value = v
+			} else {
+				m.SetBox(site, box, target.Var.Name, v)
+			}
 			return lua.Proceed.Value()
 		}))
+	case v.pair != nil && len(b.steps) == 0 && v.pair.storing(0) != nil:
+		c.run(b, computed(v.pair.storing(c.vars[target.Var].slot)))
 	default:
 		b.store(c.vars[target.Var].slot, v)
 	}

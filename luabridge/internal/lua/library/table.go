@@ -104,6 +104,10 @@ type sorter struct {
 func (s *sorter) less(a, b lua.Value) bool {
 	if s.order.IsNil() {
 		s.Charge(1)
+		x, isX := a.Number()
+		if y, isY := b.Number(); isX && isY {
+			return x < y
+		}
 		return s.Less(a, b, false)
 	}
 	return s.First(s.Callback(insideSort, s.order, a, b)).Truthy()
@@ -111,7 +115,10 @@ func (s *sorter) less(a, b lua.Value) bool {
 
 // sort is a merge sort, which is stable, and makes the same comparisons under every Go version.
 func (s *sorter) sort(items, spare []lua.Value) {
-	if len(items) < 2 {
+	if len(items) == 2 && s.less(items[1], items[0]) {
+		items[0], items[1] = items[1], items[0]
+	}
+	if len(items) <= 2 {
 		return
 	}
 	middle := len(items) / 2

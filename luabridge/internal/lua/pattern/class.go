@@ -1,5 +1,7 @@
 package pattern
 
+import "math"
+
 // bitmap has a bit for each byte.
 type bitmap [4]uint64
 
@@ -20,29 +22,30 @@ func sets(has func(c, item byte) bool) (all *[256]bitmap) {
 	return all
 }
 
-// inSet reports whether c is in a well-formed set, given with its brackets.
-func inSet(c byte, set string) bool {
-	i, last, wanted := 1, len(set)-1, true
+// setOf reads a well-formed set, given with its brackets.
+func setOf(set string) (bits bitmap) {
+	i, last, inverse := 1, len(set)-1, uint64(0)
 	if set[1] == '^' {
-		i, wanted = 2, false
+		i, inverse = 2, math.MaxUint64
 	}
 	for ; i < last; i++ {
-		var found bool
-		switch {
-		case set[i] == '%':
+		switch low := uint(set[i]); {
+		case low == '%':
 			i++
-			found = classes[set[i]].has(c)
+			for w, word := range &classes[set[i]] {
+				bits[w] |= word
+			}
 		case i+2 < last && set[i+1] == '-':
-			found = set[i] <= c && c <= set[i+2]
 			i += 2
+			for w := range uint(len(bits)) {
+				from, to := max(low, 64*w)-64*w, max(uint(set[i])+1, 64*w)-64*w
+				bits[w] |= (1<<to - 1) &^ (1<<from - 1)
+			}
 		default:
-			found = set[i] == c
-		}
-		if found {
-			return wanted
+			bits[low/64] |= 1 << (low % 64)
 		}
 	}
-	return !wanted
+	return bitmap{bits[0] ^ inverse, bits[1] ^ inverse, bits[2] ^ inverse, bits[3] ^ inverse}
 }
 
 // inClass reports whether c is in the class that follows a "%", in the C locale.

@@ -36,6 +36,9 @@ type Matcher struct {
 	captures [maxCaptures]Capture
 	count    int
 	err      error
+	// setBits is the last set in brackets that was read, which lies in the pattern from setAt-1 to setEnd.
+	setBits       bitmap
+	setAt, setEnd int
 }
 
 // Captures returns the captures of the last match, valid until the next.
@@ -80,7 +83,7 @@ func (m *Matcher) match(s, p, depth int) int {
 		if p == len(pattern) {
 			return s
 		}
-		it, next := item{bitmap: &literals[pattern[p]]}, p+1
+		it, next := literals[pattern[p]], p+1
 		switch pattern[p] {
 		case '(':
 			return m.open(s, p, depth)
@@ -100,15 +103,15 @@ func (m *Matcher) match(s, p, depth int) int {
 				s, p = m.special(s, p)
 				continue
 			}
-			it.bitmap, next = &classes[pattern[next]], next+1
+			it, next = classes[pattern[next]], next+1
 		case '[':
-			if it.set = m.set(p); it.set == "" {
+			if p != m.setAt-1 && !m.readSet(p) {
 				return -1
 			}
-			it.bitmap, next = nil, p+len(it.set)
+			it, next = m.setBits, m.setEnd
 		}
 		if p = next; p < len(pattern) && isQuantifier(pattern[p]) {
-			return m.repeat(s, it, p, depth)
+			return m.repeat(s, &it, p, depth)
 		}
 		if s >= len(m.Subject) || !it.has(m.Subject[s]) {
 			return -1
@@ -118,28 +121,15 @@ func (m *Matcher) match(s, p, depth int) int {
 	return -1
 }
 
-// item matches one byte: by its bitmap, or else by its set in brackets.
-type item struct {
-	bitmap *bitmap
-	set    string
-}
-
-func (it item) has(c byte) bool {
-	if it.bitmap != nil {
-		return it.bitmap.has(c)
-	}
-	return inSet(c, it.set)
-}
-
 func isQuantifier(c byte) bool { return c == '*' || c == '+' || c == '-' || c == '?' }
 
 // repeat matches an item under the quantifier at p, and then the rest.
-func (m *Matcher) repeat(s int, it item, p, depth int) int {
-	subject, least, most, each := m.Subject, s, len(m.Subject), 1+len(it.set)
+func (m *Matcher) repeat(s int, it *bitmap, p, depth int) int {
+	subject, least, most := m.Subject, s, len(m.Subject)
 	switch m.Pattern[p] {
 	case '-':
 		for ; ; s++ {
-			if end := m.match(s, p+1, depth+1); end >= 0 || s == most || !m.spend(each) || !it.has(subject[s]) {
+			if end := m.match(s, p+1, depth+1); end >= 0 || s == most || m.err != nil || !it.has(subject[s]) {
 				return end
 			}
 		}
@@ -149,17 +139,10 @@ func (m *Matcher) repeat(s int, it item, p, depth int) int {
 		most = min(most, s+1)
 	}
 	start := s
-	if it.bitmap != nil {
-		for s < most && it.bitmap.has(subject[s]) {
-			s++
-		}
-		m.spend(s - start)
-	} else {
-		for s < most && m.spend(each) && inSet(subject[s], it.set) {
-			s++
-		}
+	for s < most && it.has(subject[s]) {
+		s++
 	}
-	if s >= least && p+1 == len(m.Pattern) {
+	if m.spend(s - start); s >= least && p+1 == len(m.Pattern) {
 		return s
 	}
 	for ; s >= least && m.err == nil; s-- {
@@ -215,11 +198,10 @@ func (m *Matcher) special(s, p int) (int, int) {
 		if !strings.HasPrefix(m.Pattern[p+2:], "[") {
 			return m.fail("missing '[' after '%f' in pattern"), p
 		}
-		set := m.set(p + 2)
-		if set == "" || inSet(m.at(s-1), set) || !inSet(m.at(s), set) {
+		if p+2 != m.setAt-1 && !m.readSet(p+2) || m.setBits.has(m.at(s-1)) || !m.setBits.has(m.at(s)) {
 			return -1, p
 		}
-		return s, p + 2 + len(set)
+		return s, m.setEnd
 	default:
 		i := int(kind) - '1'
 		if i < 0 || i >= m.count || m.captures[i].End == unfinished {
@@ -259,8 +241,8 @@ func (m *Matcher) balanced(s int, opener, closer byte) int {
 	return -1
 }
 
-// set returns the set in brackets at p, or "" if it is malformed.
-func (m *Matcher) set(p int) string {
+// readSet reads the set in brackets at p, and reports whether it is well formed.
+func (m *Matcher) readSet(p int) bool {
 	rest, first := m.Pattern[p:], 1
 	if strings.HasPrefix(rest, "[^") {
 		first++
@@ -270,9 +252,10 @@ func (m *Matcher) set(p int) string {
 			i++
 		} else if rest[i] == ']' && i > first {
 			m.spend(2 * i)
-			return rest[:i+1]
+			m.setBits, m.setAt, m.setEnd = setOf(rest[:i+1]), p+1, p+i+1
+			return true
 		}
 	}
 	m.fail("malformed pattern (missing ']')")
-	return ""
+	return false
 }
