@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -120,7 +121,7 @@ func (l *loan) callBack(fn lua.Value, t reflect.Type, in []reflect.Value) []refl
 		err = l.failure.Load()
 	case ended:
 		err = l.misuse("after that call had returned")
-		safe = below(inMethod)
+		safe = below(inScript)
 	default:
 		l.failure.CompareAndSwap(nil, l.misuse("on another goroutine"))
 		err = l.failure.Load()
@@ -144,10 +145,10 @@ func (l *loan) callBack(fn lua.Value, t reflect.Type, in []reflect.Value) []refl
 	return out
 }
 
-// inMethod reports whether a return address is in a script's call of a Go function.
-func inMethod(pc uintptr) bool {
+// inScript reports whether a return address is in a script: that is, in a package below lua.
+func inScript(pc uintptr) bool {
 	fn := runtime.FuncForPC(pc - 1)
-	return fn != nil && fn.Name() == runtime.FuncForPC(reflect.ValueOf((*Method).call).Pointer()).Name()
+	return fn != nil && strings.HasPrefix(fn.Name(), reflect.TypeFor[lua.Machine]().PkgPath()+"/")
 }
 
 func (l *loan) misuse(when string) *lua.Error {

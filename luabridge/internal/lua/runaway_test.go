@@ -99,7 +99,7 @@ var runaways = []luaCase{
 	{"exponential pattern", `("a"):rep(30):find(("a?"):rep(30) .. ("a"):rep(30) .. "b")`, spent},
 	{"deep pattern", `("a"):rep(1e5):find(("a?"):rep(1e5))`, "too complex"},
 	{"many captures", `("a"):find(("("):rep(1e6))`, "too many captures"},
-	{"huge set", big + `s:find("[" .. ("b"):rep(1e5) .. "]")`, spent},
+	{"huge set", big + `s:find("[a][" .. ("b"):rep(1e5) .. "]")`, spent},
 	{"balance", `("("):rep(1e5):find("%b()")`, spent},
 	{"back-reference", big + `s:find("(a*)%1b")`, spent},
 	{"plain find", big + `s:find(("a"):rep(5e5) .. "b", 1, true)`, spent},
