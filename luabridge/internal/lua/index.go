@@ -248,7 +248,9 @@ func (m *Machine) store(t *Table, key, value Value, name *Name) {
 		t.addField(*name, t.shape.with(*name), value)
 	default:
 		m.payForKey()
-		t.hashed().add(m.Keep(key), value)
+		key = m.Keep(key) // which keeps t too, if the key leads to it
+		value = m.keepIn(t, value)
+		t.hashed().add(key, value)
 	}
 }
 
