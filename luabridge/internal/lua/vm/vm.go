@@ -28,7 +28,9 @@ type program struct {
 // Code is a [lua.Backends] Interpret.
 func Code(u *lua.Unit, mode lua.Mode) *lua.Code {
 	known, ok := u.Source.Cache.Load(mode)
-	if !ok {
+	if !ok && u.Source.Outer == nil { // a file runs once, and its steps take more memory than its functions
+		known = build(u.Source, mode)
+	} else if !ok {
 		known, _ = u.Source.Cache.LoadOrStore(mode, build(u.Source, mode))
 	}
 	p, _ := known.(*program)
