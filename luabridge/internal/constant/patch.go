@@ -11,6 +11,8 @@ import (
 type Patch struct {
 	index              *Index
 	lasting, succeeded map[any]lua.Value
+	// dropped holds the old functions that have no successor.
+	dropped map[any]bool
 }
 
 // Pair prepares the patch from old to next. It changes nothing.
@@ -37,14 +39,22 @@ func Pair(old, next *Index) *Patch {
 			c.contested = true
 		}
 	}
-	p := &Patch{next, make(map[any]lua.Value, len(claims)), make(map[any]lua.Value, len(claims))}
+	p := &Patch{next, make(map[any]lua.Value, len(claims)), make(map[any]lua.Value, len(claims)), map[any]bool{}}
 	for id, c := range claims {
 		if before, after := old.values[c.by], next.values[id]; c.by != 0 && !c.contested {
 			p.lasting[after.Object()], p.succeeded[before.Object()] = before, after
 		}
 	}
+	for _, v := range old.values {
+		if fn := lua.FunctionOf(v); fn != nil && p.succeeded[fn].IsNil() {
+			p.dropped[fn] = true
+		}
+	}
 	return p
 }
+
+// Dropped reports whether a function of the old version has none in the new one.
+func (p *Patch) Dropped(fn *lua.Function) bool { return p != nil && p.dropped[fn] }
 
 // Covers reports whether the patch pairs every constant of the old version that has a name.
 func (p *Patch) Covers(old *Index) bool {

@@ -40,7 +40,7 @@ func (h heap) Name(v bt.Value) (string, bool) {
 		if !x.Constant() {
 			return "", false
 		}
-		return version.constants.Save(v)
+		return version.constants.Save(x.Original().Value())
 	case *lua.Function:
 		if x.Source != nil && x.Frozen() {
 			return version.constants.Save(x.Home.Value())

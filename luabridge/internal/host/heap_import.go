@@ -12,7 +12,7 @@ import (
 )
 
 func (h heap) Import(int) bt.Importer {
-	return &importer{rt: h.rt, code: leaf.Importer{Runner: h.rt.Runner}}
+	return &importer{rt: h.rt, code: leaf.Importer{Binder: h.rt.Current().binder}}
 }
 
 // importer makes the scripts' values from one save.

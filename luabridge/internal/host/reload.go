@@ -121,7 +121,7 @@ func (rt *Runtime) apply(next *staged) outcome {
 			next.patch.Swap()
 		}
 		rt.Runner.Forget()
-		rt.Runner.MoveClosures(rt.Crowd)
+		next.binder.MoveClosures(rt.Crowd)
 		rt.current.Store(next.Version)
 		rt.Crowd.SetScripts(next.scripts)
 	})

@@ -11,6 +11,7 @@ import (
 
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/luabridge/internal/constant"
+	"github.com/btlua/btlua/luabridge/internal/leaf"
 	"github.com/btlua/btlua/luabridge/internal/lua"
 	"github.com/btlua/btlua/luabridge/internal/script"
 )
@@ -26,6 +27,7 @@ type Version struct {
 	Trees   map[string]*bt.Tree
 
 	constants *constant.Index
+	binder    *leaf.Binder
 	// builtins is made by the first save that needs it.
 	builtins map[string]lua.Value
 	// scripts is the version as the crowd publishes it.
@@ -76,7 +78,7 @@ type staged struct {
 // load makes the version after base, which may be nil. It changes nothing that agents use.
 func (rt *Runtime) load(fsys fs.FS, base *Version) (*staged, error) {
 	setup, problems := rt.setup()
-	next := &staged{Version: &Version{Number: 1}}
+	next := &staged{Version: &Version{Number: 1, binder: setup.Binder}}
 	if base != nil {
 		next.Number, setup.Known = base.Number+1, base.Program.Files
 	}

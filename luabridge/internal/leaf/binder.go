@@ -9,6 +9,7 @@ import (
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/luabridge/internal/gotype"
 	"github.com/btlua/btlua/luabridge/internal/lua"
+	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
 )
 
 // Runner has the machines of one runtime.
@@ -44,6 +45,8 @@ type Versions interface {
 	// an old one takes on. Both return any other value as it is.
 	Lasting(lua.Value) lua.Value
 	Contents(lua.Value) lua.Value
+	// Dropped reports whether an old function has no new version.
+	Dropped(*lua.Function) bool
 }
 
 // Binder binds the leaves of one version of the scripts. It is not safe for concurrent use, but may go on while
@@ -54,11 +57,16 @@ type Binder struct {
 	Versions Versions
 	keys     keyFinder
 	// detached holds the old code in which uninterruptible tasks end.
-	detached map[*lua.Unit]*lua.Function
+	detached lua.Detached
+	// users holds the uses of each function that is a leaf's, and boxes the variables that an edit has made shared.
+	users map[*syntax.Func]users
+	boxes map[copied]*sharing
 }
 
 // NewBinder returns the binder for a version.
-func (r *Runner) NewBinder() *Binder { return &Binder{Runner: r, keys: newKeyFinder()} }
+func (r *Runner) NewBinder() *Binder {
+	return &Binder{Runner: r, keys: newKeyFinder(), users: map[*syntax.Func]users{}}
+}
 
 func (b *Binder) lasting(v lua.Value) lua.Value { return b.Versions.Lasting(v) }
 
@@ -80,10 +88,15 @@ type binding struct {
 }
 
 func (b *Binder) newBinding(code Code, u *bt.Use) *binding {
-	for _, fn := range []*lua.Function{code.Enter, code.Tick, code.Exit} {
+	hooks := []*lua.Function{code.Enter, code.Tick, code.Exit}
+	for _, fn := range hooks {
 		b.keys.reserve(fn, u)
 	}
-	return &binding{Binder: b, Code: code, use: u, params: b.newParams(u)}
+	l := &binding{Binder: b, Code: code, use: u, params: b.newParams(u)}
+	for _, fn := range hooks {
+		l.noteUse(fn)
+	}
+	return l
 }
 
 func (l *binding) behavior() bt.Behavior {
@@ -107,12 +120,18 @@ func (b *Binder) Bind(code Code) func(*bt.Use) bt.Behavior {
 		if enter := l.newHook(code.Enter); enter != nil {
 			behavior.Enter = func(r bt.Run) { enter.call(l.worker(r)) }
 		}
-		if exit := l.newHook(code.Exit); exit != nil {
+		if exit := l.newHook(code.Exit); exit != nil || code.Role == bt.TaskRole {
 			behavior.Exit = func(r bt.Run) {
-				w := l.worker(r)
-				w.Reset() // after an error of any kind
-				w.shareForExit()
-				exit.call(w)
+				exit := exit
+				if t, ok := r.State().Object().(*task); ok && t.old != nil {
+					exit = t.old.exit(l)
+				}
+				if exit != nil {
+					w := l.worker(r)
+					w.Reset() // after an error of any kind
+					w.shareForExit()
+					exit.call(w)
+				}
 			}
 		}
 		return behavior

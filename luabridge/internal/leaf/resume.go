@@ -2,7 +2,6 @@ package leaf
 
 import (
 	"slices"
-	"unsafe"
 
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/luabridge/internal/lua"
@@ -55,17 +54,14 @@ func (l *binding) resume(old bt.Run) bt.Resumption {
 	case !isTask:
 		return bt.Continue
 	}
-	m := mover{body: t.body, params: t.p, board: old.Blackboard(), leaf: l, agent: old.Agent(), successor: func(fn *lua.Function) *lua.Function {
-		return lua.FunctionOf(l.Versions.Contents(fn.Home.Value()))
-	}}
+	m := mover{Binder: l.Binder, agent: old.Agent(), early: t.saved == nil, from: t.leaf, to: l, params: t.p, board: old.Blackboard()}
 	reason := m.task(t)
 	if reason == "" {
 		return bt.Continue
 	}
 	at := l.Tick.Pos()
 	if t.saved == nil && len(t.Frames) > 0 {
-		if at = position(t.Frames[0]); old.Use().Uninterruptible() {
-			m.keepOldCode(t)
+		if at = position(t.Frames[0]); old.Use().Uninterruptible() && m.keepOldCode(t) {
 			return bt.Continue
 		}
 	}
@@ -77,241 +73,217 @@ func position(f lua.Frame) bt.Pos {
 	return bt.Pos{File: f.At.In.Chunk.Name, Line: f.At.X.Source.Line()}
 }
 
-// mover takes the paused tasks and the closures of one agent to a version of the scripts.
+// mover takes a paused task or a closure to the binder's version of the scripts.
 type mover struct {
-	// successor returns that version of a function's home.
-	successor func(*lua.Function) *lua.Function
-	// body, params and board are what the task takes to be those of the leaf.
-	body   *lua.Function
-	params lua.Value
-	board  bt.Blackboard
-	leaf   *binding
-	agent  *bt.Agent
-	// scope holds the variables of the frames that have been moved, and boxes those that closures have come to share.
-	scope map[*syntax.Var]lua.Value
-	boxes map[copied]lua.Value
+	*Binder
+	// agent is nil for what a squad holds.
+	agent *bt.Agent
+	// early says that the version has yet to be swapped in.
+	early bool
+
+	// A task goes from one version of its leaf to another. It takes params and board to be the leaf's.
+	from, to *binding
+	params   lua.Value
+	board    bt.Blackboard
+	// placed lists the frames that have been moved, outermost first, and moved the closures that have.
+	placed []placed
+	moved  []moved
 }
 
-type copied struct {
-	variable *syntax.Var
-	word     lua.Word
-	data     unsafe.Pointer
+// placed is a frame in the new code.
+type placed struct {
+	lua.Frame
+	values []lua.Value
+}
+
+// value returns what one of the frame's variables holds: a value, a box, or Missing.
+func (p placed) value(v *syntax.Var) lua.Value {
+	if i := slices.Index(p.At.Vars, v); i >= 0 {
+		return p.values[i]
+	}
+	if i := slices.Index(p.Function.Source.Captures, v); i >= 0 {
+		return p.Function.Captured[i]
+	}
+	return Missing
 }
 
 // task moves a task, or else leaves its frames as they were, and says why.
 func (m *mover) task(t *task) (reason string) {
 	frames := t.saved
 	if len(t.Frames) > 0 {
-		frames = t.frames(make([]frame, 0, len(t.Frames)))
+		frames = t.frames(make([]frame, 0, 4))
 	}
 	if len(frames) == 0 {
 		return "it had not reached a pause"
 	}
-	moved, count := lua.Task{Frames: make([]lua.Frame, len(frames))}, 0
-	values := make([][]lua.Value, len(frames))
-	for i, f := range slices.Backward(frames) {
-		if moved.Frames[i], values[i], reason = m.frame(f); reason != "" {
+	m.placed = make([]placed, 0, len(frames))
+	count := 0
+	for i := range slices.Backward(frames) {
+		if reason = m.frame(frames[:i+1]); reason != "" {
 			return reason
 		}
-		count += len(values[i])
+		count += len(m.placed[len(m.placed)-1].values)
 	}
-	moved.Values = make([]lua.Value, 0, count)
-	for _, own := range values {
-		moved.Values = append(moved.Values, own...)
+	for _, p := range m.placed {
+		lua.Replace(p.values, m.own)
 	}
-	for _, v := range append(moved.Values, t.test) {
-		if fn := lua.FunctionOf(lua.Unbox(v)); fn != nil && isClosure(fn) {
-			if next := m.function(fn); next != nil {
-				*fn = *next
-			}
-		}
-	}
-	if fn := lua.FunctionOf(t.test); t.test.Identical(Missing) || fn != nil && fn.Unit == stranded {
+	test := m.own(t.test)
+	if fn := lua.FunctionOf(test); test.Identical(Missing) || fn != nil && fn.Unit == stranded && m.closure(fn) == nil {
 		return "the function that it waits on is no longer there"
 	}
-	t.Task, t.saved, t.body, t.p, t.edited = moved, nil, m.leaf.Tick, m.leaf.params.value(), true
+	var wanted []*syntax.Var
+	for _, c := range m.moved {
+		wanted = awaitedBy(c.next, wanted)
+	}
+	for _, p := range m.placed {
+		if _, lacking := owed(p, wanted); lacking != nil {
+			return "the new code needs `" + lacking.Name + "`, which the task has no value for"
+		}
+	}
+	m.commit()
+	t.Frames, t.Values = t.room[:0], make([]lua.Value, 0, count)
+	clear(t.room[:])
+	for _, p := range slices.Backward(m.placed) {
+		t.Frames, t.Values = append(t.Frames, p.Frame), append(t.Values, p.values...)
+	}
+	t.test, t.saved, t.old, t.leaf, t.p, t.edited = test, nil, nil, m.to, m.to.params.value(), true
 	return ""
 }
 
-func (m *mover) frame(f frame) (moved lua.Frame, values []lua.Value, reason string) {
-	fn := m.leaf.Tick
-	if !f.function.Identical(ownBody) {
-		fn = m.function(lua.FunctionOf(f.function))
+// frame places the last of some frames. The others are those of the calls that it is in the middle of.
+func (m *mover) frame(frames []frame) (reason string) {
+	f, fn := frames[len(frames)-1], m.functionOf(frames[len(frames)-1])
+	if fn == nil && len(m.placed) > 0 {
+		fn = m.standIn(m.placed[len(m.placed)-1].Frame, f)
 	}
-	if fn == nil {
-		return moved, nil, "a function that it was in is no longer there"
+	if fn == nil || fn.Source == nil {
+		return "a function that it was in is no longer there"
 	}
 	found := fn.Source.Find(f.at)
-	if found == nil || found.Pause == nil || found.Func != fn.Source || found.Count != len(f.values) {
-		return moved, nil, "its pause in " + fn.Source.Title() + " cannot be found for certain"
+	if found == nil && len(frames) > 1 {
+		found = m.renamed(fn, f, frames[len(frames)-2])
 	}
-	vars := found.Pause.Vars
-	values = make([]lua.Value, len(vars))
-	for i, v := range vars {
+	if found == nil || found.Pause == nil || found.Func != fn.Source || found.Count != len(f.values) {
+		return "its pause in " + fn.Source.Title() + " cannot be found for certain"
+	}
+	values := make([]lua.Value, len(found.Pause.Vars))
+	for i, v := range found.Pause.Vars {
 		switch from := found.From[i]; {
 		case from >= 0:
 			values[i] = f.values[from]
-		case fn == m.leaf.Tick && v.Declared == nil && slices.Contains(fn.Source.Source.ParList.Names, v.Name):
-			values[i] = m.argument(v.Place)
+		case isParameter(v):
+			values[i] = m.parameter(fn, v)
 		case from == syntax.New && v.Init != nil:
 			values[i] = unset
 		default:
 			values[i] = Missing
 		}
-		if values[i] = m.hold(v, values[i]); v.Captured {
-			if m.scope == nil {
-				m.scope = map[*syntax.Var]lua.Value{}
-			}
-			m.scope[v] = values[i]
-		}
+		values[i] = m.hold(fn.Source, v, values[i])
 	}
-	if _, lacking := owed(found.Pause, values); lacking != nil {
-		return moved, nil, "the new code needs `" + lacking.Name + "`, which the task has no value for"
-	}
-	return lua.Frame{Function: fn, At: found.Pause}, values, ""
+	m.placed = append(m.placed, placed{lua.Frame{Function: fn, At: found.Pause}, values})
+	return ""
 }
 
-// argument returns one of those of the body.
-func (m *mover) argument(place int) lua.Value {
-	switch place {
-	case 0:
-		return m.agent.Handle()
-	case 1:
-		return bt.Object(m.leaf.use.Blackboard(m.agent))
-	case 2:
-		return m.leaf.params.value()
-	case 3:
-		return runValue
+// functionOf returns the new version of a frame's function, or nil.
+func (m *mover) functionOf(f frame) *lua.Function {
+	fn := lua.FunctionOf(f.function)
+	switch {
+	case f.function.Identical(ownBody):
+		return m.to.Tick
+	case fn != nil && isClosure(fn):
+		return m.closure(fn)
 	}
-	return lua.Value{}
+	return m.home(fn)
 }
 
-// renew replaces the leaf's old bb and p.
-func (m *mover) renew(v lua.Value) lua.Value {
-	if m.leaf == nil || v.Object() == nil {
-		return v
+// home returns the new version of a function that was made as the scripts loaded, or nil.
+func (m *mover) home(fn *lua.Function) *lua.Function {
+	switch {
+	case fn == nil || fn.Source == nil:
+		return nil
+	case m.from != nil && fn.Home == m.from.Tick.Home:
+		return m.to.Tick
+	case m.early && m.Versions.Dropped(fn.Home):
+		return nil
 	}
-	if board, ok := v.Object().(bt.Blackboard); ok && board == m.board && board != m.leaf.use.Blackboard(m.agent) {
-		return m.argument(1)
-	}
-	if v.Identical(ownParams) || v.Identical(m.params) {
-		return m.argument(2)
+	return lua.FunctionOf(m.contents(fn.Home.Value()))
+}
+
+// contents returns the value to read for what a constant holds in the new version.
+func (m *mover) contents(v lua.Value) lua.Value {
+	if m.early {
+		return m.Versions.Contents(v)
 	}
 	return v
 }
 
-// hold returns a value, or its box, as a variable of the new code holds it.
-func (m *mover) hold(v *syntax.Var, held lua.Value) lua.Value {
-	value := lua.Unbox(held)
-	box, boxed := held.Object().(*lua.Box)
-	if next := m.renew(value); !next.Identical(value) {
-		if value = next; boxed && !box.Frozen() {
-			box.Value = value
+// standIn returns the function that a pause now calls, if that is the helper of a frame under another name or in
+// another file.
+func (m *mover) standIn(caller lua.Frame, f frame) *lua.Function {
+	if fn := m.callee(caller); fn != nil {
+		if found := fn.Source.Find(f.at); found != nil && found.Intact {
+			return fn
 		}
 	}
-	word, data := lua.Parts(value)
-	key := copied{v, word, data}
-	switch {
-	case !v.Boxed():
-		return value
-	case boxed && m.boxes[key].IsNil():
-		return held
-	}
-	if m.boxes == nil {
-		m.boxes = map[copied]lua.Value{}
-	}
-	if m.boxes[key].IsNil() {
-		m.boxes[key] = bt.Object(&lua.Box{Value: value})
-	}
-	return m.boxes[key]
+	return nil
 }
 
-// owed lists the variables at a pause that must be given their first values before it goes on, last first, or else
-// returns one that is needed and cannot be.
-func owed(pause *syntax.Stmt, values []lua.Value) (places []int, lacking *syntax.Var) {
-	var needed []*syntax.Var
-	for i, v := range slices.Backward(pause.Vars) {
-		value := lua.Unbox(values[i])
-		if !value.Identical(unset) && !value.Identical(Missing) || !pause.Needs(v) && !slices.Contains(needed, v) {
-			continue
-		}
-		if v.Init == nil || value.Identical(Missing) || mayPause(v.Init, pause, values) {
-			return nil, v
-		}
-		places, needed = append(places, i), append(needed, v.Initialiser().Captures...)
-	}
-	return places, nil
-}
-
-// mayPause reports whether a declaration calls a method of run, or hands run to a function.
-func mayPause(init, pause *syntax.Stmt, values []lua.Value) (found bool) {
-	isRun := func(e *syntax.Expr) bool {
-		i := slices.Index(pause.Vars, e.Var)
-		return e.Op == syntax.Variable && i >= 0 && lua.Unbox(values[i]).Identical(runValue)
-	}
-	syntax.Walk([]*syntax.Stmt{init}, func(e *syntax.Expr) {
-		found = found || e.Op == syntax.Call && (isRun(e.X) || slices.ContainsFunc(e.List, isRun))
-	})
-	return found
-}
-
-// catchUp follows an edit: it finds the task's place in its loops, and runs the declarations that are now before its
-// pauses, if the code after those needs them.
-func (t *task) catchUp(w *Worker) {
-	rest := t.Values
-	for _, f := range t.Frames {
-		values := rest[:len(f.At.Vars)]
-		rest = rest[len(values):]
-		f.FindPlace(values)
-		places, _ := owed(f.At, values)
-		for _, i := range slices.Backward(places) {
-			if lua.Unbox(values[i]).Identical(unset) {
-				declare(w, f, f.At.Vars[i], values)
+// renamed finds the pause of a frame by the function that it called, which is that of inner.
+func (m *mover) renamed(fn *lua.Function, f, inner frame) (only *syntax.Found) {
+	called := m.functionOf(inner)
+	for _, found := range fn.Source.Renamed(f.at) {
+		caller := lua.Frame{Function: fn, At: found.Pause}
+		if called != nil && m.calls(caller, called) || called == nil && m.standIn(caller, inner) != nil {
+			if only != nil {
+				return nil
 			}
+			only = found
 		}
 	}
-	t.edited = false
+	return only
 }
 
-func declare(w *Worker, f lua.Frame, v *syntax.Var, values []lua.Value) {
-	init := &lua.Function{Unit: f.Function.Within(v.Initialiser())}
-	for _, used := range init.Source.Captures {
-		if i := slices.Index(f.At.Vars, used); i >= 0 {
-			init.Captured = append(init.Captured, values[i])
-		} else {
-			init.Captured = append(init.Captured, f.Function.Captured[slices.Index(f.Function.Source.Captures, used)])
-		}
+// parameter returns the value of one that an edit has added to the function of the next frame, or Missing.
+func (m *mover) parameter(fn *lua.Function, v *syntax.Var) lua.Value {
+	if len(m.placed) == 0 && fn == m.to.Tick {
+		return m.to.argument(m.agent, v.Place)
 	}
-	results := w.CallAll(init.Value())
-	for i, other := range f.At.Vars {
-		if other.Init != v.Init || !lua.Unbox(values[i]).Identical(unset) {
-			continue
-		}
-		value := &values[i]
-		if other.Boxed() {
-			value = &lua.AsBox(values[i]).Value
-		}
-		if *value = (lua.Value{}); other.Place < len(results) {
-			*value = w.Keep(results[other.Place])
-		}
+	if len(m.placed) == 0 || !m.calls(m.placed[len(m.placed)-1].Frame, fn) {
+		return Missing
 	}
+	caller := m.placed[len(m.placed)-1]
+	call := caller.At.Call()
+	args := call.List
+	if call.Y != nil {
+		args = append([]*syntax.Expr{call.X}, args...)
+	}
+	return m.among(args, v.Place, source{caller.Function, caller.value})
 }
 
-// keepOldCode lets a task go on in functions that the reload does not replace.
-func (m *mover) keepOldCode(t *task) {
-	if m.leaf.detached == nil {
-		m.leaf.detached = map[*lua.Unit]*lua.Function{}
+// renew replaces the leaf's old bb and p, and the copies that old code has left in a task.
+func (m *mover) renew(v lua.Value) lua.Value {
+	if m.to == nil || v.Object() == nil {
+		return v
 	}
-	for i, f := range t.Frames {
-		home := f.Function.Root().Detach(m.leaf.detached)
-		old := &lua.Function{Unit: home.Within(f.At.In), Captured: slices.Clone(f.Function.Captured)}
-		for j, v := range old.Source.Captures {
-			if constant, ok := home.Constant(v); ok {
-				old.Captured[j] = constant
-			}
+	if v.Identical(ownParams) || v.Identical(m.params) {
+		return m.to.params.value()
+	}
+	switch x := v.Object().(type) {
+	case *lua.Table:
+		if x.Constant() {
+			return x.Original().Value()
 		}
-		t.Frames[i].Function = old
+	case *lua.Function:
+		if x.Source != nil && x.Frozen() {
+			return x.Home.Value()
+		}
 	}
-	m.params = lua.Value{}
-	lua.Replace(t.Values, m.renew)
+	return m.renewBoard(v)
+}
+
+func (m *mover) renewBoard(v lua.Value) lua.Value {
+	if board, ok := v.Object().(bt.Blackboard); ok && board == m.board && board != m.to.use.Blackboard(m.agent) {
+		return m.to.argument(m.agent, boardPlace)
+	}
+	return v
 }

@@ -15,6 +15,7 @@ import (
 const (
 	taskTag     = "task"
 	closureTag  = "closure"
+	sharedTag   = "shared closure"
 	iteratorTag = "iterator"
 	boxTag      = "variable"
 	packedTag   = "values"
@@ -76,6 +77,9 @@ func Export(e Exporter, holder *bt.Agent, v lua.Value, parts []lua.Value) (strin
 	}
 	parts = strand(parts, fn)
 	parts[first] = e.Optional(parts[first])
+	if fn.Shared {
+		return sharedTag, parts
+	}
 	return closureTag, parts
 }
 
@@ -97,7 +101,7 @@ func (t *task) export(e Exporter, holder *bt.Agent, parts []lua.Value) []lua.Val
 		switch fn := lua.FunctionOf(f.function); {
 		case fn == nil || isClosure(fn):
 			note(f.function)
-		case t.body != nil && fn.Home == t.body.Home:
+		case t.leaf != nil && fn.Home == t.leaf.Tick.Home:
 			f.function = ownBody
 		default:
 			f.function = e.Optional(fn.Home.Value())
@@ -122,7 +126,7 @@ func (t *task) export(e Exporter, holder *bt.Agent, parts []lua.Value) []lua.Val
 
 // Importer makes what [Export] took apart, for one save.
 type Importer struct {
-	*Runner
+	*Binder
 	closures []held
 	tasks    []*task
 }
@@ -137,8 +141,8 @@ func (*Importer) Make(tag string) lua.Value {
 	switch tag {
 	case taskTag:
 		return bt.Object(&task{saved: []frame{}})
-	case closureTag, iteratorTag:
-		return bt.Object(&lua.Function{Unit: stranded, Captured: []lua.Value{Missing, {}}})
+	case closureTag, sharedTag, iteratorTag:
+		return bt.Object(&lua.Function{Unit: stranded, Captured: []lua.Value{Missing, {}}, Shared: tag == sharedTag})
 	case boxTag:
 		return bt.Object(&lua.Box{})
 	case packedTag:
@@ -176,7 +180,7 @@ func (im *Importer) Fill(holder *bt.Agent, object lua.Value, tag string, parts [
 		if len(parts) < 2 {
 			return false
 		}
-		if tag == closureTag {
+		if tag != iteratorTag {
 			x.Captured, im.closures = slices.Clone(parts), append(im.closures, held{x, holder})
 			return true
 		}
@@ -214,12 +218,10 @@ func (t *task) fill(parts []lua.Value) bool {
 
 // Finish gives the closures their code. Closed has, for each list that lost items, the indexes that those had.
 func (im *Importer) Finish(closed map[*lua.Table][]int) {
-	m := mover{successor: current}
+	im.boxes = nil
 	for _, c := range im.closures {
-		if c.holder != m.agent {
-			m = mover{successor: current, agent: c.holder}
-		}
-		if next := m.function(c.Function); next != nil {
+		m := mover{Binder: im.Binder, agent: c.holder}
+		if next := m.closure(c.Function); next != nil {
 			*c.Function = *next
 		}
 	}

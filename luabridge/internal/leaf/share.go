@@ -35,6 +35,8 @@ func (w *Worker) share(v lua.Value) lua.Value {
 	case *lua.Function:
 		if w.Types.Isolated && !w.isFixed(x, map[*lua.Function]bool{}) {
 			lua.Raisef("send plain data", "a closure cannot be shared with other agents")
+		} else if !x.Shared && isClosure(x) {
+			x.Shared = true
 		}
 	case lua.Object, bt.Blackboard:
 	default:

@@ -12,9 +12,11 @@ type task struct {
 	lua.Task
 	wait
 	fields *lua.Table
-	// body and p are the function and the parameters that its frames take to be the leaf's.
-	body  *lua.Function
-	p     lua.Value
+	// leaf is the version whose code it runs, and p the parameters that its frames take to be the leaf's.
+	leaf *binding
+	p    lua.Value
+	// old is set while it ends under code that a reload has replaced.
+	old   *oldCode
 	taken *taken
 	// saved is set from when the task is read from a save until its place has been found in the scripts.
 	saved []frame
@@ -56,7 +58,7 @@ func (l *binding) task() func(bt.Run) bt.Status {
 		w := l.workers[r.Worker()]
 		w.begin(r)
 		if !started { // it keeps the fields that its enter has set
-			t = &task{fields: lua.TableOf(r.State()), body: l.Tick, p: l.params.value()}
+			t = &task{fields: lua.TableOf(r.State()), leaf: l, p: l.params.value()}
 			t.Frames = t.room[:0]
 			r.SetState(bt.Object(t))
 		}
@@ -74,7 +76,7 @@ func (l *binding) task() func(bt.Run) bt.Status {
 func (t *task) step(w *Worker, mode lua.Mode) (result lua.Value, paused bool) {
 	if len(t.Frames) == 0 {
 		w.task = t
-		result, paused = w.Start(&t.Task, t.body, mode, w.actor(), w.currentBoard(), t.p, runValue)
+		result, paused = w.Start(&t.Task, t.leaf.Tick, mode, w.actor(), w.currentBoard(), t.p, runValue)
 	} else {
 		if w.At = nil; t.edited {
 			t.catchUp(w)

@@ -15,6 +15,8 @@ type Function struct {
 	Captured []Value
 	// A young closure is recycled as the tick ends, unless it is kept.
 	young bool
+	// Shared says that the agent that made it has handed it to others.
+	Shared bool
 }
 
 // Unit is what runs when a function is called. A function that was made as scripts loaded has its own, in which what
@@ -174,26 +176,6 @@ func (u *Unit) Within(source *syntax.Func) *Unit {
 		return &Unit{Source: source, Env: u.Env, Home: u.Home, root: u.root, inner: u.inner}
 	}
 	return u.Within(source.Outer).Inner(source)
-}
-
-// Detach returns a function with the code of a root, which no reload changes. Nor does one change the functions
-// that it captures. Those that have been detached already are in done.
-func (u *Unit) Detach(done map[*Unit]*Function) *Function {
-	if done[u] != nil {
-		return done[u]
-	}
-	fn := newHome(u.Source, u.Env, slices.Clone(u.constants))
-	done[u], fn.Home, fn.frozen = fn, u.Home, u.frozen
-	for i, captured := range fn.Captured {
-		helper := FunctionOf(Unbox(captured))
-		if helper == nil || helper.Source == nil || !helper.frozen {
-			continue
-		}
-		if fn.Captured[i] = helper.Detach(done).Value(); u.Source.Captures[i].Boxed() {
-			fn.Captured[i] = bt.Object(&Box{fn.Captured[i], true})
-		}
-	}
-	return fn
 }
 
 // Inner returns the unit of the closures that u makes from a function in its source.

@@ -52,6 +52,18 @@ func Uses(stmts []*Stmt, visit func(*Var)) {
 	})
 }
 
+// Call returns the call of a pause as it is written, with the calls among its arguments still in it.
+func (s *Stmt) Call() *Expr {
+	return remember(s.In, s.X, func() (call *Expr) {
+		Walk(s.In.Body, func(e *Expr) {
+			if e.Op == Call && e.Source == s.X.Source {
+				call = e
+			}
+		})
+		return call
+	})
+}
+
 // Initialiser returns a function that captures what the Init of a variable uses, and returns what that gives.
 // Its closures are those of the variable's owner.
 func (v *Var) Initialiser() *Func {

@@ -33,6 +33,7 @@ func (r route) locator() Locator {
 		w.Int(len(s.marks))
 		w.Int(s.at)
 		w.Uint32(s.marks[s.at].class)
+		w.Uint32(s.marks[s.at].setting)
 		for _, mark := range s.marks {
 			w.Flag(mark.class != 0)
 			w.Uint32(mark.exact)
@@ -53,10 +54,10 @@ func (l Locator) route() (out route, ok bool) {
 	for left := r.Count(); left > 0 && r.Err == nil; left-- {
 		s := step{marks: make([]landmark, r.Count())}
 		s.at = r.Index(len(s.marks))
-		class := r.Uint32()
+		class, setting := r.Uint32(), r.Uint32()
 		for i := range s.marks {
 			if r.Flag() {
-				s.marks[i].class = class
+				s.marks[i].class, s.marks[i].setting = class, setting
 			}
 			s.marks[i].exact, s.marks[i].wording = r.Uint32(), r.Uint32()
 		}
@@ -111,6 +112,8 @@ type Found struct {
 	// From has, for each of its variables, the place of the same among the Count that the locator has, or New or Unknown.
 	From  []int
 	Count int
+	// Intact says that the statements around the place, and its peers, differ at most in their numbers.
+	Intact bool
 }
 
 // A variable is New if the locator has none like it, and Unknown if it has several that it may be.
@@ -123,7 +126,7 @@ const (
 func (f *Func) Find(l Locator) *Found {
 	return remember(f, l, func() *Found {
 		r, ok := l.route()
-		found := &Found{Func: f, Count: len(r.vars)}
+		found := &Found{Func: f}
 		for _, s := range r.steps {
 			if ok = ok && found.Pause == nil && found.follow(s); !ok {
 				break
@@ -132,119 +135,70 @@ func (f *Func) Find(l Locator) *Found {
 		if !ok {
 			return nil
 		}
-		vars := found.Func.Captures
-		if found.Pause != nil {
-			vars = found.Pause.Vars
-		}
-		found.From = matchVars(r.vars, keys(vars))
-		return found
+		return found.matching(r.vars)
 	})
 }
 
-func (found *Found) follow(s step) bool {
-	f := found.Func
-	now := f.landmarks(s.marks[s.at].class)
-	at := s.find(now)
-	if at < 0 {
-		return false
+// Renamed returns where the locator of a pause may lead if the function that it calls has been given another name.
+func (f *Func) Renamed(l Locator) []*Found {
+	type renamed Locator
+	return remember(f, renamed(l), func() (all []*Found) {
+		r, ok := l.route()
+		if !ok || len(r.steps) != 1 {
+			return nil
+		}
+		s, counts := r.steps[0], map[uint32]int{}
+		was, before := s.marks[s.at], peers(s.marks)
+		for _, m := range f.outline() {
+			counts[m.class]++
+		}
+		for _, m := range f.outline() {
+			if m.class == 0 || m.setting != was.setting || counts[m.class] != len(before) || counts[was.class] > 0 || len(all) > maxShift {
+				continue
+			}
+			counts[m.class] = 0
+			now, found := f.landmarks(m.class), &Found{Func: f}
+			at := peers(now)[slices.Index(before, s.at)]
+			if crossing(s.marks, s.at, now, at, exactly) == 0 && found.enter(now[at]) && found.Pause != nil {
+				all = append(all, found.matching(r.vars))
+			}
+		}
+		return all
+	})
+}
+
+func (found *Found) matching(old []varKey) *Found {
+	vars := found.Func.Captures
+	if found.Pause != nil {
+		vars = found.Pause.Vars
 	}
-	if i := slices.IndexFunc(f.Inner, func(inner *Func) bool { return inner.written == now[at].node }); i >= 0 {
+	found.From, found.Count = matchVars(old, keys(vars)), len(old)
+	return found
+}
+
+func (found *Found) follow(s step) bool {
+	was := s.marks[s.at]
+	now := found.Func.landmarks(was.class)
+	found.Intact = slices.EqualFunc(s.marks, now, func(a, b landmark) bool { return a.wording == b.wording })
+	if at := s.find(now); at >= 0 {
+		return found.enter(now[at])
+	}
+	// A function whose name is gone is known by its text.
+	same := slices.DeleteFunc(slices.Clone(found.Func.outline()), func(m landmark) bool { return m.exact != was.exact })
+	return was.setting == sum(inFunction) && len(peers(now)) == 0 && len(same) == 1 && found.enter(same[0])
+}
+
+func (found *Found) enter(mark landmark) bool {
+	f := found.Func
+	if i := slices.IndexFunc(f.Inner, func(inner *Func) bool { return inner.written == mark.node }); i >= 0 {
 		found.Func = f.Inner[i]
 		return true
 	}
 	_, pauses := f.Resumable()
-	if i := slices.IndexFunc(pauses, func(p *Stmt) bool { return p.X.Source == now[at].node }); i >= 0 {
+	if i := slices.IndexFunc(pauses, func(p *Stmt) bool { return p.X.Source == mark.node }); i >= 0 {
 		found.Pause = pauses[i]
 	}
 	return found.Pause != nil
-}
-
-// maxShift is how many of its kind may have been added or removed before a place that is still to be found.
-const maxShift = 32
-
-// peers returns the places of the marks that are not statements.
-func peers(marks []landmark) (all []int) {
-	for i, m := range marks {
-		if m.class != 0 {
-			all = append(all, i)
-		}
-	}
-	return all
-}
-
-func near(places []int, rank int) []int {
-	return places[min(max(rank-maxShift, 0), len(places)):min(rank+maxShift+1, len(places))]
-}
-
-// find returns the place among now that the step picked before an edit, or -1.
-//
-// The best place is one that nothing has crossed, if it is the only one or has kept its rank among its peers. Failing
-// that, it may be crossed only by changes to numbers, or, if it is the only one of its kind, by code that has moved up
-// and is thus skipped. Code that has moved down would be done twice. Inner functions have no such order.
-func (s step) find(now []landmark) int {
-	before, after := peers(s.marks), peers(now)
-	rank, ranked := slices.Index(before, s.at), -1
-	uncrossed := func(was, is int) bool { return crossing(s.marks, was, now, is, exactly) == 0 }
-	if len(before) == len(after) {
-		if ranked = after[rank]; uncrossed(s.at, ranked) {
-			return ranked
-		}
-	}
-	free := slices.DeleteFunc(slices.Clone(near(after, rank)), func(is int) bool { return !uncrossed(s.at, is) })
-	if len(free) == 1 && !slices.ContainsFunc(near(before, rank), func(was int) bool { return was != s.at && uncrossed(was, free[0]) }) {
-		return free[0]
-	}
-	if ranked >= 0 && crossing(s.marks, s.at, now, ranked, worded) == 0 {
-		if crossing(s.marks, s.at, now, ranked, exactly) == movedUp|movedDown {
-			return -1 // two numbers may have been swapped, or two statements
-		}
-		return ranked
-	}
-	if len(before) > 1 || len(after) > 1 {
-		differs := func(marks []landmark) func(int) bool {
-			return func(i int) bool { return marks[i].exact != s.marks[s.at].exact }
-		}
-		before, after = slices.DeleteFunc(before, differs(s.marks)), slices.DeleteFunc(after, differs(now))
-	}
-	if len(before) != 1 || len(after) != 1 {
-		return -1
-	}
-	if _, isFunction := now[after[0]].node.(*ast.FunctionExpr); !isFunction && crossing(s.marks, s.at, now, after[0], exactly)&movedDown != 0 {
-		return -1
-	}
-	return after[0]
-}
-
-const (
-	movedUp = 1 << iota
-	movedDown
-)
-
-func exactly(m landmark) uint32 { return m.exact }
-func worded(m landmark) uint32  { return m.wording }
-
-// crossing says which ways code has moved between the three parts that a place makes: before it, itself, and after it.
-func crossing(old []landmark, was int, now []landmark, is int, identity func(landmark) uint32) (ways int) {
-	gains := map[uint32][3]int{}
-	tally := func(marks []landmark, at, each int) {
-		for i, m := range marks {
-			counts := gains[identity(m)]
-			counts[1+min(max(i-at, -1), 1)] += each
-			gains[identity(m)] = counts
-		}
-	}
-	tally(old, was, -1)
-	tally(now, is, 1)
-	for _, g := range gains {
-		for _, parts := range [][2]int{{0, 1}, {0, 2}, {1, 2}} {
-			if earlier, later := g[parts[0]], g[parts[1]]; earlier < 0 && later > 0 {
-				ways |= movedDown
-			} else if earlier > 0 && later < 0 {
-				ways |= movedUp
-			}
-		}
-	}
-	return ways
 }
 
 // matchVars pairs variables in order wherever both sides have as many that are alike in one respect.

@@ -18,6 +18,8 @@ type landmark struct {
 	// class is 0 for a statement. Calls share one if they call the same name inside the same kinds of loop, and
 	// functions if they have the same name.
 	class uint32
+	// setting is what a class is without the name.
+	setting uint32
 }
 
 // detail is how much of the source a digest takes in. None takes in layout or comments.
@@ -38,6 +40,11 @@ func sum(text string) uint32 {
 func digest[N ast.PositionHolder](level detail, nodes ...N) uint32 {
 	var text strings.Builder
 	inspect(func(node ast.PositionHolder) bool {
+		if minus, ok := node.(*ast.UnaryMinusOpExpr); ok && level != exact {
+			if _, isSign := minus.Expr.(*ast.NumberExpr); isSign {
+				return true
+			}
+		}
 		text.WriteString(reflect.TypeOf(node).Elem().Name())
 		if _, isNumber := node.(*ast.NumberExpr); level == exact || level == wording && !isNumber {
 			text.WriteString(token(node))
@@ -88,15 +95,22 @@ type outliner struct {
 	calls int
 }
 
-func (o *outliner) add(node ast.PositionHolder, class uint32) {
-	o.marks = append(o.marks, landmark{node, digest(exact, node), digest(wording, node), class})
+// inFunction is the setting of a function. That of a call spells its loops.
+const inFunction = "function"
+
+func (o *outliner) add(node ast.PositionHolder, setting, name string) {
+	mark := landmark{node: node, exact: digest(exact, node), wording: digest(wording, node)}
+	if _, isStatement := node.(ast.Stmt); !isStatement {
+		mark.class, mark.setting = sum(setting+" "+name), sum(setting)
+	}
+	o.marks = append(o.marks, mark)
 }
 
 func (o *outliner) visit(node ast.PositionHolder) bool {
 	calls, loops := o.calls, o.loops
 	switch node.(type) {
 	case *ast.FunctionExpr:
-		o.add(node, sum("function "+o.names[node]))
+		o.add(node, inFunction, o.names[node])
 		return false
 	case *ast.WhileStmt, *ast.RepeatStmt:
 		o.loops += "w"
@@ -114,12 +128,12 @@ func (o *outliner) visit(node ast.PositionHolder) bool {
 			name = token(field.Key)
 		}
 		o.calls++
-		o.add(node, sum(loops+" "+name))
+		o.add(node, loops, name)
 	case *ast.AssignStmt, *ast.FuncCallStmt:
-		o.add(node, 0)
+		o.add(node, "", "")
 	case *ast.LocalAssignStmt:
 		if o.calls > calls {
-			o.add(node, 0)
+			o.add(node, "", "")
 		}
 	}
 	return false
