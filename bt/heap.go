@@ -36,6 +36,7 @@ type Importer interface {
 	// Fill gives an object its parts, which may still be empty themselves. Gone lists the places of those that are nil
 	// because their entity is gone. Fill must keep neither slice.
 	Fill(holder *Agent, object Value, tag string, parts []Value, gone []int) error
-	// Finish is called once all objects are filled.
-	Finish() error
+	// Finish is called once all objects are filled. Held lists the objects and the constants that agents and squads hold
+	// themselves, and not only as parts.
+	Finish(held []Value) error
 }

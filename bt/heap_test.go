@@ -115,7 +115,7 @@ func (heap) Fill(_ *bt.Agent, v bt.Value, _ string, parts []bt.Value, gone []int
 	return nil
 }
 
-func (heap) Finish() error { return nil }
+func (heap) Finish([]bt.Value) error { return nil }
 
 // listCodec saves lists of integers.
 type listCodec struct{}

@@ -85,7 +85,7 @@ func (r *saveReader) finish() {
 		r.Fail(wire.ErrDamaged)
 	}
 	if r.Err == nil && r.importer != nil {
-		r.check(r.importer.Finish())
+		r.check(r.importer.Finish(r.held))
 	}
 }
 

@@ -18,6 +18,9 @@ type objectReader struct {
 	unfilled []string
 	parts    []Value
 	gone     []int
+	// held lists the objects and the constants that were not read as parts, which is while filling is false.
+	held    []Value
+	filling bool
 	// depth counts the values that are being read, one inside another.
 	depth int
 }
@@ -74,12 +77,19 @@ func (r *saveReader) part() Value {
 	case savedGoValue:
 		return r.goValue()
 	case savedObject:
-		return r.scriptObject()
+		return r.hold(r.scriptObject())
 	case savedConstant:
-		return r.constant()
+		return r.hold(r.constant())
 	}
 	r.Fail(wire.ErrDamaged)
 	return Value{}
+}
+
+func (r *saveReader) hold(v Value) Value {
+	if !r.filling {
+		r.held = append(r.held, v)
+	}
+	return v
 }
 
 func (r *saveReader) nested() Value {
@@ -207,6 +217,7 @@ func (r *saveReader) scriptObject() Value {
 // objectParts fills the objects that an agent or a squad was the first to hold.
 func (r *saveReader) objectParts() {
 	first := len(r.objects) - len(r.unfilled)
+	r.filling = true
 	for i := 0; i < len(r.unfilled) && r.Err == nil; i++ {
 		r.parts, r.gone = r.parts[:0], r.gone[:0]
 		if r.Version > 1 {
@@ -222,7 +233,7 @@ func (r *saveReader) objectParts() {
 			r.check(r.importer.Fill(r.holder, r.objects[first+i], r.unfilled[i], r.parts, r.gone))
 		}
 	}
-	r.unfilled = r.unfilled[:0]
+	r.unfilled, r.filling = r.unfilled[:0], false
 }
 
 func (r *saveReader) addPart() {

@@ -128,7 +128,6 @@ func collect(g *game) (agents []*bt.Agent) {
 
 func TestWhatCannotBeSavedNamesItsKey(t *testing.T) {
 	eachCase(t, map[string][2]string{
-		"a method": {`bb.plan = { steps = { actor.forget } }`, "it is a Go function"},
 		"a node":   {`bb.plan = bt.idle`, "neither data nor a Go value"},
 		"a handle": {`bb.plan = { [actor.target] = 1 }`, "no codec"},
 		"handles":  {`bb.plan = actor.kit`, "no codec"},

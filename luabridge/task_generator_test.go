@@ -16,6 +16,7 @@ local function deep(run, n) if n > 0 then return 1 + deep(run, n - 1) end run:yi
 local Walker = {} Walker.__index = Walker
 function Walker:step(run, by) self.at = self.at + rest(run, by) return self.at end
 local function counter(run) local n = 0 return function() n = n + rest(run, 1) return n end end
+local kit = { twice = function(run, f) for i = 1, 2 do f(run, i) end end }
 local ROUTE = { { x = 1 }, { x = 2 }, north = { x = 3 } }
 `
 
@@ -25,6 +26,8 @@ type statement struct {
 	body      []*statement
 	// plain says that it neither pauses nor declares anything.
 	plain bool
+	// idle says that it makes no difference to what the task says.
+	idle bool
 }
 
 // taskMaker writes random tasks. Each say has a tag of its own, which outside loops begins with "once".
@@ -58,6 +61,7 @@ func (g *taskMaker) expression(depth int) string {
 	return strings.NewReplacer("A", a, "B", b).Replace(g.pick(
 		"rest(run, A)", "onward(run, A)", "(A + B)", "(A - rest(run, B))", "(relay(run, A, nil, B))", "walker:step(run, A)", "tally()",
 		"select(-1, relay(run, A, B))", "(A > 4 and rest(run, B) or 1)", "#{ A, relay(run, B) }", "math.max(A, deep(run, 2))",
+		"#(A .. rest(run, B))", "-rest(run, A)", "(rest(run, false) or A)", "({ 5, 6 })[rest(run, A) > 3 and 1 or 2]", "select(2, pcall(math.abs, A))",
 		"({ x = A, y = rest(run, B) }).x", "(function(n) return n + rest(run, A) end)(B)",
 	))
 }
@@ -72,6 +76,7 @@ func (g *taskMaker) say() *statement {
 
 func (g *taskMaker) pause() *statement {
 	return &statement{text: g.pick("run:yield()", "run:yield()", "run:sleep(0.5)", "rest(run, 1)", `run:await { "never", timeout = 0.5 }`,
+		`run:await { "e", timeout = 0.5, where = function(n) return n > sum end }`, "Walker.step(walker, run, 1)", "kit.twice(run, rest)",
 		`bt.emit("e", 1) run:await("e")`, "do local from = bb.now run:wait_until(function() return bb.now >= from + p.n / 8 end) end")}
 }
 
@@ -110,7 +115,12 @@ func (g *taskMaker) loop(v string, depth int) *statement {
 		{"for V in function(_, n) if n < 2 then return n + 1 end end, nil, 0 do", "end"},
 		{"do local V = 0 while V < 2 do V = V + 1", "end end"},
 		{"do local V = 0 repeat V = V + 1", "until rest(run, V) > 1 end"},
-	}[g.IntN(8)]
+		{"for V = rest(run, 2), rest(run, 1), -1 do", "end"},
+		{"for _, V in ipairs(rest(run, { 4, 5, 6 })) do", "if V == 5 then break end end"},
+		{"for V = 1, 2 do stock[V] = function() V = V + 1 return V end", "sum = sum + stock[1]() end"},
+		{"do local V = 0 while rest(run, V) < 2 do V = V + 1", "end end"},
+		{"do local function each(V, ...)", "if ... then return each(...) end end each(1, 2) end"},
+	}[g.IntN(13)]
 	g.loops++
 	defer func() { g.loops-- }()
 	return &statement{text: strings.ReplaceAll(form[0], "V", v), body: g.block(depth-1, v), end: strings.ReplaceAll(form[1], "V", v)}
@@ -166,5 +176,25 @@ func (g *taskMaker) edit(s *statement, harmless bool) {
 		s.body = slices.Insert(s.body, g.IntN(len(s.body)+1), moved)
 	default:
 		s.body = slices.Insert(s.body, at, &statement{text: fmt.Sprintf("say(%q)", v), plain: true})
+	}
+}
+
+// idle lists statements that neither pause nor change what a task says. NEW stands for a new name.
+var idle = []string{
+	"bb.noise = 1", "bb.noise = bb.now", `bt.emit("noise")`, "local NEW = sum", "local NEW, _ = math.modf(sum)", "for _ = 1, 2 do bb.noise = 2 end",
+	"for _ in pairs(stock) do end", "if bb.noise then bb.noise = nil end", "local function NEW() return sum, stock end", "do local sum = 0 end",
+	"table.sort({ 2, 1 }, function(a, b) return a < b end)", "bb.NEW = function() sum = sum end", "local NEW = { run = run }",
+}
+
+// fiddle adds an idle statement to one of the task's blocks, or takes one out again.
+func (g *taskMaker) fiddle(s *statement) {
+	at := g.IntN(len(s.body))
+	switch inner := s.body[at]; {
+	case inner.idle:
+		s.body = slices.Delete(s.body, at, at+1)
+	case len(inner.body) > 0 && g.IntN(4) > 0:
+		g.fiddle(inner)
+	default:
+		s.body = slices.Insert(s.body, at, &statement{text: strings.ReplaceAll(g.pick(idle...), "NEW", g.name("idle")), idle: true})
 	}
 }

@@ -115,7 +115,7 @@ func (l literal) valueFor(agent *bt.Agent) (bt.Value, error) {
 		err = importer.Fill(agent, table, "table", append([]bt.Value{{}}, parts...), nil)
 	}
 	if err == nil {
-		err = importer.Finish()
+		err = importer.Finish(nil)
 	}
 	return table, err
 }

@@ -3,6 +3,7 @@ package gotype
 import (
 	"fmt"
 	"reflect"
+	"strings"
 	"unsafe"
 
 	"github.com/btlua/btlua/bt"
@@ -42,6 +43,26 @@ type Payer interface {
 // NewFunction wraps a plain Go function.
 func (r *Registry) NewFunction(name string, fn any) *lua.Function {
 	return (&Method{Name: name, Func: reflect.ValueOf(fn)}).prepare(r).lua
+}
+
+// Function returns the method as scripts hold it, which is nil for a nil method.
+func (f *Method) Function() *lua.Function {
+	if f == nil {
+		return nil
+	}
+	return f.lua
+}
+
+// MethodOf returns the type and the name of the method that a function is, or nil.
+func (r *Registry) MethodOf(fn *lua.Function) (owner reflect.Type, name string) {
+	name = fn.Name[strings.LastIndex(fn.Name, ":")+1:]
+	for goType, known := range r.types.Range {
+		if t, _ := known.(*Type); t.Method(name).Function() == fn {
+			owner, _ = goType.(reflect.Type)
+			break
+		}
+	}
+	return owner, name
 }
 
 // newCaller returns the __call of a Go function that was a field, a result or a value on the blackboard.

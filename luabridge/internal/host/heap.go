@@ -2,7 +2,9 @@ package host
 
 import (
 	"errors"
+	"fmt"
 	"maps"
+	"strings"
 
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/luabridge/internal/gotype"
@@ -10,10 +12,12 @@ import (
 	"github.com/btlua/btlua/luabridge/internal/lua"
 )
 
-// globalPrefix begins the name under which one of the host's globals is saved, and builtinPrefix one of ours.
+// globalPrefix begins the name under which one of the host's globals is saved, builtinPrefix one of ours, and
+// methodPrefix a Go method.
 const (
 	globalPrefix  = "the global "
 	builtinPrefix = "the built-in "
+	methodPrefix  = "the method "
 )
 
 // The tags of the objects in a save, besides those of package leaf. Any of a table's may follow frozenPrefix.
@@ -47,7 +51,11 @@ func (h heap) Name(v bt.Value) (string, bool) {
 		} else if x.Source != nil || len(x.Captured) > 0 {
 			return "", false
 		}
-		return builtinPrefix + x.Name, !version.builtin(x.Name).IsNil()
+		if !version.builtin(x.Name).IsNil() {
+			return builtinPrefix + x.Name, true
+		}
+		owner, name := h.rt.Types.MethodOf(x)
+		return fmt.Sprint(methodPrefix, name, " of ", owner), owner != nil
 	case lua.Holder, optional:
 		return "", false
 	case interface{ Describe() string }:
@@ -82,6 +90,15 @@ func (v *Version) builtin(name string) lua.Value {
 		}
 	}
 	return v.builtins[name]
+}
+
+// method returns the Go method that Name has named, or nil.
+func (rt *Runtime) method(saved string) *lua.Function {
+	name, owner, _ := strings.Cut(saved, " of ")
+	if c, ok := rt.Crowd.Codec.(codec); ok && c.typeNamed(owner) != nil {
+		return rt.Types.TypeFor(c.typeNamed(owner)).Method(name).Function()
+	}
+	return nil
 }
 
 func (heap) Identify(v bt.Value) (any, error) {

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
@@ -23,9 +24,35 @@ type importer struct {
 	frozen, copies []*lua.Table
 	// closed has the indexes that lists have lost.
 	closed map[*lua.Table][]int
+	// lacking has the error for each stand-in for a constant that is gone, and for each object that has one as a part.
+	lacking map[any]error
 }
 
+// absent stands in for a constant that is gone.
+type absent struct{ name string }
+
+// Constant leaves its error to Finish, since a constant that only a task holds costs no more than that task.
 func (im *importer) Constant(name string) (bt.Value, error) {
+	v, err := im.find(name)
+	if err != nil {
+		if v = bt.Object(&absent{name}); im.lacking == nil {
+			im.lacking = map[any]error{}
+		}
+		im.lacking[v.Object()] = err
+	}
+	return v, nil
+}
+
+// lacks returns the error for a value that is among those lacking.
+func (im *importer) lacks(v lua.Value) error {
+	switch x := v.Object().(type) {
+	case lua.Holder, lua.Object, *absent:
+		return im.lacking[x]
+	}
+	return nil
+}
+
+func (im *importer) find(name string) (bt.Value, error) {
 	version := im.rt.Current()
 	if global, ok := strings.CutPrefix(name, globalPrefix); ok {
 		if x, found := im.rt.Globals[global]; found {
@@ -34,6 +61,10 @@ func (im *importer) Constant(name string) (bt.Value, error) {
 	} else if builtin, ok := strings.CutPrefix(name, builtinPrefix); ok {
 		if v := version.builtin(builtin); !v.IsNil() {
 			return v, nil
+		}
+	} else if method, ok := strings.CutPrefix(name, methodPrefix); ok {
+		if fn := im.rt.method(method); fn != nil {
+			return fn.Value(), nil
 		}
 	} else if v, found := version.constants.Restore(name, func(gone string) {
 		im.rt.Logger.Warn("a save refers to a constant that the scripts no longer define; it keeps its saved contents", "name", gone)
@@ -49,7 +80,7 @@ var errDamaged = errors.New("an object in it is damaged")
 
 func (im *importer) Make(_ *bt.Agent, tag string) (bt.Value, error) {
 	if name, ok := strings.CutPrefix(tag, optionalPrefix); ok {
-		if v, err := im.Constant(name); err == nil {
+		if v, err := im.find(name); err == nil {
 			return v, nil
 		}
 		return leaf.Missing, nil
@@ -68,6 +99,11 @@ func (im *importer) Make(_ *bt.Agent, tag string) (bt.Value, error) {
 }
 
 func (im *importer) Fill(holder *bt.Agent, object bt.Value, tag string, parts []bt.Value, gone []int) error {
+	for i := 0; im.lacking != nil && i < len(parts); i++ {
+		if _, isAbsent := parts[i].Object().(*absent); isAbsent && !leaf.IsTask(object) {
+			im.lacking[object.Object()] = im.lacks(parts[i])
+		}
+	}
 	var ok bool
 	switch t := lua.TableOf(object); {
 	case strings.HasPrefix(tag, optionalPrefix):
@@ -129,7 +165,36 @@ func fillOld(t *lua.Table, parts []bt.Value) bool {
 	return true
 }
 
-func (im *importer) Finish() error {
+// dropLacking takes from tasks what leads to a constant that is gone. It is an error if anything else does.
+func (im *importer) dropLacking(held []bt.Value) (err error) {
+	walker := lua.Walker{Visit: func(v lua.Value) lua.Value {
+		err = cmp.Or(err, im.lacks(v))
+		return v
+	}}
+	for _, v := range held {
+		if !leaf.IsTask(v) {
+			walker.Walk(v)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	im.code.Drop(func(v lua.Value) bool {
+		err = nil
+		if walker.Walk(v); err != nil {
+			walker.Reset()
+		}
+		return err != nil
+	})
+	return nil
+}
+
+func (im *importer) Finish(held []bt.Value) error {
+	if im.lacking != nil {
+		if err := im.dropLacking(held); err != nil {
+			return err
+		}
+	}
 	for _, t := range im.copies {
 		t.LinkCopies()
 	}

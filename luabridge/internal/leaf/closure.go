@@ -50,12 +50,9 @@ func (m *mover) closure(fn *lua.Function) *lua.Function {
 		return c.next
 	}
 	parts := strand(make([]lua.Value, 0, 8), fn)
-	home, had := m.home(lua.FunctionOf(parts[0])), parts[2:]
-	if home == nil || home.Source == nil || isClosure(home) {
-		return nil
-	}
 	locator, _ := parts[1].Text()
-	found := home.Source.Find(syntax.Locator(locator))
+	home, found := m.locate(lua.FunctionOf(parts[0]), syntax.Locator(locator))
+	had := parts[2:]
 	if found == nil || found.Pause != nil || found.Func == home.Source || found.Count != len(had) {
 		return nil
 	}
@@ -88,6 +85,19 @@ func (m *mover) closure(fn *lua.Function) *lua.Function {
 	return c.next
 }
 
+// locate finds a closure in the new version of its home. If that is gone, it may be intact in a stand-in.
+func (m *mover) locate(old *lua.Function, at syntax.Locator) (*lua.Function, *syntax.Found) {
+	if home := m.home(old); home != nil && home.Source != nil && !isClosure(home) {
+		return home, home.Source.Find(at)
+	}
+	for _, home := range m.standIns {
+		if found := home.Source.Find(at); found != nil && found.Intact {
+			return home, found
+		}
+	}
+	return nil, nil
+}
+
 func (m *mover) movedFrom(fn *lua.Function) moved {
 	if i := slices.IndexFunc(m.moved, func(c moved) bool { return c.old == fn }); i >= 0 {
 		return m.moved[i]
@@ -98,14 +108,20 @@ func (m *mover) movedFrom(fn *lua.Function) moved {
 // own moves the closure that a variable of the task holds, and returns what the variable is to hold.
 func (m *mover) own(held lua.Value) lua.Value {
 	fn := lua.FunctionOf(lua.Unbox(held))
-	if fn == nil || !isClosure(fn) || m.closure(fn) == nil || !m.movedFrom(fn).waits {
+	if fn == nil || !isClosure(fn) {
 		return held
 	}
-	if box, ok := held.Object().(*lua.Box); ok {
-		box.Value = m.movedFrom(fn).next.Value()
-		return held
+	next := m.closure(fn)
+	box, boxed := held.Object().(*lua.Box)
+	switch waits := m.movedFrom(fn).waits; {
+	case waits && boxed:
+		box.Value = next.Value()
+	case waits:
+		return next.Value()
+	case next == nil && fn.Unit == stranded && !boxed:
+		return Missing
 	}
-	return m.movedFrom(fn).next.Value()
+	return held
 }
 
 // commit gives the task's closures their new code, wherever else they are held.

@@ -88,6 +88,8 @@ type mover struct {
 	// placed lists the frames that have been moved, outermost first, and moved the closures that have.
 	placed []placed
 	moved  []moved
+	// standIns lists the functions that frames have been moved to because their own were not found.
+	standIns []*lua.Function
 }
 
 // placed is a frame in the new code.
@@ -128,8 +130,8 @@ func (m *mover) task(t *task) (reason string) {
 		lua.Replace(p.values, m.own)
 	}
 	test := m.own(t.test)
-	if fn := lua.FunctionOf(test); test.Identical(Missing) || fn != nil && fn.Unit == stranded && m.closure(fn) == nil {
-		return "the function that it waits on is no longer there"
+	if test.Identical(Missing) {
+		return "the function that it waits on, or a constant in `run`, is no longer there"
 	}
 	var wanted []*syntax.Var
 	for _, c := range m.moved {
@@ -154,7 +156,9 @@ func (m *mover) task(t *task) (reason string) {
 func (m *mover) frame(frames []frame) (reason string) {
 	f, fn := frames[len(frames)-1], m.functionOf(frames[len(frames)-1])
 	if fn == nil && len(m.placed) > 0 {
-		fn = m.standIn(m.placed[len(m.placed)-1].Frame, f)
+		if callee, found := m.standIn(m.placed[len(m.placed)-1].Frame, f); found != nil && found.Intact {
+			fn, m.standIns = callee, append(m.standIns, callee)
+		}
 	}
 	if fn == nil || fn.Source == nil {
 		return "a function that it was in is no longer there"
@@ -217,15 +221,14 @@ func (m *mover) contents(v lua.Value) lua.Value {
 	return v
 }
 
-// standIn returns the function that a pause now calls, if that is the helper of a frame under another name or in
-// another file.
-func (m *mover) standIn(caller lua.Frame, f frame) *lua.Function {
-	if fn := m.callee(caller); fn != nil {
-		if found := fn.Source.Find(f.at); found != nil && found.Intact {
-			return fn
-		}
+// standIn looks for the pause of a frame in the function that its caller now calls, which may be its own under another
+// name or in another file.
+func (m *mover) standIn(caller lua.Frame, f frame) (*lua.Function, *syntax.Found) {
+	fn := m.callee(caller)
+	if fn == nil {
+		return nil, nil
 	}
-	return nil
+	return fn, fn.Source.Find(f.at)
 }
 
 // renamed finds the pause of a frame by the function that it called, which is that of inner.
@@ -233,7 +236,7 @@ func (m *mover) renamed(fn *lua.Function, f, inner frame) (only *syntax.Found) {
 	called := m.functionOf(inner)
 	for _, found := range fn.Source.Renamed(f.at) {
 		caller := lua.Frame{Function: fn, At: found.Pause}
-		if called != nil && m.calls(caller, called) || called == nil && m.standIn(caller, inner) != nil {
+		if _, within := m.standIn(caller, inner); called != nil && m.calls(caller, called) || called == nil && within != nil && within.Exact {
 			if only != nil {
 				return nil
 			}

@@ -216,6 +216,31 @@ func (t *task) fill(parts []lua.Value) bool {
 	return len(parts) == 0 && (t.events.IsNil() || lua.IsText(t.events) || lua.TableOf(t.events) != nil)
 }
 
+// IsTask reports whether a value is the state of a task.
+func IsTask(v lua.Value) bool {
+	_, ok := v.Object().(*task)
+	return ok
+}
+
+// Drop takes the values that are of no use from the tasks. One that needs such a value will be abandoned.
+func (im *Importer) Drop(useless func(lua.Value) bool) {
+	drop := func(v lua.Value) lua.Value {
+		if useless(v) {
+			return Missing
+		}
+		return v
+	}
+	for _, t := range im.tasks {
+		for i, f := range t.saved {
+			t.saved[i].function = drop(f.function)
+			lua.Replace(f.values, drop)
+		}
+		if t.test = drop(t.test); useless(t.fields.Value()) {
+			t.fields, t.test = nil, Missing
+		}
+	}
+}
+
 // Finish gives the closures their code. Closed has, for each list that lost items, the indexes that those had.
 func (im *Importer) Finish(closed map[*lua.Table][]int) {
 	im.boxes = nil

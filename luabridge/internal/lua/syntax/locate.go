@@ -112,8 +112,9 @@ type Found struct {
 	// From has, for each of its variables, the place of the same among the Count that the locator has, or New or Unknown.
 	From  []int
 	Count int
-	// Intact says that the statements around the place, and its peers, differ at most in their numbers.
-	Intact bool
+	// Intact says that the statements around the place, and its peers, differ at most in their numbers, and Exact
+	// that they do not differ.
+	Intact, Exact bool
 }
 
 // A variable is New if the locator has none like it, and Unknown if it has several that it may be.
@@ -180,6 +181,7 @@ func (found *Found) follow(s step) bool {
 	was := s.marks[s.at]
 	now := found.Func.landmarks(was.class)
 	found.Intact = slices.EqualFunc(s.marks, now, func(a, b landmark) bool { return a.wording == b.wording })
+	found.Exact = slices.EqualFunc(s.marks, now, func(a, b landmark) bool { return a.exact == b.exact })
 	if at := s.find(now); at >= 0 {
 		return found.enter(now[at])
 	}

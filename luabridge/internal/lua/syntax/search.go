@@ -42,7 +42,18 @@ func (s step) find(now []landmark) int {
 		return free[0]
 	}
 	if ranked >= 0 && crossing(s.marks, s.at, now, ranked, worded) == 0 {
-		if crossing(s.marks, s.at, now, ranked, exactly) == movedUp|movedDown {
+		identity := exactly
+		if call, ok := now[ranked].node.(*ast.FuncCallExpr); ok && call.Method == "sleep" {
+			// A sleep does nothing that could be done twice. The mark after a call is that of its statement.
+			own := now[ranked:min(ranked+2, len(now))]
+			identity = func(m landmark) uint32 {
+				if slices.ContainsFunc(own, func(o landmark) bool { return o.wording == m.wording }) {
+					return m.wording
+				}
+				return m.exact
+			}
+		}
+		if crossing(s.marks, s.at, now, ranked, identity) == movedUp|movedDown {
 			return -1 // two numbers may have been swapped, or two statements
 		}
 		return ranked
