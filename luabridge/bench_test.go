@@ -66,7 +66,7 @@ func eachVillage(b *testing.B, run func(*testing.B, *game), options ...luabridge
 }
 
 // BenchmarkReload reports how long the game loop pauses for a swap, beside the load that comes before it on another
-// goroutine, and one tick of the same agents on the VM.
+// goroutine, and one tick of the same agents, interpreted.
 func BenchmarkReload(b *testing.B) {
 	eachVillage(b, func(b *testing.B, g *game) {
 		first, spent, edited := collect(g)[0], map[string]time.Duration{}, false

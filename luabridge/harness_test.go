@@ -37,10 +37,10 @@ type mode struct {
 	options []luabridge.Option
 }
 
-// bothWays runs a test with leaves specialised, and with all of them on the VM.
+// bothWays runs a test with leaves compiled, and again with them interpreted.
 func bothWays(t *testing.T, test func(m mode)) {
 	t.Helper()
-	t.Run("specialised", func(t *testing.T) { test(mode{T: t}) })
+	t.Run("compiled", func(t *testing.T) { test(mode{T: t}) })
 	t.Run("interpreted", func(t *testing.T) { test(mode{t, []luabridge.Option{luabridge.Interpreted()}}) })
 }
 

@@ -404,7 +404,7 @@ func TestProfile(t *testing.T) {
 		time.Sleep(2 * time.Millisecond)
 		return bt.StatusOf(!r.Agent().Explained())
 	})
-	slow.Remark = "on the VM: leaves.lua:3"
+	slow.Remark = "interpreted"
 	broken := bt.Action("broken", func(bt.Run) bt.Status { panic("no") })
 	agent := spawn(bt.Sequence(slow, slow, bt.Utility(bt.Option(func(bt.Run) float64 { return 1 }, broken))))
 	var profile trace.Profile
@@ -416,7 +416,7 @@ func TestProfile(t *testing.T) {
 	}
 	assert.Equal(t, map[string]int64{"slow": 6, "score": 3, "broken": 3}, calls)
 	assert.GreaterOrEqual(t, leaves[slices.IndexFunc(leaves, func(l trace.LeafTime) bool { return l.Name == "slow" })].Time, 12*time.Millisecond)
-	assert.Regexp(t, `(?m)^slow +6 .* on the VM: leaves.lua:3$`, profile.Text())
+	assert.Regexp(t, `(?m)^slow +6 .* interpreted$`, profile.Text())
 }
 
 func TestAnExitsWritesAreItsOwnAndWhatFollowsIsNot(t *testing.T) {

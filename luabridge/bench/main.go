@@ -7,7 +7,7 @@
 //
 //	lua5.1, luajit   the workload's plain.lua, where they are installed: a bare tree and actors, all in Lua
 //	gopher-lua       the stock VM, hand-written proxies, a table for a blackboard and a bare tree in Go; no safeguards
-//	interpreted      btlua with every leaf on the VM
+//	interpreted      btlua with every leaf interpreted
 //	btlua            Agent.Tick in the host's loop
 //	btlua-crowd      Runtime.Tick
 //	go, go-crowd     the same two with leaves written in Go, where the workload has them

@@ -165,7 +165,7 @@ func (c *checker) loadScenarios() map[string]*script.File {
 func (c *checker) load() *host.Version {
 	config := c.config()
 	config.Known, config.Logger = c.files, slog.New(slog.DiscardHandler)
-	config.Interpret = true // nothing ticks, so specialising the leaves would only take time
+	config.Interpret = true // nothing ticks, so compiling the leaves would only take time
 	if !c.known() {
 		// The load of the scenarios has reported each missing leaf that none of them may supply.
 		config.Substitute = func(name string, leaf *bt.Leaf) *bt.Leaf { return cmp.Or(leaf, definitions.Unsupplied(name)) }

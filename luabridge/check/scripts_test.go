@@ -20,7 +20,7 @@ func TestTheExamplesScenarios(t *testing.T) {
 		folders[i] = filepath.Dir(file)
 	}
 	for _, folder := range append(folders, "../../scripts") {
-		for mode, options := range map[string][]luabridge.Option{"specialised": nil, "interpreted": {luabridge.Interpreted()}} {
+		for mode, options := range map[string][]luabridge.Option{"compiled": nil, "interpreted": {luabridge.Interpreted()}} {
 			t.Run(filepath.Base(folder)+"/"+mode, func(t *testing.T) {
 				scenario.Test(t, os.DirFS(folder), scenario.Config{Options: options})
 			})

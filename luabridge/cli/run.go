@@ -65,7 +65,7 @@ The scripts' root is the nearest folder upward that holds .luarc.json, else the 
 	flags.BoolVar(&o.cover, "cover", false, "list the nodes that never ran, succeeded or failed")
 	flags.BoolVar(&o.profile, "profile", false, "list each leaf's calls and time")
 	flags.BoolVarP(&o.watch, "watch", "w", false, "run again on every save")
-	flags.BoolVar(&o.interpreted, "interpreted", false, "run every leaf on the Lua VM")
+	flags.BoolVar(&o.interpreted, "interpreted", false, "interpret all Lua instead of compiling it")
 	return command
 }
 

@@ -31,11 +31,8 @@ func isEditors(path string) bool {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		return false
 	}
-	return isXML(path) || strings.EqualFold(filepath.Ext(path), ".json")
+	return script.IsXML(path) || script.IsBehavior3(path) || strings.EqualFold(filepath.Ext(path), ".json")
 }
-
-// isXML reports whether the path is that of a file of trees that a load reads.
-func isXML(path string) bool { return script.IsXML(path) || script.IsBehavior3(path) }
 
 // parseTarget reads a path and a tree's name, in either order. Each may be left out.
 func parseTarget(args []string) (target, error) {

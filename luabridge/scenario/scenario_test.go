@@ -20,7 +20,7 @@ import (
 )
 
 func bothWays(t *testing.T, scripts fs.FS) {
-	t.Run("specialised", func(t *testing.T) { scenario.Test(t, scripts, scenario.Config{}) })
+	t.Run("compiled", func(t *testing.T) { scenario.Test(t, scripts, scenario.Config{}) })
 	t.Run("interpreted", func(t *testing.T) {
 		scenario.Test(t, scripts, scenario.Config{Options: []luabridge.Option{luabridge.Interpreted()}})
 	})

@@ -102,7 +102,7 @@ func (b *Binder) newBinding(code Code, u *bt.Use) *binding {
 func (l *binding) behavior() bt.Behavior {
 	b := bt.Behavior{Recover: l.recover, Notes: true}
 	if l.Interpret || !l.Tick.Compilable() {
-		b.Remark = "on the VM"
+		b.Remark = "interpreted"
 	}
 	return b
 }

@@ -20,7 +20,7 @@ type Settings struct {
 	Print Printer
 	// Budget is for one tick of one agent.
 	Budget int64
-	// Interpret keeps every function on the VM.
+	// Interpret has every function interpreted, and none compiled.
 	Interpret bool
 	// Compiled, if set, is told of each function as it is compiled, and so takes the globals as constant.
 	Compiled func(*lua.Unit)
