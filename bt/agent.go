@@ -201,7 +201,7 @@ func (a *Agent) Discard() {
 	})
 }
 
-// SetTree is [Agent.Reset], and also gives the agent another tree. It keeps its blackboard, but for the keys private to
+// SetTree is [Agent.Reset], and also gives the agent another tree. It keeps its blackboard, except the keys private to
 // subtrees, and gains the new tree's defaults. Its clock, events, id, label and squad stay.
 func (a *Agent) SetTree(tree *Tree) error {
 	if tree == nil {

@@ -97,7 +97,8 @@ func (b Blackboard) Everything() iter.Seq2[string, Value] {
 	}
 }
 
-// FullName returns the name under which observers see a key: what it is an alias of, or where it is private to.
+// FullName returns the name under which observers see a key: the key that it is an alias of, or for a private key a
+// name that includes its subtree.
 func (b Blackboard) FullName(key string) string { return b.agent.tree.display(b.scope().resolve(key)) }
 
 // movedSlots lists the slots that do not stand for the same key in two versions or copies of a tree.

@@ -121,7 +121,7 @@ func (ds Diagnostics) orNil() error {
 	return ds
 }
 
-// Errors of use, for [errors.Is].
+// Errors from calling the API at the wrong time, for [errors.Is].
 var (
 	ErrInTick = errors.New("not allowed from inside a tick")
 	ErrClosed = errors.New("the agent is closed")

@@ -2,7 +2,7 @@
 //
 // A tree is data, compiled once, and all that changes lives in the agent:
 //
-//   - A [Node] describes a node. [Sequence], [Selector] and their kin build them, and [Condition] and [Action] make a
+//   - A [Node] describes a node. [Sequence], [Selector] and the like build them, and [Condition] and [Action] make a
 //     [Leaf] from a function, which gets a [Run].
 //   - [Compile], or a [Library] for trees that refer to each other, checks a description and makes a [Tree], which
 //     never changes and is shared. A host adds a [Kind] to a library for a composite or decorator of its own.

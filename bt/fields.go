@@ -19,7 +19,7 @@ type Field struct {
 // fieldCache memoises Fields, which is a pure function of the type.
 var fieldCache sync.Map
 
-// Fields lists the tagged fields of a struct type, with those that its embedded structs lend it.
+// Fields lists the tagged fields of a struct type, including those promoted from embedded structs.
 // The caller must not change the result.
 func Fields(t reflect.Type) []Field {
 	cached, _ := fieldCache.Load(t)

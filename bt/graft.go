@@ -31,10 +31,12 @@ func (t *Tree) below(n *Use) []*Use {
 
 func (u *Use) childless() bool { return len(u.children) == 0 && !u.socket }
 
-// Origin returns the tree as it was compiled. That is t itself, unless t has grown by subtrees that keys name.
+// Origin returns the tree as it was compiled. That is t itself, unless t is a copy to which a [SubtreeFrom] has added
+// subtrees.
 func (t *Tree) Origin() *Tree { return t.first }
 
-// Latest returns the tree with all that it has grown by so far, for any agent. Nodes keep their indices as it grows.
+// Latest returns the copy of the tree that has every subtree which any agent has reached through a [SubtreeFrom]. A
+// node has the same index in every copy.
 func (t *Tree) Latest() *Tree { return t.latest.Load() }
 
 // graftFor returns the socket's graft of that name, and moves the agent to a tree that has it.

@@ -9,7 +9,7 @@ import (
 
 // Change is one change of an agent's running leaf.
 type Change struct {
-	// At is the agent's clock, to the millisecond below, and Tick the number of its last tick.
+	// At is the agent's clock, rounded down to a millisecond, and Tick the number of its last tick.
 	At   Time
 	Tick int64
 	// Leaf is the leaf that runs from here on, in the agent's present tree. If it is nil, either none does, or else
@@ -25,7 +25,7 @@ type Change struct {
 	By     *Use
 }
 
-// Why says what cut the leaf before short, as "halted by flee" or "error in bite". It is "" if nothing did.
+// Why says what stopped the previous leaf, such as "halted by flee" or "error in bite". It is "" if nothing did.
 func (c Change) Why() string {
 	switch {
 	case !c.Halted:

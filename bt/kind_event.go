@@ -6,10 +6,10 @@ import (
 	"github.com/btlua/btlua/internal/trait"
 )
 
-// Received succeeds if the event is here, and fails if not. It takes the option "into".
+// Received succeeds if this tick has the event, and fails if not. It takes the option "into".
 func Received(event string) *Node { return New("received").With("event", event) }
 
-// Await runs until the event is here. It takes the option "into".
+// Await runs until a tick has the event. It takes the option "into".
 func Await(event string) *Node { return New("await").With("event", event) }
 
 func receivedKind() *Kind {

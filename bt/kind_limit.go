@@ -14,7 +14,7 @@ func Limiter(times int, child Element) *Node { return New("limiter", child).With
 // Cooldown fails until d after its child's last run. It takes the options "only_success" and "group".
 func Cooldown(d time.Duration, child Element) *Node { return New("cooldown", child).With("seconds", d) }
 
-// Fresh clears, as it starts, what the nodes below it keep between runs, but for what they share in groups.
+// Fresh clears, as it starts, what the nodes below it keep between runs, except what they share in groups.
 func Fresh(child Element) *Node { return New("fresh", child) }
 
 // rationKind is for a decorator with one kept cell, which a group may share.

@@ -18,7 +18,8 @@ func Machine(initial string, parts ...Element) *Node {
 // State is a part of a [Machine].
 func State(name string, child Element) *Node { return New("state", child).Named(name) }
 
-// Transition is a part of a [Machine]. It holds when all that it gives is so, and of those that hold, the first is taken.
+// Transition is a part of a [Machine]. It applies when all the fields that are set are satisfied. The machine takes the
+// first that applies.
 type Transition struct {
 	// From lists the states that it leaves. If there are none, it leaves any but To.
 	From []string

@@ -6,7 +6,7 @@ import (
 	"github.com/btlua/btlua/internal/trait"
 )
 
-// Utility tries its children, each an [Option], by falling score. It takes the options "margin" and "every".
+// Utility tries its children, each an [Option], from the highest score down. It takes the options "margin" and "every".
 func Utility(options ...Element) *Node { return New("utility", options...) }
 
 // Option is a child of [Utility].

@@ -13,8 +13,8 @@ const (
 	ActionRole Role = iota
 	// ConditionRole leaves answer at once.
 	ConditionRole
-	// TaskRole leaves always commit, and may rest. One with no [Behavior.Resume] holds something that cannot be saved,
-	// such as a goroutine, so after a restore it starts again.
+	// TaskRole leaves always commit, as an action with an Exit does, and may call [Run.Rest]. One with no
+	// [Behavior.Resume] holds something that cannot be saved, such as a goroutine, so after a restore it starts again.
 	TaskRole
 )
 
@@ -41,13 +41,13 @@ type Leaf struct {
 // Behavior is a leaf's code. All agents share it, so what must last belongs on the blackboard or in [Run.SetState].
 type Behavior struct {
 	// Enter is called before a run's first tick, and Exit exactly once when the run ends. Both may be nil.
-	// An action with either commits: the branch that it displaces is halted before it starts.
+	// An action that has either one commits: the branch that it displaces is halted before it starts.
 	Enter, Exit func(Run)
 	Tick        func(Run) Status
 	// Score takes the place of Tick for an option of a utility node.
 	Score func(Run) float64
 
-	// Recover, if set, words a panic in any of the functions above as an error.
+	// Recover, if set, turns a panic in any of the functions above into an error.
 	Recover func(r Run, panicked any) error
 	// Resume, if set, decides what becomes of a run that began under older code, or that has just been restored.
 	// Without it, a run goes on if its old code had no Resume either.

@@ -20,7 +20,8 @@ type Definition struct {
 	Pos Pos
 }
 
-// ActionHook is called as a leaf that has details starts, unless the leaf is polled.
+// ActionHook is called as a leaf that has details starts, except for a leaf that also started and ended in the tick
+// before.
 type ActionHook func(r Run, name string, details Value)
 
 // Node describes one node. It is plain data: one Node may stand in several places, and each use has its own state.

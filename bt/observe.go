@@ -69,7 +69,8 @@ func (a *Agent) watch(o *observer) (stop func()) {
 // Explained reports whether an observer wants to know what the agent reads.
 func (a *Agent) Explained() bool { return a.explained }
 
-// Note tells such observers of something that a leaf read. The key is empty unless that was a blackboard key.
+// Note reports something that a leaf has read to the observers of [Agent.Explain]. The key is empty unless that was a
+// blackboard key.
 func (a *Agent) Note(name, key string, v Value) {
 	a.tell(Observation{What: ValueRead, Node: a.exiting(), Name: name, Key: key, Value: v})
 }

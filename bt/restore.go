@@ -9,7 +9,7 @@ import (
 	"github.com/btlua/btlua/internal/wire"
 )
 
-// SavedTree returns the name of the tree that an agent's save is of.
+// SavedTree returns the name of the tree that a saved agent was running.
 func SavedTree(save []byte) (name string, err error) {
 	var r saveReader
 	err = r.read(agentMagic, save, func() { name = strings.Clone(r.onlyTree().name) })
@@ -51,7 +51,7 @@ func (a *Agent) Restore(save []byte) error {
 	return append(problems, r.resume()...).orNil()
 }
 
-// RestoreSquad replaces the values of the squad that the save is of, and returns it.
+// RestoreSquad replaces the values of the saved squad, and returns it.
 func (c *Crowd) RestoreSquad(save []byte) (*Squad, error) {
 	if c.busy {
 		return nil, ErrInTick

@@ -39,9 +39,9 @@ func (c *Crowd) SaveSquad(s *Squad) ([]byte, error) {
 	return w.finish(squadMagic)
 }
 
-// SaveAll writes those agents, or with none all of them, for [Crowd.RestoreAll]. Beside what each would save on its
-// own, it keeps their actors, through the codec, and all that lies between them: their squads, and the tables that they
-// share. If a value cannot be saved, nothing is written. A slice of agents that is empty, but not nil, saves no one.
+// SaveAll writes those agents, or with none all of them, for [Crowd.RestoreAll]. Besides what each would save on its
+// own, it saves their actors, through the codec, their squads, and the tables that they share. If a value cannot be
+// saved, nothing is written. A slice of agents that is empty, but not nil, saves no one.
 func (c *Crowd) SaveAll(out io.Writer, agents ...*Agent) error {
 	save, err := c.saveWorld(agents, true)
 	if err == nil {

@@ -6,8 +6,9 @@ import (
 	"time"
 )
 
-// Tick ticks every agent that is due, in the order of spawning, and then lands what they sent and wrote to squads.
-// One agent's error does not disturb the others: the error is a [Diagnostics], with one for each agent that failed.
+// Tick ticks every agent that is due, in the order of spawning, and then delivers the events that they sent and applies
+// their writes to squads. One agent's error does not disturb the others: the error is a [Diagnostics], with one for
+// each agent that failed.
 func (c *Crowd) Tick(dt time.Duration) error {
 	if err := c.prepare(dt); err != nil {
 		return err

@@ -43,7 +43,7 @@ type Holder interface {
 	Visit(visit func(Site, Value) Value)
 }
 
-// Touch says that a holder may have new values.
+// Touch says that an agent or a squad may have new values; see [Crowd.Touches].
 type Touch struct {
 	Holder Holder
 	// Value is the one that it was given, if there was just one.
@@ -52,9 +52,9 @@ type Touch struct {
 	Ran bool
 }
 
-// Touches returns what has been touched since the last call. That spares a layer which looks for something in all
-// agents, many times between two ticks, most of the work. If it is not known, as after a tick or a reload, anything may
-// have changed. It may be called only between ticks.
+// Touches returns the agents and squads that may have new values since the last call, so that a scripting layer which
+// searches them many times between two ticks need not visit them all again. If known is false, as after a tick or a
+// reload, anything may have changed. It may be called only between ticks.
 func (c *Crowd) Touches() (touches []Touch, known bool) {
 	l, ticked := &c.touches, c.ticked
 	l.mu.Lock()

@@ -50,7 +50,8 @@ func (c *Crowd) Scripts() *Scripts { return c.bulletin.scripts.Load() }
 // SetScripts is for loaders, such as package luabridge. In a reload, call it from the swap of [Crowd.Apply].
 func (c *Crowd) SetScripts(s *Scripts) { c.bulletin.scripts.Store(s) }
 
-// Announce is for loaders too: it tells the listeners how a reload went. Any goroutine may call it.
+// Announce tells the listeners how a reload went. It is for loaders, such as package luabridge. Any goroutine may call
+// it.
 func (c *Crowd) Announce(r Reload) {
 	for _, l := range c.bulletin.listening() {
 		if l.Reload != nil {

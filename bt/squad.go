@@ -10,7 +10,7 @@ import (
 )
 
 // Squad is a blackboard that a group of agents shares. During a tick its values do not change: members read them as
-// they were at the start, and their writes land afterwards, in the order of spawning. So no member sees more than
+// they were at the start, and their writes take effect afterwards, in the order of spawning. So no member sees more than
 // another, and with [Membership.Add] and [Membership.Claim] no update is lost. A table in it must not be changed.
 //
 // A squad that the host has only named, in [WithSquad], ends when its last member leaves. One that the host has got
@@ -178,7 +178,7 @@ func (s *Squad) full() error {
 // All yields the keys and values, by name.
 func (s *Squad) All() iter.Seq2[string, Value] { return byName(s.values) }
 
-// Claims yields the names that are claimed, in order, with their holders. Claims are apart from values.
+// Claims yields the names that are claimed, in order, with their holders. A claim and a value may have the same name.
 func (s *Squad) Claims() iter.Seq2[string, *Agent] { return byName(s.claims) }
 
 func byName[V any](m map[string]V) iter.Seq2[string, V] {

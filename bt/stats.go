@@ -9,7 +9,7 @@ type Stats struct {
 	// AsyncRunning counts the async work in progress, and AsyncWaiting that which waits for [Crowd.AsyncLimit].
 	AsyncRunning, AsyncWaiting int
 
-	// These only grow. Ticked counts agents' ticks, but for rests; PutOff the ticks that [Crowd.TickFor] had no time
+	// These only grow. Ticked counts agents' ticks, not counting rests; PutOff the ticks that [Crowd.TickFor] had no time
 	// for; Errors the agents' errors; and Closed the agents that have been closed.
 	// For agents that are ticked one by one, Ticked may trail by a few dozen in a million.
 	Ticked, PutOff, Errors, Closed int64
@@ -17,7 +17,7 @@ type Stats struct {
 
 type counters struct{ ticked, putOff, errors, closed, resting atomic.Int64 }
 
-// Stats may be called from any goroutine.
+// Stats returns the crowd's gauges and counters. Any goroutine may call it.
 func (c *Crowd) Stats() Stats {
 	n := &c.counters
 	s := Stats{Resting: int(n.resting.Load()), Ticked: n.ticked.Load(), PutOff: n.putOff.Load(), Errors: n.errors.Load()}

@@ -20,7 +20,7 @@ const Never Time = math.MaxInt64 - 1
 // Seconds returns t in seconds.
 func (t Time) Seconds() float64 { return float64(t) / float64(second) }
 
-// Duration returns t to the nanosecond below.
+// Duration returns t rounded down to a nanosecond.
 func (t Time) Duration() time.Duration { return time.Duration(t / nanosecond) }
 
 // Add returns the time that many seconds after t, and at most [Never].

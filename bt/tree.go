@@ -9,8 +9,8 @@ import (
 	"sync/atomic"
 )
 
-// Tree is a compiled tree. It never changes, and any number of agents share it. One that has a [SubtreeFrom] grows by
-// longer copies; see [Tree.Origin].
+// Tree is a compiled tree. It never changes, and any number of agents share it. If it has a [SubtreeFrom], an agent
+// that needs a new subtree there moves to a copy that includes it; see [Tree.Origin].
 type Tree struct {
 	root *Use
 	// neverRests trees have no node in which an agent could sleep.
@@ -157,7 +157,7 @@ type boundKey struct {
 // Index returns the node's place in [Tree.Nodes].
 func (u *Use) Index() int { return int(u.index) }
 
-// Tree returns the tree that the node belongs to, as far as it has grown.
+// Tree returns the tree that the node belongs to, with the subtrees that a [SubtreeFrom] has added so far.
 func (u *Use) Tree() *Tree { return u.lineage.latest.Load() }
 
 // Parent returns the node above, or nil for the root.

@@ -15,7 +15,7 @@ import (
 // from what the host exposes. It must not change once it is in use. A nil Types goes by kinds and tags alone.
 type Types map[reflect.Type]Form
 
-// Form is what [Types] says of one type.
+// Form says how one Go type converts; see [Types].
 type Form struct {
 	// Fields, if set, takes the place of the tagged fields. A table then stands for a pointer to the type too.
 	Fields []Field
@@ -23,7 +23,7 @@ type Form struct {
 	Names map[string]any
 	Named map[any]string
 	// An ID stays a Go value even if it is a number or a string.
-	// A Handle is a type whose pointers do, instead of becoming what they point to.
+	// With Handle, a pointer to the type stays a pointer, instead of becoming what it points to.
 	ID, Handle bool
 }
 

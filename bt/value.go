@@ -130,7 +130,8 @@ func (v Value) Interface() any {
 	return v.Object()
 }
 
-// Identical reports whether v and w are the very same in memory. That implies [Value.Equal], but for NaN, and is cheaper.
+// Identical reports whether v and w are the very same in memory. It is cheaper than [Value.Equal], and implies it
+// except for NaN.
 func (v Value) Identical(w Value) bool { return v.ptr == w.ptr && v.bits == w.bits }
 
 // Equal compares as scripts do: scalars and structs by value, tables and pointers by identity.

@@ -18,8 +18,8 @@ import (
 type Methods map[string]any
 
 // Expose lets scripts call those methods on a T or a *T. They see a struct's fields that have a `lua:"name"` tag, and
-// may write all but those tagged `lua:"name,readonly"`. Embedded structs lend their fields and exposed methods.
-// If T is an interface, every type that implements it has the methods.
+// may write all but those tagged `lua:"name,readonly"`. The fields and exposed methods of embedded structs are
+// promoted, as in Go. If T is an interface, every type that implements it has the methods.
 //
 // A pointer is a handle. A struct or an array is copied when read, and a slice or a map shares its items, as in Go.
 func Expose[T any](methods Methods, marks ...Mark) Option {
@@ -51,8 +51,9 @@ func Tag(key string) Mark { return mark(func(e *gotype.Exposure) { e.Tag = key }
 // and ==, and the methods length, distance, dot and normalized. A table such as { x = 1, y = 2 } stands for one.
 func Vector() Mark { return mark(func(e *gotype.Exposure) { e.Vector = true }) }
 
-// Property gives the type a field that is read by get, a func(T) V, and written by set, a func(T, V), or if that is nil
-// read-only. Either may take a *T and have a trailing error. If get returns (V, bool), false stands for nil.
+// Property gives the type a field that is read by get, a func(T) V, and written by set, a func(T, V). If set is nil,
+// the field is read-only. Either may take a *T and have a trailing error. If get returns (V, bool), false stands for
+// nil.
 func Property(name string, get, set any) Mark {
 	return mark(func(e *gotype.Exposure) { e.Properties[name] = gotype.Property{Get: get, Set: set} })
 }

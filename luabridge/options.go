@@ -60,8 +60,8 @@ func Budget(units int64) Option { return func(c *host.Config) { c.Budget = units
 func LoadBudget(units int64) Option { return func(c *host.Config) { c.LoadBudget = units } }
 
 // MemoryLimit sets how many bytes one agent may keep from tick to tick, and how many all agents, squads and events may.
-// With 0, they are 16 MB, and 512 MB plus 64 KB for each agent. Past either, the agents that keep the most get errors
-// instead of more memory.
+// For either, 0 means the default: 16 MB, and 512 MB plus 64 KB for each agent. Past either, the agents that keep the
+// most get errors instead of more memory.
 func MemoryLimit(agent, total int64) Option {
 	return func(c *host.Config) { c.AgentMemory, c.TotalMemory = agent, total }
 }

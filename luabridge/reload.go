@@ -31,12 +31,12 @@ type Report struct {
 	Halted int
 	// FailedExits lists the errors in the exits of those runs. They do not hold up the reload.
 	FailedExits bt.Diagnostics
-	// Unmatched names the constants that agents hold, and that are gone from the scripts or cannot be told for certain
-	// among the new ones. The agents keep them as they were.
+	// Unmatched names the constants that agents hold, and that are gone from the scripts or cannot be identified for
+	// certain in the new ones. The agents keep them as they were.
 	Unmatched []string
 	// Abandoned names each task whose pause could not be found in the new code. Those fail in their next tick.
 	Abandoned bt.Diagnostics
-	// Outdated lists where the stored closures were written that could not be found, and so keep their old code.
+	// Outdated lists the positions of the stored closures that could not be found in the new code, and so keep the old.
 	Outdated []bt.Pos
 }
 

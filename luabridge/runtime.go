@@ -3,7 +3,7 @@
 // [Load] reads a folder of scripts into a [Runtime], and [Expose] and [Global] say what the scripts may see of the
 // game. [Runtime.Spawn] then gives a [bt.Agent] for each actor, which the game ticks one by one or all at once.
 //
-// Scripts are correct Lua 5.1 with no access to files or processes, are frozen once loaded, and run within a budget, so
+// Scripts are Lua 5.1 with no access to files or processes, are frozen once loaded, and run within a budget, so
 // a bad one costs its agent a tick and nothing more. [Runtime.Reload] swaps new scripts in under running agents;
 // package watch does that on every save, and package scenario tests them.
 package luabridge
@@ -24,8 +24,9 @@ import (
 // to one goroutine at a time: the game loop's. Separate runtimes are independent.
 type Runtime struct{ host *host.Runtime }
 
-// Load runs every .lua file under the root of fsys once, reads every tree in an .xml file, and compiles the trees.
-// Scenario files and names that begin with a dot are left out. The error is a [bt.Diagnostics] with every problem.
+// Load runs every .lua file under the root of fsys once, reads the trees in .xml and .b3 files, and compiles them all.
+// It leaves out scenario files, files of definitions and names that begin with a dot, and runs a file in lua_modules
+// only when it is required. The error is a [bt.Diagnostics] with every problem.
 func Load(fsys fs.FS, options ...Option) (*Runtime, error) {
 	var config host.Config
 	for _, option := range options {

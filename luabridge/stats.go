@@ -15,15 +15,15 @@ type Stats struct {
 	Reloads, ReloadsRefused int64
 }
 
-// Stats may be called from any goroutine.
+// Stats returns the runtime's gauges and counters. Any goroutine may call it.
 func (rt *Runtime) Stats() Stats {
 	h := rt.host
 	return Stats{h.Crowd.Stats(), h.Runner.Memory.Kept(), h.Runner.Spent(), h.Reloads.Load(), h.Refusals.Load()}
 }
 
-// Tally is an error, and how often agents have had it.
+// Tally is an error, with the number of times that agents have had it.
 type Tally struct {
-	// First is the first of them. The others were at the same line of the same node.
+	// First is the first such error. The others were at the same line of the same node.
 	First *bt.Diagnostic
 	Count int
 }

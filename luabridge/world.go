@@ -9,7 +9,7 @@ import (
 	"github.com/btlua/btlua/bt"
 )
 
-// SaveAll writes those agents, or with none all of them, and all that lies between them: shared tables, squads and
+// SaveAll writes those agents, or with none all of them, with what they have in common: shared tables, squads and
 // claims, and events on their way. Their actors go through the [Codec]. If a value cannot be saved, nothing is written.
 // A slice of agents that is empty, but not nil, saves no one.
 func (rt *Runtime) SaveAll(w io.Writer, agents ...*bt.Agent) error {

@@ -10,7 +10,7 @@ import (
 	"github.com/btlua/btlua/bt"
 )
 
-// Scenarios is the stories that a [Player] offers. Its methods are called on the goroutine of [Player.Run].
+// Scenarios is the set of scenarios that a [Player] offers. Its methods are called on the goroutine of [Player.Run].
 type Scenarios interface {
 	// Names lists them. It is called before each run, and after each reload.
 	Names() ([]string, error)
@@ -19,8 +19,8 @@ type Scenarios interface {
 	Run(ctx context.Context, name string, gate Gate) error
 }
 
-// Gate is told that a crowd is about to tick by dt. It blocks while the player is paused, and else for as long as keeps
-// the story in real time. It returns an error once the player wants the run to end.
+// Gate is told that a crowd is about to tick by dt. It blocks while the player is paused, and otherwise for long enough
+// to keep the scenario in real time. It returns an error once the player wants the run to end.
 type Gate func(crowd *bt.Crowd, dt time.Duration) error
 
 // ErrRestart is what the error of a [Player.Reload] wraps if the edit is sound, but cannot reach the run in progress.

@@ -56,8 +56,8 @@ func (p *Player) Print(text string) {
 	p.log.add(logLine{prose: p.sources.prose(text, p.scripts()), Clock: max(p.take.clock, 1)})
 }
 
-// End takes a last look at the story's crowd. A [Scenarios.Run] that closes its agents calls it first, so that the page
-// shows them as the story left them.
+// End takes a last look at the scenario's crowd. A [Scenarios.Run] that closes its agents calls it first, so that the
+// page shows them as the scenario left them.
 func (p *Player) End(crowd *bt.Crowd) {
 	if p.take.over || crowd == nil {
 		return

@@ -17,8 +17,8 @@ import (
 // Version is that of the files that this package writes, and the newest that it reads.
 const Version = 2
 
-// Frame is one tick of one agent, after what the host did since the one before. A frame with no status is no tick:
-// it holds something that came after that tick, such as a reload.
+// Frame is one tick of one agent, after what the host did since the one before. A frame with no status is not a tick:
+// it holds something that came after tick number Tick, such as a reload.
 type Frame struct {
 	Tick int64 `json:"tick"`
 	// Time is the agent's clock, in seconds.
@@ -27,7 +27,7 @@ type Frame struct {
 	Steps  []Step      `json:"steps"`
 }
 
-// Step is one thing that happened. Values are worded as by [bt.Value.String].
+// Step is one thing that happened. Values are text, as from [bt.Value.String].
 type Step struct {
 	// Searches in frames that are not yet decoded rely on the order of these fields.
 	Do    Verb   `json:"do"`

@@ -12,7 +12,7 @@ import (
 )
 
 // Action names the leaves that the frame left running, each with the label of its branch. If there are none, it names
-// the node at which the tree ended. It is empty for a frame that is no tick.
+// the node at which the tree ended. It is empty for a frame that is not a tick.
 func (m *Moment) Action() string {
 	var names []string
 	actions := m.actions()

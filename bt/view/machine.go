@@ -12,7 +12,7 @@ type Transition struct {
 	// From is empty for a transition from any other state.
 	From []string `json:"from,omitempty"`
 	To   string   `json:"to"`
-	// Label words the triggers, such as `on "hit" when is_hurt` or `after failure`.
+	// Label describes the triggers, such as `on "hit" when is_hurt` or `after failure`.
 	Label string `json:"label,omitempty"`
 	After Status `json:"after,omitempty"`
 }
@@ -45,7 +45,7 @@ func transitionOf(n *bt.Node) *Transition {
 // the state that it enters. From is the machine itself for a transition from any other state.
 type Edge struct{ Node, From, To int }
 
-// Edges returns the arrows of all the tree's machines, but for those whose states do not exist.
+// Edges returns the arrows of all the tree's machines, except those whose states do not exist.
 func (t *Tree) Edges() []Edge {
 	type state struct {
 		machine int

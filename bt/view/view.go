@@ -35,9 +35,9 @@ type Node struct {
 	// Name is the label, or else the name of the subtree, the case or the transition. Leaf is the name of the leaf.
 	Name string `json:"name,omitempty"`
 	Leaf string `json:"leaf,omitempty"`
-	// Twin numbers, from 1, the siblings that would otherwise have the same path.
+	// Twin is the node's number, from 1, among siblings that would otherwise have the same path.
 	Twin int `json:"twin,omitempty"`
-	// Options words the options or parameters that were given, such as `radius = 30, target = "mouse"`.
+	// Options spells out the options or parameters that were given, such as `radius = 30, target = "mouse"`.
 	Options string `json:"options,omitempty"`
 	// Memory and Margin are those options, for the kinds that have them. Dynamic says that a key names the node's tree.
 	Memory  bool   `json:"memory,omitempty"`
@@ -53,7 +53,7 @@ type Node struct {
 	Tick   int64  `json:"tick,omitempty"`
 }
 
-// UnmarshalJSON also reads the nodes of the first traces, which have their options only in words.
+// UnmarshalJSON also reads the nodes of version 1 traces, which have their options only as text.
 func (n *Node) UnmarshalJSON(data []byte) error {
 	type fields Node
 	err := json.Unmarshal(data, (*fields)(n))

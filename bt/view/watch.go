@@ -59,7 +59,7 @@ func (w *Watcher) Snapshot() *Tree {
 	return t
 }
 
-// Stop leaves the agent alone. Later snapshots have no statuses.
+// Stop stops following the agent. Later snapshots have no statuses.
 func (w *Watcher) Stop() {
 	if w.stop != nil {
 		w.stop()

@@ -12,7 +12,7 @@ import (
 	"github.com/btlua/btlua/luabridge/internal/script"
 )
 
-// Severity says how sure and how grave a finding is.
+// Severity says how certain and how serious a finding is.
 type Severity string
 
 // The severities.

@@ -22,10 +22,10 @@ var ErrNone = errors.New("no scenario found")
 // Config says what scenarios run against. The zero value plays them with Lua tables as actors.
 type Config struct {
 	// Options are the host's: its types, globals, leaves and kinds. [luabridge.Seed] seeds the scenarios that name no
-	// seed, and [luabridge.Interpreted] runs them all on the VM.
+	// seed, and [luabridge.Interpreted] has their Lua interpreted.
 	Options []luabridge.Option
-	// Partial says that the game gives more than Options, as is taken for granted if they give nothing. What the files
-	// of definitions among the scripts declare then stands in for the rest.
+	// Partial says that Options are only a part of the game, which is assumed if they expose nothing. The files of
+	// definitions among the scripts then stand in for the rest.
 	Partial bool
 	// Actors holds a value of each struct type that agents are spawned with, such as &Guard{}. sim:spawn makes a new one,
 	// as [ActorsOf] does, of the first type that has the most of its table's fields.
@@ -40,7 +40,8 @@ type Config struct {
 	Observe func(*Scenario, *bt.Agent) (stop func())
 	// Update, if set, is asked to write each golden trace, in place of the comparison with it.
 	Update func(file string, trace []byte) error
-	// AssumeGoLeaves takes every unknown leaf that is near no known name for a Go leaf, even if no scenario mentions it.
+	// AssumeGoLeaves takes every unknown leaf for a Go leaf, unless its name looks like a typo. Without it, a scenario
+	// must mention the leaf.
 	AssumeGoLeaves bool
 	// Output gets what scripts print, as they print it.
 	Output io.Writer
