@@ -1,6 +1,7 @@
 package leaf
 
 import (
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/btlua/btlua/bt"
@@ -49,6 +50,7 @@ func (*task) Describe() string { return "a task" }
 
 //go:noinline
 func (l *binding) task() func(bt.Run) bt.Status {
+	var mostValues atomic.Int64
 	return func(r bt.Run) bt.Status {
 		t, started := r.State().Object().(*task)
 		if started = started && t.saved == nil; started && t.idle(r.Agent()) {
@@ -58,18 +60,58 @@ func (l *binding) task() func(bt.Run) bt.Status {
 		w := l.workers[r.Worker()]
 		w.begin(r)
 		if !started { // it keeps the fields that its enter has set
-			t = &task{fields: lua.TableOf(r.State()), leaf: l, p: l.params.value()}
-			t.Frames = t.room[:0]
+			t = w.newTask(int(mostValues.Load()))
+			t.fields, t.leaf, t.p = lua.TableOf(r.State()), l, l.params.value()
 			r.SetState(bt.Object(t))
 		}
 		mode, fuel := l.before(w)
 		result, paused := t.step(w, mode)
 		if l.after(w, fuel, result, !paused); !paused {
-			return l.status(r, result)
+			status := l.status(r, result)
+			if l.Exit == nil && t.old == nil && cap(t.Values) <= maxSpareValues {
+				r.SetState(lua.Value{})
+				w.spare = t
+			}
+			return status
+		}
+		if count := int64(len(t.Values)); count > mostValues.Load() {
+			mostValues.Store(count)
 		}
 		r.Rest(t.until)
 		return bt.Running
 	}
+}
+
+// maxSpareValues is the most room that a task which has ended hands on to the next.
+const maxSpareValues = 24
+
+// newTask returns one with room for about that many values beside it, so that they come into the cache together.
+func (w *Worker) newTask(values int) *task {
+	t := w.spare
+	switch w.spare = nil; {
+	case t != nil && cap(t.Values) >= values:
+		clear(t.Values[:cap(t.Values)])
+		*t = task{Task: lua.Task{Values: t.Values[:0]}}
+	case values == 0 || values > maxSpareValues:
+		t = &task{}
+	case values <= 8:
+		t = withRoom(func(room *[8]lua.Value) []lua.Value { return room[:0] })
+	case values <= 16:
+		t = withRoom(func(room *[16]lua.Value) []lua.Value { return room[:0] })
+	default:
+		t = withRoom(func(room *[maxSpareValues]lua.Value) []lua.Value { return room[:0] })
+	}
+	t.Frames = t.room[:0]
+	return t
+}
+
+func withRoom[Room any](slice func(*Room) []lua.Value) *task {
+	both := new(struct {
+		task
+		values Room
+	})
+	both.Values = slice(&both.values)
+	return &both.task
 }
 
 // step runs the task, if what it waits for is so, until it pauses again or is done.

@@ -49,6 +49,8 @@ type Worker struct {
 	// task is set while the body of one runs, and reasons while a leaf runs for an agent that is being explained.
 	task    *task
 	reasons *reasons
+	// spare is a task that has ended.
+	spare *task
 	// counter serves for random numbers and serials while there is no agent.
 	counter uint64
 }
@@ -117,6 +119,7 @@ func (w *Worker) forget() {
 	w.Reset()
 	w.Release()
 	w.Run, w.agent, w.meter, w.board, w.boardFor = bt.Run{}, nil, meter{}, lua.Value{}, bt.Blackboard{}
+	w.spare = nil
 	clear(w.keys[:])
 }
 

@@ -21,6 +21,8 @@ type Task struct {
 type Frame struct {
 	Function *Function
 	At       *syntax.Stmt
+	// site is that of the call, unless the frame has been moved since.
+	site *Site
 }
 
 // MaxTaskCalls is how many calls may be in progress when a task pauses.
@@ -35,8 +37,36 @@ func (m *Machine) Start(t *Task, fn *Function, mode Mode, args ...Value) (result
 // Resume is Start for a task that has paused. The answer is the result of the call that paused it.
 func (m *Machine) Resume(t *Task, mode Mode, answer Value) (result Value, paused bool) {
 	m.task, t.answer, m.At = t, answer, nil
+	m.Fuel -= int64(1 + len(t.Frames)/FreeValues)
 	m.reserve(m.top + 1)
+	if len(t.Frames) > 1 && mode == 0 && t.Frames[0].site != nil {
+		if t.answer = m.resumeInnermost(t); Paused.Is(t.answer) {
+			t.answer = Value{}
+			return m.stopped(Paused.Value())
+		}
+	}
 	return m.stopped(m.First(m.descend(caller{}, m.top, mode)))
+}
+
+// resumeInnermost runs that frame alone, so that the others are not touched if it pauses again, as a loop mostly does.
+func (m *Machine) resumeInnermost(t *Task) Value {
+	frames, values := t.Frames, t.Values
+	outer, count := frames[1:], len(frames[0].At.Vars)
+	m.calls[1] = caller{}
+	for i, f := range outer[1:] {
+		m.calls[len(outer)-i] = caller{site: f.site}
+	}
+	t.Frames, t.Values = frames[:1:1], values[:count:count]
+	m.depth = len(outer)
+	v := m.descend(caller{site: outer[0].site}, m.top, 0)
+	if m.depth = 0; !Paused.Is(v) {
+		t.Frames, t.Values = append(frames[:0], outer...), append(values[:0], values[count:]...)
+	} else if len(t.Frames) == 1 && len(t.Values) == count {
+		t.Frames, t.Values = frames, values
+	} else {
+		t.Frames, t.Values = slices.Replace(frames, 0, 1, t.Frames...), slices.Replace(values, 0, count, t.Values...)
+	}
+	return v
 }
 
 func (m *Machine) stopped(v Value) (result Value, paused bool) {
@@ -53,7 +83,7 @@ func (m *Machine) descend(from caller, at int, mode Mode) Value {
 		Raisef("", "the code of a paused task has been replaced")
 	}
 	m.stack[at], m.Resuming = f.Function.Value(), f.At.Cost
-	m.Fuel += int64(f.Function.Source.Cost) - 1 // it has paid for its beginning
+	m.Fuel += int64(f.Function.Source.Cost) // it has paid for its beginning
 	return m.enter(from, m.depth+1, f.Function, at+1, 0, mode|Resumable)
 }
 
@@ -112,7 +142,7 @@ func (m *Machine) suspend(p *Pause) {
 		t.Values = append(make([]Value, 0, count), t.Values...)
 	}
 	fn := m.Running()
-	if t.Frames = append(t.Frames, Frame{fn, p.Stmt}); fn.young {
+	if t.Frames = append(t.Frames, Frame{fn, p.Stmt, p.Site}); fn.young {
 		m.Keep(fn.Value())
 	}
 	values := t.Values[len(t.Values):count]

@@ -53,7 +53,7 @@ func (n *nativeCall) ofOne(fn *lua.Function, arg eval) eval {
 			}
 			return bt.String(lua.Type(v))
 		}
-	case "math.sqrt": // this and the next are single instructions
+	case "math.sqrt": // this and the next two are single instructions
 		return func(m *lua.Machine) lua.Value {
 			v := arg(m)
 			if x, ok := v.Number(); ok {
@@ -66,6 +66,14 @@ func (n *nativeCall) ofOne(fn *lua.Function, arg eval) eval {
 			v := arg(m)
 			if x, ok := v.Number(); ok {
 				return bt.Number(math.Floor(x))
+			}
+			return n.general(m, v)
+		}
+	case "math.abs":
+		return func(m *lua.Machine) lua.Value {
+			v := arg(m)
+			if x, ok := v.Number(); ok {
+				return bt.Number(math.Abs(x))
 			}
 			return n.general(m, v)
 		}

@@ -32,6 +32,15 @@ func stringFormat(c lua.Call) lua.Value {
 		if n++; n > c.Count {
 			c.Refuse(n, "no value", "")
 		}
+		if text, isText := c.Arg(n).Text(); isText && strings.HasPrefix(rest, "s") {
+			out.Add(text)
+			format = rest[1:]
+			continue
+		} else if i, whole := lua.Integer(c.Arg(n)); whole && strings.HasPrefix(rest, "d") {
+			c.Charge(lua.CostFormat / 2)
+			out.Bytes, format = strconv.AppendInt(out.Bytes, int64(i), 10), rest[1:]
+			continue
+		}
 		var d directive
 		d, format = parseDirective(rest)
 		c.Charge(lua.CostFormat/2 + d.width/lua.BytesPerUnit)

@@ -12,18 +12,30 @@ import (
 // Each call becomes a statement of its own, and what was evaluated before it in its expression a variable.
 func (f *Func) Resumable() (body, pauses []*Stmt) {
 	f.resumable.Do(func() {
-		w := &rewriter{fn: f}
-		w.note(f.Params...)
-		body := f.Body
-		if f.Variadic {
-			w.varargs = &Var{Name: varargsName, Owner: f}
-			all := &Expr{Op: Pack, X: &Expr{Op: Varargs, Open: true, Source: f.Source}, Source: f.Source}
-			w.emit(declare(f.Source, w.varargs, all))
+		w := rewrite(f, f.Variadic)
+		const mostPauses = 16 // of a function for which it is worth looking
+		if f.Variadic && len(w.pauses) <= mostPauses && !slices.ContainsFunc(w.pauses, func(pause *Stmt) bool {
+			used := map[*Var]bool{}
+			usesAfter(w.out, pause, used)
+			return used[w.varargs]
+		}) {
+			w = rewrite(f, false)
 		}
-		w.stmts(body)
 		f.rewritten, f.pauses = w.out, w.pauses
 	})
 	return f.rewritten, f.pauses
+}
+
+// rewrite keeps `...` in a variable if it is needed after a pause.
+func rewrite(f *Func, keepVarargs bool) *rewriter {
+	w := &rewriter{fn: f}
+	if w.note(f.Params...); keepVarargs {
+		w.varargs = &Var{Name: varargsName, Owner: f}
+		all := &Expr{Op: Pack, X: &Expr{Op: Varargs, Open: true, Source: f.Source}, Source: f.Source}
+		w.emit(declare(f.Source, w.varargs, all))
+	}
+	w.stmts(f.Body)
+	return w
 }
 
 type rewriter struct {
@@ -150,7 +162,7 @@ func (w *rewriter) expr(plain *Expr) *Expr {
 	switch {
 	case e.Op == Call:
 		return w.pause(plain, true, false)
-	case e.Op == Varargs:
+	case e.Op == Varargs && w.varargs != nil:
 		e.Op, e.X = Spread, use(w.varargs, e.Source)
 	case (e.Op == And || e.Op == Or) && e.Y.Calls:
 		return w.shortCircuit(plain)
