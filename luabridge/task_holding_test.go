@@ -80,8 +80,12 @@ func (z *zone) Decode(data []byte) (any, error) {
 
 func newZone(m mode, scripts folder, unit *Unit, options ...luabridge.Option) *zone {
 	z := &zone{unit: unit}
-	z.game = m.load(scripts, append(append(exposeUnits(), luabridge.Expose[Unit](nil, luabridge.Shared("name")), luabridge.Codec(z)), options...)...)
+	z.game = m.load(scripts, append(z.options(), options...)...)
 	return z
+}
+
+func (z *zone) options() []luabridge.Option {
+	return append(exposeUnits(), luabridge.Expose[Unit](nil, luabridge.Shared("name")), luabridge.Codec(z))
 }
 
 func TestTasksGoOnWithAllThatTheyHold(t *testing.T) {

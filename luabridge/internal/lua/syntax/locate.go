@@ -140,6 +140,9 @@ func (f *Func) Find(l Locator) *Found {
 	})
 }
 
+// maxRenamed bounds the names that are tried for a function that has lost its own.
+const maxRenamed = 200
+
 // Renamed returns where the locator of a pause may lead if the function that it calls has been given another name.
 func (f *Func) Renamed(l Locator) []*Found {
 	type renamed Locator
@@ -154,13 +157,13 @@ func (f *Func) Renamed(l Locator) []*Found {
 			counts[m.class]++
 		}
 		for _, m := range f.outline() {
-			if m.class == 0 || m.setting != was.setting || counts[m.class] != len(before) || counts[was.class] > 0 || len(all) > maxShift {
+			if m.class == 0 || m.setting != was.setting || counts[m.class] != len(before) || counts[was.class] > 0 || len(all) > maxRenamed {
 				continue
 			}
 			counts[m.class] = 0
 			now, found := f.landmarks(m.class), &Found{Func: f}
 			at := peers(now)[slices.Index(before, s.at)]
-			if crossing(s.marks, s.at, now, at, exactly) == 0 && found.enter(now[at]) && found.Pause != nil {
+			if compare(s.marks, now, exactly).crossing(s.at, at) == 0 && found.enter(now[at]) && found.Pause != nil {
 				all = append(all, found.matching(r.vars))
 			}
 		}

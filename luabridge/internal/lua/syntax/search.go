@@ -1,13 +1,11 @@
 package syntax
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/yuin/gopher-lua/ast"
 )
-
-// maxShift is how many of its kind may have been added or removed before a place that is still to be found.
-const maxShift = 32
 
 // peers returns the places of the marks that are not statements.
 func peers(marks []landmark) (all []int) {
@@ -19,10 +17,6 @@ func peers(marks []landmark) (all []int) {
 	return all
 }
 
-func near(places []int, rank int) []int {
-	return places[min(max(rank-maxShift, 0), len(places)):min(rank+maxShift+1, len(places))]
-}
-
 // find returns the place among now that the step picked before an edit, or -1.
 //
 // The best place is one that nothing has crossed, if it is the only one or has kept its rank among its peers. Failing
@@ -31,29 +25,18 @@ func near(places []int, rank int) []int {
 func (s step) find(now []landmark) int {
 	before, after := peers(s.marks), peers(now)
 	rank, ranked := slices.Index(before, s.at), -1
-	uncrossed := func(was, is int) bool { return crossing(s.marks, was, now, is, exactly) == 0 }
+	crossing := compare(s.marks, now, exactly).crossing
 	if len(before) == len(after) {
-		if ranked = after[rank]; uncrossed(s.at, ranked) {
+		if ranked = after[rank]; crossing(s.at, ranked) == 0 {
 			return ranked
 		}
 	}
-	free := slices.DeleteFunc(slices.Clone(near(after, rank)), func(is int) bool { return !uncrossed(s.at, is) })
-	if len(free) == 1 && !slices.ContainsFunc(near(before, rank), func(was int) bool { return was != s.at && uncrossed(was, free[0]) }) {
+	free := slices.DeleteFunc(slices.Clone(after), func(is int) bool { return crossing(s.at, is) != 0 })
+	if len(free) == 1 && !slices.ContainsFunc(before, func(was int) bool { return was != s.at && crossing(was, free[0]) == 0 }) {
 		return free[0]
 	}
-	if ranked >= 0 && crossing(s.marks, s.at, now, ranked, worded) == 0 {
-		identity := exactly
-		if call, ok := now[ranked].node.(*ast.FuncCallExpr); ok && call.Method == "sleep" {
-			// A sleep does nothing that could be done twice. The mark after a call is that of its statement.
-			own := now[ranked:min(ranked+2, len(now))]
-			identity = func(m landmark) uint32 {
-				if slices.ContainsFunc(own, func(o landmark) bool { return o.wording == m.wording }) {
-					return m.wording
-				}
-				return m.exact
-			}
-		}
-		if crossing(s.marks, s.at, now, ranked, identity) == movedUp|movedDown {
+	if ranked >= 0 && compare(s.marks, now, worded).crossing(s.at, ranked) == 0 {
+		if compare(s.marks, now, apartFromSleep(now[ranked:])).crossing(s.at, ranked) == movedUp|movedDown {
 			return -1 // two numbers may have been swapped, or two statements
 		}
 		return ranked
@@ -67,7 +50,7 @@ func (s step) find(now []landmark) int {
 	if len(before) != 1 || len(after) != 1 {
 		return -1
 	}
-	if _, isFunction := now[after[0]].node.(*ast.FunctionExpr); !isFunction && crossing(s.marks, s.at, now, after[0], exactly)&movedDown != 0 {
+	if _, isFunction := now[after[0]].node.(*ast.FunctionExpr); !isFunction && crossing(s.at, after[0])&movedDown != 0 {
 		return -1
 	}
 	return after[0]
@@ -81,26 +64,74 @@ const (
 func exactly(m landmark) uint32 { return m.exact }
 func worded(m landmark) uint32  { return m.wording }
 
-// crossing says which ways code has moved between the three parts that a place makes: before it, itself, and after it.
-func crossing(old []landmark, was int, now []landmark, is int, identity func(landmark) uint32) (ways int) {
-	gains := map[uint32][3]int{}
-	tally := func(marks []landmark, at, each int) {
+// apartFromSleep is exactly, but if the marks begin with a sleep, it leaves out how long those like it last: they do
+// nothing that could be done twice. The mark after a call is that of its statement.
+func apartFromSleep(marks []landmark) func(landmark) uint32 {
+	call, isCall := marks[0].node.(*ast.FuncCallExpr)
+	return func(m landmark) uint32 {
+		if isCall && call.Method == "sleep" && (m.wording == marks[0].wording || len(marks) > 1 && m.wording == marks[1].wording) {
+			return m.wording
+		}
+		return m.exact
+	}
+}
+
+// comparison sets a place in old code against one in new. Each place makes three parts: before it, itself, and after it.
+type comparison struct {
+	// kinds numbers the identities of the old marks and the new, and at holds the two places.
+	kinds [2][]int
+	at    [2]int
+	// gains holds how many more of each kind each part now has, and up and down count the kinds that have moved.
+	gains    [][3]int
+	up, down int
+}
+
+func compare(old, now []landmark, identity func(landmark) uint32) *comparison {
+	c, numbers := &comparison{at: [2]int{-1, -1}}, make(map[uint32]int, len(now))
+	for side, marks := range [][]landmark{old, now} {
+		c.kinds[side] = make([]int, len(marks))
 		for i, m := range marks {
-			counts := gains[identity(m)]
-			counts[1+min(max(i-at, -1), 1)] += each
-			gains[identity(m)] = counts
-		}
-	}
-	tally(old, was, -1)
-	tally(now, is, 1)
-	for _, g := range gains {
-		for _, parts := range [][2]int{{0, 1}, {0, 2}, {1, 2}} {
-			if earlier, later := g[parts[0]], g[parts[1]]; earlier < 0 && later > 0 {
-				ways |= movedDown
-			} else if earlier > 0 && later < 0 {
-				ways |= movedUp
+			kind, known := numbers[identity(m)]
+			if !known {
+				kind, numbers[identity(m)], c.gains = len(c.gains), len(c.gains), append(c.gains, [3]int{})
 			}
+			c.kinds[side][i] = kind
+			c.gains[kind][2] += 2*side - 1
 		}
 	}
-	return ways
+	return c
+}
+
+// crossing says which ways code has moved between the parts. It takes as long as the places are far from the last.
+func (c *comparison) crossing(was, is int) (ways int) {
+	for side, to := range [2]int{was, is} {
+		for at := &c.at[side]; *at != to; {
+			step := cmp.Compare(to, *at)
+			c.shift(side, *at, 1, 1-step)
+			*at += step
+			c.shift(side, *at, 1+step, 1)
+		}
+	}
+	return min(c.up, 1)*movedUp | min(c.down, 1)*movedDown
+}
+
+// shift moves a mark from one part to another.
+func (c *comparison) shift(side, mark, from, to int) {
+	if mark >= 0 {
+		gains := &c.gains[c.kinds[side][mark]]
+		c.count(*gains, -1)
+		gains[from] -= 2*side - 1
+		gains[to] += 2*side - 1
+		c.count(*gains, 1)
+	}
+}
+
+func (c *comparison) count(gains [3]int, each int) {
+	for _, parts := range [...][2]int{{0, 1}, {0, 2}, {1, 2}} {
+		if earlier, later := gains[parts[0]], gains[parts[1]]; earlier < 0 && later > 0 {
+			c.down += each
+		} else if earlier > 0 && later < 0 {
+			c.up += each
+		}
+	}
 }
