@@ -45,7 +45,7 @@ return {
 func TestNamesReadLikeTheSource(t *testing.T) {
 	x, m := load(t, assorted)
 	field := func(name string) *lua.Table { return lua.TableOf(m.Named(name)) }
-	mt, _ := lua.FunctionOf(m.Named("class")).Upvalue("mt")
+	mt := lua.Unbox(lua.FunctionOf(m.Named("class")).Captured[0])
 	for want, v := range map[string]lua.Value{
 		"m.lua":                     m.Value(),
 		"m.lua:KEY":                 m.Named("key"),

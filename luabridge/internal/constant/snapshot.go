@@ -19,16 +19,7 @@ func (x *Index) Snapshot() (restore func()) {
 		}
 		for fn, contents := range functions {
 			*fn = contents
-		}
-		x.Forget()
-	}
-}
-
-// Forget drops the code of this version's functions, after a change to what it may have taken as constant.
-func (x *Index) Forget() {
-	for _, value := range x.values {
-		if fn := lua.FunctionOf(value); fn != nil {
-			fn.Forget()
+			fn.Forget() // its code may have taken a swapped table as constant
 		}
 	}
 }

@@ -107,18 +107,6 @@ func (fn *Function) Pos() bt.Pos {
 	return bt.Pos{File: fn.Source.Chunk.Name, Line: fn.Source.Line()}
 }
 
-// Upvalue returns the value of the variable that fn captures under that name.
-func (fn *Function) Upvalue(name string) (Value, bool) {
-	if fn != nil && fn.Source != nil {
-		for i, v := range fn.Source.Captures {
-			if v.Name == name {
-				return Unbox(fn.Captured[i]), true
-			}
-		}
-	}
-	return Value{}, false
-}
-
 // Unbox returns what a captured variable holds.
 func Unbox(captured Value) Value {
 	if box, ok := captured.Object().(*Box); ok {
