@@ -12,4 +12,7 @@
 //     between processes, and [Agent.Observe] tells what they do.
 //
 // An error is not a failure: it ends that agent's tick, halts what was running, and is returned as a [Diagnostic].
+//
+// Some names are here for a scripting layer such as luabridge, or for a debugger, and a game has no need of them:
+// [Heap], [Importer], [Types], [Touch], [Site], [Revision], [Scripts] and [Listener], with the methods that use them.
 package bt

@@ -55,8 +55,8 @@ func (c Change) String() string {
 }
 
 // KeepHistory makes every agent, present and future, keep its last 32 changes of running leaf, until each caller has
-// called stop. That takes 496 bytes an agent, allocates nothing in a tick, and lets agents rest. Called from inside a
-// tick, either takes effect as the tick ends.
+// called stop. That takes under 512 bytes an agent, allocates nothing in a tick, and lets agents rest. Called from
+// inside a tick, either takes effect as the tick ends.
 func (c *Crowd) KeepHistory() (stop func()) {
 	count := func(more int) {
 		c.AfterTick(func() {

@@ -51,7 +51,7 @@ func TestEverySnippetIsFromAFileThatRuns(t *testing.T) {
 }
 
 func TestEveryLinkLeadsSomewhere(t *testing.T) {
-	for _, page := range pages(t) {
+	for _, page := range append(pages(t), "../CHANGELOG.md", "examples/zones/README.md") {
 		for _, match := range link.FindAllStringSubmatch(fence.ReplaceAllString(read(t, page), ""), -1) {
 			target := page
 			if match[1] != "" {

@@ -94,7 +94,7 @@ Exit codes: 0 all is well; 1 a scenario or a check failed; 2 wrong usage, or no 
 		Version: version(), SilenceErrors: true, SilenceUsage: true,
 	}
 	root.PersistentFlags().Int64Var(&env.budget, "budget", 0, "the `units` of work for one agent's tick, if the game sets them")
-	root.PersistentFlags().Int64Var(&env.loadBudget, "load-budget", 0, "the `units` of work for loading one file, likewise")
+	root.PersistentFlags().Int64Var(&env.loadBudget, "load-budget", 0, "the `units` of work for loading one file, if the game sets them")
 	for _, command := range commands() {
 		root.AddCommand(command(env))
 	}

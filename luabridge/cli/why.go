@@ -54,7 +54,7 @@ func newWhyCommand(env *environment) *cobra.Command {
 	flags := command.Flags()
 	flags.StringVarP(&q.agent, "agent", "a", "", "the agent's `NAME`, a part of it, or its number, if the trace has several")
 	flags.Int64VarP(&q.tick, "tick", "t", 0, "ask about tick `N`, counted from 1, rather than the last")
-	flags.StringVar(&q.not, "not", "", "ask why not the branch or leaf of that `NAME`")
+	flags.StringVar(&q.not, "not", "", "ask why the branch or leaf of that `NAME` did not decide the tick")
 	flags.BoolVar(&list, "list", false, "list the trace's agents")
 	return command
 }

@@ -18,7 +18,7 @@ RUNNING = "running"
 ---A tree. As a child of another node, it is a subtree.
 ---@class bt.Tree: bt.Node
 
----A leaf: use it bare, or call it with its parameters.
+---A leaf: write it alone, or call it with its parameters.
 ---@class bt.Leaf: bt.Node
 ---@overload fun(parameters?: bt.Use): bt.Leaf
 
@@ -70,7 +70,7 @@ RUNNING = "running"
 ---@field where? fun(payload: any): any Events for which it gives nil or false are passed over.
 ---@field [string] "no such option"
 
----The values that a squad shares. Writes land as the tick ends.
+---The values that a squad shares. Writes take effect as the tick ends.
 ---@class bt.Squad
 ---@field get fun(self: bt.Squad, key: string, default?: any): any
 ---@field set fun(self: bt.Squad, key: string, value: any)

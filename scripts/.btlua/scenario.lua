@@ -27,7 +27,7 @@
 ---@field save fun(self: scenario.Npc): string
 ---@field restore fun(self: scenario.Npc, save: string)
 
----A squad's values, as the game sees them: a write lands at once.
+---A squad's values, as the game sees them: a write takes effect at once.
 ---@class scenario.Squad
 ---@field holder fun(self: scenario.Squad, name: string): any The actor whose agent has claimed the name.
 ---@field [string] any
