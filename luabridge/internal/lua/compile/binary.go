@@ -84,10 +84,34 @@ func binary(site *lua.Site, op syntax.Op, x, y operand) operand {
 	}
 	p := &pair{x: x.numeric(), y: y.numeric(), evalX: x.eval, evalY: y.eval, site: site, op: op}
 	result := operand{eval: byOperator[op](p), pair: p}
+	if op == syntax.Add && x.isProduct() && y.isProduct() {
+		result.eval = sumOfProducts(x, y, result.eval)
+	}
 	if numberX && numberY {
 		return known(result.eval(nil))
 	}
 	return result
+}
+
+// isProduct reports whether the operand multiplies two locals.
+func (o operand) isProduct() bool {
+	return o.pair != nil && o.pair.op == syntax.Multiply && o.pair.x.mode == fromLocal && o.pair.y.mode == fromLocal
+}
+
+// sumOfProducts compiles `a * b + c * d`, as in a distance or a dot product.
+//
+//go:noinline
+func sumOfProducts(x, y operand, general eval) eval {
+	slots := [...]int{x.pair.x.slot, x.pair.y.slot, y.pair.x.slot, y.pair.y.slot}
+	return func(m *lua.Machine) lua.Value {
+		a, isA := m.Slot(slots[0]).Number()
+		b, isB := m.Slot(slots[1]).Number()
+		c, isC := m.Slot(slots[2]).Number()
+		if d, isD := m.Slot(slots[3]).Number(); isA && isB && isC && isD {
+			return bt.Number(float64(a*b) + float64(c*d)) // the conversions forbid a fused multiply-add
+		}
+		return general(m)
+	}
 }
 
 // numeric returns the operand's source, in which a constant is sure to be a number.
