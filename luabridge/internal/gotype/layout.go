@@ -45,7 +45,7 @@ func plainKind(t reflect.Type) reflect.Kind {
 type loader = func(m *lua.Machine, p unsafe.Pointer, access syntax.Access) lua.Value
 
 func (r *Registry) newLayout(t reflect.Type, in holder) *lua.Layout {
-	l := &lua.Layout{Kind: plainKind(t), Size: t.Size()}
+	l := &lua.Layout{Kind: plainKind(t), Size: t.Size(), Listed: t.Kind() == reflect.Slice || t.Kind() == reflect.Array}
 	if l.Kind != reflect.Invalid {
 		l.Word = lua.WordOf(t)
 	}

@@ -226,7 +226,11 @@ func (s *signature) results(method *Method, m *lua.Machine, f unsafe.Pointer) lu
 	}
 	m.Results = m.Results[:0]
 	for k := range method.Results {
-		m.Results = append(m.Results, s.out[k].load(m, f))
+		if p := &s.out[k]; p.Kind != reflect.Invalid && p.Kind != reflect.Pointer {
+			m.Results = append(m.Results, lua.LoadScalar(unsafe.Add(f, p.offset), p.Kind))
+		} else {
+			m.Results = append(m.Results, p.load(m, f))
+		}
 	}
 	return lua.Several.Value()
 }

@@ -46,22 +46,47 @@ type Callable interface{ Call(c Call) Value }
 // Binder has short cuts for its members. They must serve all values of its type.
 type Binder interface{ Member(name string) *Member }
 
-// ClassOf returns the class of an object that is not a table or a function.
-func (m *Machine) ClassOf(v Value) Class {
+func (m *Machine) ClassOf(v Value) Class { return m.known(v).class }
+
+// knownClass is what a machine remembers of a Go type.
+type knownClass struct {
+	word  Word
+	class Class
+	// wraps says that it is a [Wrapper]. If it is a list, list has all but the address; and so has wrapped, for a list of
+	// this type inside the wrapper of that word.
+	wraps         bool
+	list, wrapped List
+	wrapper       Word
+}
+
+// known looks in two places, so that two types seldom push each other out.
+func (m *Machine) known(v Value) *knownClass {
 	word := Word(split(v).bits)
-	known := &m.classes[word>>5%Word(len(m.classes))]
-	if known.word != word {
-		switch x := v.Object().(type) {
-		case Object:
-			known.class = Adapt(x)
-		case *Table, *Function:
-			return nil
-		default:
-			known.class = m.Host.Class(reflect.TypeOf(x))
-		}
-		known.word = word
+	i := word * 0x9e3779b97f4a7c15 >> 57 % Word(len(m.classes))
+	if m.classes[i].word == word {
+		return &m.classes[i]
 	}
-	return known.class
+	return m.learn(v, i)
+}
+
+func (m *Machine) learn(v Value, i Word) *knownClass {
+	known := knownClass{word: Word(split(v).bits)}
+	if m.classes[i^1].word == known.word {
+		return &m.classes[i^1]
+	}
+	switch x := v.Object().(type) {
+	case Object:
+		known.class = Adapt(x)
+	case *Table, *Function:
+	default:
+		known.class = m.Host.Class(reflect.TypeOf(x))
+		_, known.wraps = x.(Wrapper)
+	}
+	if m.classes[i].word != 0 {
+		m.classes[i^1] = m.classes[i]
+	}
+	m.classes[i] = known
+	return &m.classes[i]
 }
 
 // classOf is ClassOf for any value. It is nil for one that is not a Go value.

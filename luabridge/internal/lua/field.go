@@ -30,6 +30,8 @@ type memberOf struct {
 	// field is word if the member is a field that needs no check.
 	word, field Word
 	Member
+	// list has all but the address of a field that is a plain list, and needs no check.
+	list List
 	next *memberOf
 }
 
@@ -73,6 +75,15 @@ func (f *Field) Scalar(v Value) (unsafe.Pointer, reflect.Kind) {
 		return unsafe.Add(p, known>>kindBits&(1<<offsetBits-1)), reflect.Kind(known & (1<<kindBits - 1))
 	}
 	return nil, reflect.Invalid
+}
+
+// List returns the field of v, if that is a list in the Go type that was last met.
+func (f *Field) List(v Value) (List, bool) {
+	known := f.member.Load()
+	if p, ok := known.field.Data(v); ok && known.list.Item != nil {
+		return List{known.list.Item, unsafe.Add(p, known.Offset), known.list.Length}, true
+	}
+	return List{}, false
 }
 
 // Method returns the method of v if v is of the Go type that was last met, and otherwise nil.
@@ -174,6 +185,12 @@ func (f *Field) memberFor(m *Machine, object Value) *memberOf {
 	if l := known.Layout; l != nil && (!known.Guarded || f.Own) && (f.Access != syntax.Place || known.Writable) {
 		if known.field = known.word; l.Kind != reflect.Pointer && known.Offset>>offsetBits == 0 && known.word>>(64-offsetBits-kindBits) == 0 {
 			atomic.StoreUint64(&f.scalar, (uint64(known.word)<<offsetBits|uint64(known.Offset))<<kindBits|uint64(l.Kind))
+		}
+	}
+	if known.field == known.word && known.Layout.Listed && f.Access != syntax.Place {
+		view := known.Layout.Load(m, unsafe.Add(split(object).ptr, known.Offset), syntax.Borrow)
+		if list, ok := m.ListOf(view); ok && list.At == unsafe.Add(split(object).ptr, known.Offset) && m.handler(view, &events.len).IsNil() {
+			known.list = List{Item: list.Item, Length: list.Length}
 		}
 	}
 	f.member.Store(known)

@@ -39,7 +39,7 @@ func hashWords(w words) uint32 {
 	return uint32((high ^ low) >> 16)
 }
 
-// Wrapper is a value that stands for another, and is equal to it.
+// Wrapper is a value that stands for another, and is equal to it. It is a struct whose one field is that, as an any.
 type Wrapper interface{ Unwrap() Value }
 
 // region is the identity of a Go slice or map.

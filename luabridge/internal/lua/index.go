@@ -9,11 +9,11 @@ import (
 
 // events names the metamethods.
 var events = struct {
-	index, newindex, call, concat, eq, lt, le, tostring, metatable Name
-	arithmetic                                                     [syntax.Power + 1]Name
+	index, newindex, call, concat, eq, lt, le, tostring, metatable, len Name
+	arithmetic                                                          [syntax.Power + 1]Name
 }{
 	NameOf("__index"), NameOf("__newindex"), NameOf("__call"), NameOf("__concat"), NameOf("__eq"), NameOf("__lt"),
-	NameOf("__le"), NameOf("__tostring"), NameOf("__metatable"),
+	NameOf("__le"), NameOf("__tostring"), NameOf("__metatable"), NameOf("__len"),
 	[...]Name{
 		syntax.Negate: NameOf("__unm"), syntax.Add: NameOf("__add"), syntax.Subtract: NameOf("__sub"),
 		syntax.Multiply: NameOf("__mul"), syntax.Divide: NameOf("__div"), syntax.Modulo: NameOf("__mod"), syntax.Power: NameOf("__pow"),
@@ -107,12 +107,14 @@ func (m *Machine) index(site *Site, object, key Value, access syntax.Access) Val
 }
 
 func (m *Machine) indexOther(object, key Value, access syntax.Access, depth int) Value {
-	if class := m.classOf(object); class != nil {
-		if i, whole := Integer(key); whole && access == syntax.Read {
-			if list, ok := class.List(m, object); ok && uint(i-1) < uint(list.Len()) {
-				return list.Item.Load(m, list.Address(i-1), access)
+	if _, isNumber := key.Number(); isNumber && access != syntax.Place {
+		if list, ok := m.ListOf(object); ok {
+			if item, ok := list.Get(m, key, access); ok {
+				return item
 			}
 		}
+	}
+	if class := m.classOf(object); class != nil {
 		m.Charge(keyCost(key))
 		return class.Index(m, object, key, access)
 	}

@@ -17,6 +17,8 @@ type Layout struct {
 	Size uintptr
 	// Flat says that it is a small struct or array of numbers, whose size is a multiple of four.
 	Flat bool
+	// Listed says that it is a slice or an array.
+	Listed bool
 	// Other reads any other type. Copy, if set, stores a value that needs no conversion or charge, or reports false.
 	Other func(m *Machine, p unsafe.Pointer, access syntax.Access) Value
 	Copy  func(m *Machine, p unsafe.Pointer, v Value) bool
@@ -183,13 +185,42 @@ func (l List) Address(i int) unsafe.Pointer {
 	return unsafe.Add(first, uintptr(i)*l.Item.Size)
 }
 
-// ListOf returns the Go slice or array that v holds, and whether it holds one.
 func (m *Machine) ListOf(v Value) (List, bool) {
-	if class := m.classOf(v); class != nil {
-		return class.List(m, v)
+	if v.Object() == nil {
+		return List{}, false
 	}
-	return List{}, false
+	known, inner := m.known(v), v
+	class, list := known.class, &known.list
+	if known.wraps {
+		inner = bt.Object(*(*any)(split(v).ptr))
+		if known = m.known(inner); known.wrapper != Word(split(v).bits) {
+			known.wrapper, known.wrapped = Word(split(v).bits), List{}
+		}
+		list = &known.wrapped
+	}
+	if list.Item != nil {
+		return List{list.Item, split(inner).ptr, list.Length}, true
+	} else if class == nil {
+		return List{}, false
+	}
+	found, ok := class.List(m, v)
+	if ok && found.At == split(inner).ptr && known.word == Word(split(inner).bits) {
+		*list = List{Item: found.Item, Length: found.Length}
+	}
+	return found, ok
 }
+
+// Get returns the item under a key, and whether there is one.
+func (l List) Get(m *Machine, key Value, access syntax.Access) (Value, bool) {
+	i, whole := Integer(key)
+	if !whole || uint(i-1) >= uint(l.Len()) {
+		return Value{}, false
+	}
+	return l.Item.Load(m, l.Address(i-1), access), true
+}
+
+// Fixed returns the list with the items that it has now, whatever becomes of the slice.
+func (l List) Fixed() List { return List{l.Item, l.Address(0), l.Len()} }
 
 // Registers holds the arguments of a call of a Go function, and then its results.
 type Registers struct {

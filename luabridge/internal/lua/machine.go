@@ -82,10 +82,7 @@ type Machine struct {
 	task    *Task
 	packed  Packed
 	text    []byte
-	classes [64]struct {
-		word  Word
-		class Class
-	}
+	classes [128]knownClass
 	// calls holds the callers of the calls in progress, by depth.
 	calls [MaxCalls]caller
 }

@@ -158,6 +158,7 @@ func byRight[Op, X any](p *pair) eval {
 func fused[Op, X, Y any](p *pair) eval {
 	return func(m *lua.Machine) lua.Value {
 		var a, b lua.Value
+		var list lua.List
 		op, then := syntax.Op(unsafe.Sizeof(*new(Op))%branches), unsafe.Sizeof(*new(Op))/branches*branches
 		switch mode(unsafe.Sizeof(*new(X))) {
 		case fromCall:
@@ -179,8 +180,14 @@ func fused[Op, X, Y any](p *pair) eval {
 				}
 			} else if at, kind := p.x.field.Scalar(o); kind == reflect.Float64 {
 				a = bt.Number(*(*float64)(at))
+			} else if kind == reflect.Float32 {
+				a = bt.Number(float64(*(*float32)(at)))
 			} else if kind != reflect.Invalid {
 				a = lua.LoadScalar(at, kind)
+			} else if op != syntax.Index {
+				a = p.x.field.Get(m, o)
+			} else if found, ok := p.x.field.List(o); ok {
+				a, list = o, found
 			} else {
 				a = p.x.field.Get(m, o)
 			}
@@ -203,6 +210,8 @@ func fused[Op, X, Y any](p *pair) eval {
 				}
 			} else if at, kind := p.y.field.Scalar(o); kind == reflect.Float64 {
 				b = bt.Number(*(*float64)(at))
+			} else if kind == reflect.Float32 {
+				b = bt.Number(float64(*(*float32)(at)))
 			} else if kind != reflect.Invalid {
 				b = lua.LoadScalar(at, kind)
 			} else {
@@ -210,6 +219,13 @@ func fused[Op, X, Y any](p *pair) eval {
 			}
 		}
 		if op == syntax.Index {
+			if mode(unsafe.Sizeof(*new(X))) == fromField && list.Item != nil {
+				m.At = p.site
+				if item, ok := list.Get(m, b, p.access); ok {
+					return item
+				}
+				a = p.x.field.Get(m, a)
+			}
 			t, isTable := lua.AsTable(a)
 			if i, whole := lua.Integer(b); isTable && whole {
 				if items := t.Items(); uint(i-1) < uint(len(items)) && !items[i-1].IsNil() {

@@ -158,7 +158,10 @@ func (c *compiler) spread(b *block, call operand, vars []*syntax.Var, pay *lua.S
 	first := c.take(count)
 	b.store(first, computed(func(m *lua.Machine) lua.Value {
 		v := all(m)
-		if pay != nil && lua.Several.Is(v) {
+		if lua.Several.Is(v) && count == 2 && len(m.Results) == 2 {
+			*m.Slot(first + 1) = m.Results[1]
+			return m.Results[0]
+		} else if pay != nil && lua.Several.Is(v) {
 			m.Pay(pay, len(m.Results)/lua.FreeValues)
 		}
 		m.Adjust(first, count, v)

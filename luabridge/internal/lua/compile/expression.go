@@ -94,6 +94,11 @@ func (c *compiler) unary(e *syntax.Expr) operand {
 			return known(lua.Int(t.Len()))
 		}
 		return computed(func(m *lua.Machine) lua.Value {
+			if operand.mode == fromField {
+				if list, ok := operand.field.List(*m.Slot(operand.slot)); ok {
+					return lua.Int(list.Len())
+				}
+			}
 			v := x(m)
 			if t, ok := lua.AsTable(v); ok {
 				return lua.Int(t.Len())

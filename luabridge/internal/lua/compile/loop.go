@@ -113,9 +113,14 @@ func (c *compiler) traversal(l *loop, exprs []*syntax.Expr) eval {
 	if !ok || fn == nil || fn.Name != "pairs" && fn.Name != "ipairs" || c.outermost(lua.Probed) {
 		return nil
 	}
-	subject, site, ordered := c.expression(call.List[0]).eval, c.site(call.Source), fn.Name == "ipairs"
+	subject, site, ordered := c.expression(call.List[0]), c.site(call.Source), fn.Name == "ipairs"
 	return func(m *lua.Machine) lua.Value {
-		v := subject(m)
+		if subject.mode == fromField {
+			if list, ok := subject.field.List(*m.Slot(subject.slot)); ok && list.Length < 0 {
+				return l.overList(m, list.Fixed())
+			}
+		}
+		v := subject.eval(m)
 		if t, ok := lua.AsTable(v); ok && ordered {
 			return l.overItems(m, t)
 		} else if ok {
