@@ -130,25 +130,16 @@ func (c *compiler) invocation(site *lua.Site, e *syntax.Expr, options callOption
 		return operand{open: options.open, eval: func(m *lua.Machine) lua.Value { return take(m, open, invoke(m, layOut(m))) }}
 	}
 	result := operand{open: options.open}
-	switch {
-	case field != nil && len(args.items) <= 3 && !args.open:
-		result.eval = [...]func(*shortCall) eval{
-			ofMethod[[0]byte], ofMethod[[1]byte], ofMethod[[2]byte], ofMethod[[3]byte],
-		}[len(args.items)](&shortCall{field: field, ofStrings: ofStrings, callee: item{evalFirst, first.source}, at: at, args: args.few(), site: site, mode: mode, open: open})
-	case method:
+	if len(args.items) > maxShort || args.open || method && field == nil {
 		result.eval = func(m *lua.Machine) lua.Value { return take(m, open, m.Invoke(site, at, layOut(m), mode)) }
-	case len(args.items) <= 3 && !args.open:
-		call := &shortCall{callee: item{evalFirst, first.source}, at: at, args: args.few(), site: site, mode: mode, open: open}
-		result.eval = [...]func(*shortCall) eval{
-			ofFunction[[0]byte], ofFunction[[1]byte], ofFunction[[2]byte], ofFunction[[3]byte],
-		}[len(args.items)](call)
-	default:
-		result.eval = func(m *lua.Machine) lua.Value {
-			fn := evalFirst(m)
-			*m.Slot(at) = fn
-			return take(m, open, m.Invoke(site, at, args.fill(m), mode))
-		}
+		return result
 	}
+	call := &shortCall{callee: item{evalFirst, first.source}, field: field, ofStrings: ofStrings, at: at, site: site, mode: mode, open: open}
+	forms := [...]func(*shortCall) eval{ofFunction[[0]byte], ofFunction[[1]byte], ofFunction[[2]byte], ofFunction[[3]byte]}
+	if method {
+		forms = [...]func(*shortCall) eval{ofMethod[[0]byte], ofMethod[[1]byte], ofMethod[[2]byte], ofMethod[[3]byte]}
+	}
+	result.eval = forms[copy(call.args[:], args.items)](call)
 	return result
 }
 

@@ -6,22 +6,19 @@ import (
 	"github.com/btlua/btlua/luabridge/internal/lua"
 )
 
-// shortCall is a call with up to three arguments, of a callee or of its method.
+const maxShort = 3
+
+// shortCall is a call with up to maxShort arguments, of a callee or of its method.
 type shortCall struct {
 	callee item
 	field  *lua.Field
 	// ofStrings is the method of that name that strings have, if they do.
 	ofStrings lua.Value
 	at        int
-	args      [3]item
+	args      [maxShort]item
 	site      *lua.Site
 	mode      lua.Mode
 	open      bool
-}
-
-func (l *operands) few() (items [3]item) {
-	copy(items[:], l.items)
-	return items
 }
 
 //go:noinline
