@@ -281,3 +281,53 @@ func TestRunsRepeat(t *testing.T) {
 		require.NotEqual(m, want, play(m, 2))
 	})
 }
+
+func TestTheThrottleEndsWithItsRound(t *testing.T) {
+	bothWays(t, func(m mode) {
+		g := m.load(doing(`for i = 1, bb.n do bb.sum = i end`), luabridge.Budget(10_000))
+		for range 12 { // runaways that are rounds apart do not add up
+			stuck := g.spawn(nil, bt.WithValue("n", 1e18))
+			require.Len(m, bt.DiagnosticsOf(g.Tick(frame)), 1)
+			require.NoError(m, stuck.Close())
+			g.play(2)
+		}
+		for range 12 {
+			g.spawn(nil, bt.WithValue("n", 1e18))
+		}
+		healthy := g.spawn(nil, bt.WithValue("n", 2000))
+		first := bt.DiagnosticsOf(g.Tick(frame))
+		require.Equal(m, healthy, first[12].Agent)
+		require.Contains(m, first[12].Message, "has run away for many agents in this round")
+		require.Len(m, bt.DiagnosticsOf(g.Tick(frame)), 12)
+		require.Equal(m, bt.Success, healthy.Status())
+	})
+}
+
+func TestBuiltInNodesPayForWhatTheyCopy(t *testing.T) {
+	const big = `local big = {} for i = 1, 2000 do big[i] = { i } end`
+	eachCase(t, map[string]string{
+		"set":          `bt.set { key = "copy", value = big }`,
+		"set from key": `bt.set { key = "copy", value = bt.from "big" }`,
+	}, func(m mode, node string) {
+		g := m.load(folder{"t.lua": treeOf(big+" local node = "+node, `blackboard = { big = big }, bt.sequence { node, node, node, node, node, node }`)},
+			luabridge.Budget(50_000))
+		require.Equal(m, "budget", fails(m, g.spawn(nil)).Code)
+	})
+}
+
+// The figures are the most turns that the default budget has allowed in any release.
+func TestWhatHasFittedTheBudgetStillFits(t *testing.T) {
+	const top = `local DEBUG = false local function square(n) return n * n end `
+	for body, turns := range map[string]int{
+		``:                                833_000,
+		`x = x + i ^ 2`:                   455_000,
+		`if DEBUG then x = square(i) end`: 455_000,
+		`x = i < 0 and square(i) or 1`:    455_000,
+		`for j = 1, 0 do ` + strings.Repeat("x = x + square(j) ", 30) + `end`: 455_000,
+	} {
+		g := mode{T: t}.load(folder{"t.lua": treeOf(top, fmt.Sprintf(
+			`bt.action("a", function() local x = 0 for i = 1, %d do %s end return true end)`, turns, body))})
+		_, err := g.spawn(nil).Tick(frame)
+		require.NoError(t, err, body)
+	}
+}

@@ -59,7 +59,7 @@ func (c *compiler) looping(s *syntax.Stmt) operand {
 func (c *compiler) forLoop(stmts []*syntax.Stmt) operand {
 	start, s, free := stmts[0], stmts[len(stmts)-1], c.free
 	step := s.Body[0]
-	l := &loop{site: c.site(s.Source), cost: s.Cost, at: c.free, variables: len(step.Vars) - 4}
+	l := &loop{site: c.site(s.Source), cost: step.Cost, at: c.free, variables: len(step.Vars) - 4}
 	run, again := eval(nil), l.iterate
 	if step.Kind == syntax.Count {
 		bounds := c.list(nil, start.List)
@@ -89,10 +89,10 @@ func (l *loop) count(m *lua.Machine) lua.Value {
 	limit, _ := m.Slot(l.at + 1).Number()
 	step, _ := m.Slot(l.at + 2).Number()
 	for {
-		m.Pay(l.site, l.cost)
 		if counter += step; !lua.Within(counter, limit, step) {
 			return lua.Proceed.Value()
 		}
+		m.Pay(l.site, l.cost)
 		*m.Slot(l.at), *m.Slot(l.at + 3) = bt.Number(counter), bt.Number(counter)
 		if v := l.body(m); !lua.Proceed.Is(v) {
 			return left(v)
@@ -138,9 +138,10 @@ func (c *compiler) traversal(l *loop, exprs []*syntax.Expr) eval {
 
 func (l *loop) iterate(m *lua.Machine) lua.Value {
 	for {
-		if m.Pay(l.site, l.cost); !m.Next(l.site, l.at, l.variables) {
+		if !m.Next(l.site, l.at, l.variables) {
 			return lua.Proceed.Value()
 		}
+		m.Pay(l.site, l.cost)
 		if v := l.body(m); !lua.Proceed.Is(v) {
 			return left(v)
 		}
@@ -149,11 +150,11 @@ func (l *loop) iterate(m *lua.Machine) lua.Value {
 
 func (l *loop) overItems(m *lua.Machine, t *lua.Table) lua.Value {
 	for i := 0; ; i++ {
-		m.Pay(l.site, l.cost)
 		items := t.Items()
 		if i >= len(items) || items[i].IsNil() {
 			return lua.Proceed.Value()
 		}
+		m.Pay(l.site, l.cost)
 		*m.Slot(l.at + 4), *m.Slot(l.at + 5) = lua.Int(i+1), items[i]
 		if v := l.body(m); !lua.Proceed.Is(v) {
 			return left(v)
@@ -164,10 +165,10 @@ func (l *loop) overItems(m *lua.Machine, t *lua.Table) lua.Value {
 func (l *loop) overEntries(m *lua.Machine, t *lua.Table) lua.Value {
 	var key, value lua.Value
 	for position := 0; ; {
-		m.Pay(l.site, l.cost)
 		if key, value, position = m.Step(l.site, t, position); position == 0 {
 			return lua.Proceed.Value()
 		}
+		m.Pay(l.site, l.cost)
 		*m.Slot(l.at + 4), *m.Slot(l.at + 5) = key, value
 		if v := l.body(m); !lua.Proceed.Is(v) {
 			return left(v)
@@ -177,13 +178,14 @@ func (l *loop) overEntries(m *lua.Machine, t *lua.Table) lua.Value {
 
 func (l *loop) overList(m *lua.Machine, list lua.List) lua.Value {
 	for i := 0; ; i++ {
-		if m.Pay(l.site, l.cost); i >= list.Len() {
+		if i >= list.Len() {
 			return lua.Proceed.Value()
 		}
 		if list.Item.Kind == reflect.Invalid {
 			m.At = l.site
 		}
 		item := list.Item.Load(m, list.Address(i), syntax.Read)
+		m.Pay(l.site, l.cost)
 		*m.Slot(l.at + 4), *m.Slot(l.at + 5) = lua.Int(i+1), item
 		if v := l.body(m); !lua.Proceed.Is(v) {
 			return left(v)

@@ -9,12 +9,12 @@ import (
 // A stretch of code is paid for as it begins: a function's body, a turn of a loop, or a long part of either that may
 // be skipped. Each node weighs 1, and some weigh more.
 const (
-	weightPerUnit = 6
-	// armWeight is the weight from which a part that may be skipped pays for itself.
-	armWeight = 2 * weightPerUnit
+	weightPerUnit = 8
+	// armWeight is the weight from which a part that may be skipped pays for itself. A lighter one counts for half.
+	armWeight = 12
 
 	callWeight    = weightPerUnit
-	powerWeight   = weightPerUnit
+	powerWeight   = 2
 	tableWeight   = 3 * weightPerUnit
 	closureWeight = 3 * weightPerUnit
 	joinWeight    = 2 * weightPerUnit
@@ -35,9 +35,10 @@ func (r *resolver) stretch(resolve func()) int {
 func (r *resolver) arm(before int) int {
 	weight := r.weight - before
 	if weight < armWeight {
+		r.weight = before + weight/2
 		return 0
 	}
-	r.weight = before + weight%weightPerUnit
+	r.weight = before + weight%weightPerUnit/2
 	return weight / weightPerUnit
 }
 

@@ -339,13 +339,13 @@ func (r *resolver) loop(stmt ast.Stmt) *Stmt {
 			vars = append(vars, r.hidden(name))
 		}
 		named := r.declare(stmt, names...)
-		loop.Cost = r.stretch(func() { loop.Body = r.stmts(body, false) })
+		cost := r.stretch(func() { loop.Body = r.stmts(body, false) }) // paid by each step that finds a turn to take
 		boxing := r.boxing(stmt, named)
 		vars = append(vars, named...)
 		for _, v := range vars {
 			v.Stepped = true
 		}
-		loop.Body = slices.Concat([]*Stmt{{Kind: kind, Vars: vars, Source: stmt}}, boxing, loop.Body)
+		loop.Body = slices.Concat([]*Stmt{{Kind: kind, Vars: vars, Cost: cost, Source: stmt}}, boxing, loop.Body)
 		return &Stmt{Kind: Block, Source: stmt, Body: []*Stmt{
 			{Kind: Local, Vars: vars[:3], List: values, Source: stmt}, {Kind: Local, Vars: vars[3:], Source: stmt}, loop,
 		}}

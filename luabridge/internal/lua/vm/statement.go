@@ -246,9 +246,11 @@ func (b *builder) stmt(s *syntax.Stmt) {
 	case syntax.Count:
 		at := b.slots[s.Vars[0]]
 		b.branch(b.test(func(m *lua.Machine) bool { return !m.Count(at) }), b.leave, nil)
+		b.do(func(m *lua.Machine) { m.Pay(site, s.Cost) })
 	case syntax.Next:
 		at := b.slots[s.Vars[0]]
 		b.branch(b.test(func(m *lua.Machine) bool { return !m.Next(site, at, len(s.Vars)-4) }), b.leave, nil)
+		b.do(func(m *lua.Machine) { m.Pay(site, s.Cost) })
 	}
 	b.free = free
 }
