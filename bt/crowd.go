@@ -225,6 +225,9 @@ func (c *Crowd) remove(a *Agent) {
 	}
 	a.closed, a.irregular = true, true
 	c.counters.closed.Add(1)
+	if record, ok := a.Attachment().(interface{ Closed() }); ok {
+		record.Closed()
+	}
 	a.leave()
 	a.tell(Observation{What: AgentClosed})
 	c.mu.Lock()

@@ -36,6 +36,7 @@ func (a *Agent) Attachment() any {
 }
 
 // Attach stores the scripting layer's own record of the agent. It is not saved, and nothing but Attach changes it.
+// If it has a method Closed(), that is called as the agent is closed.
 func (a *Agent) Attach(record any) { a.more().attachment = record }
 
 // Holder is an [Agent] or a [Squad].
@@ -126,6 +127,12 @@ func (s Site) String() string {
 	}
 	return "the key " + strconv.Quote(s.name)
 }
+
+// Name returns that of the key or the event, if the site is one.
+func (s Site) Name() string { return s.name }
+
+// InEvent reports whether the site is the payload of an event.
+func (s Site) InEvent() bool { return s.what == inEvent }
 
 func (t *Tree) site(at address) Site { return Site{inKey, at.owner, at.name, t, nil} }
 

@@ -43,7 +43,7 @@ func (q squad) SetIndex(m *lua.Machine, key, value lua.Value) {
 	if q.sim.Crowd.Busy() {
 		lua.Raisef("a leaf writes to bt.squad", "a scenario cannot write to a squad while its agents tick")
 	}
-	check(q.shared.Set(squadKey(key), leaf.Of(m).Snapshot(value)))
+	check(q.shared.Set(squadKey(key), leaf.Snapshot(leaf.Of(m), value, q.shared)))
 }
 
 // holder is squad:holder(name), which like a leaf's gives an actor.

@@ -38,6 +38,8 @@ type Method struct {
 // Payer is a [lua.Host] that lets a tick pay once for a result, however often it is returned.
 type Payer interface {
 	PayOnce(at unsafe.Pointer, bytes int)
+	// Made is told of the Go data that a script has made, or with a negative number, let go.
+	Made(bytes int)
 }
 
 // NewFunction wraps a plain Go function.

@@ -311,23 +311,3 @@ func Unpack(m *lua.Machine, v lua.Value, depth int) lua.Value {
 	}
 	return t.Value()
 }
-
-// Size returns about how many bytes a script keeps alive by holding a Go value, and where most of them are.
-func Size(v lua.Value) (bytes int, at unsafe.Pointer) {
-	v = Unseal(v)
-	if text, ok := v.Text(); ok {
-		return len(text), unsafe.Pointer(unsafe.StringData(text))
-	}
-	switch x := reflect.ValueOf(v.Object()); x.Kind() {
-	case reflect.Slice:
-		return x.Len() * int(x.Type().Elem().Size()), x.UnsafePointer()
-	case reflect.Map:
-		const entryBytes = 64
-		return x.Len() * entryBytes, x.UnsafePointer()
-	case reflect.Struct, reflect.Array:
-		_, data := lua.Parts(v)
-		return int(x.Type().Size()), data
-	default:
-		return 0, nil
-	}
-}

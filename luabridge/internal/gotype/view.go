@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"unsafe"
 
+	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/luabridge/internal/lua"
 	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
 )
@@ -128,7 +129,18 @@ func (o object) setEntry(m *lua.Machine, key, value lua.Value) {
 	if target.IsNil() && !value.IsNil() {
 		target.Set(reflect.MakeMap(o.Go))
 	}
+	before := target.Len()
+	keyBytes, _ := Size(key)
+	valueBytes, _ := Size(value)
+	if !value.IsNil() && !target.MapIndex(k).IsValid() {
+		m.Allocate(mapEntryBytes)
+	} else if held := target.MapIndex(k); value.IsNil() && held.IsValid() {
+		valueBytes, _ = Size(bt.ValueOf(held.Interface()))
+	}
 	target.SetMapIndex(k, v)
+	if payer, ok := m.Host.(Payer); ok && target.Len() != before {
+		payer.Made((target.Len() - before) * (mapEntryBytes + keyBytes + valueBytes))
+	}
 }
 
 // chargeForKey pays for finding a key in a Go map by reflection.

@@ -11,7 +11,7 @@ import (
 func (rt *Runtime) Clear() {
 	rt.newCrowd()
 	rt.Runner.Forget()
-	rt.Runner.Memory.Count(rt.Crowd, true)
+	rt.Runner.Memory.Count(rt.Crowd)
 	rt.current.Store(rt.Current().uncompiled())
 	rt.Crowd.SetScripts(rt.Current().scripts)
 }

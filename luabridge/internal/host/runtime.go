@@ -73,9 +73,7 @@ type Runtime struct {
 	included map[string][]byte
 	// Reloads and Refusals count the reloads that were applied, and those that were not.
 	Reloads, Refusals atomic.Int64
-	// closedAtCensus is how many agents had been closed when kept memory was last added up for that reason.
-	closedAtCensus int64
-	warned         atomic.Bool
+	warned            atomic.Bool
 
 	// applying is the report of the reload that is being applied.
 	applying *Report
@@ -130,7 +128,7 @@ func (rt *Runtime) newCrowd() {
 	}
 	rt.Crowd.Seed, rt.Crowd.Codec, rt.Crowd.Heap, rt.Crowd.OnError = rt.Seed, newCodec(rt.Config, rt.Types.Forms), heap{rt}, rt.errors.count
 	rt.Crowd.Types, rt.Types.Report = rt.Types.Forms, rt.errors.count
-	rt.Crowd.AsyncLimit, rt.closedAtCensus = rt.AsyncLimit, 0
+	rt.Crowd.AsyncLimit = rt.AsyncLimit
 	rt.Forgetter = forget.New(rt.Crowd)
 }
 
@@ -180,11 +178,6 @@ func (rt *Runtime) Ticked(err error) error {
 		rt.errors.flush(false)
 	}
 	rt.Runner.Publish()
-	const turnover = 16
-	if s := rt.Crowd.Stats(); s.Closed-rt.closedAtCensus > int64(s.Agents/turnover) {
-		rt.closedAtCensus = s.Closed
-		rt.Runner.Memory.Count(rt.Crowd, false)
-	}
 	return err
 }
 

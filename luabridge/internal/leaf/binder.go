@@ -206,6 +206,7 @@ func (b *Binder) Meter(library *bt.Library) {
 				size, _ := gotype.Size(v)
 				w.Charge(size / resultBytesPerUnit)
 				w.Allocate(size)
+				w.Made(size)
 			}
 			bytes, w.Allocated = w.Allocated, 1 // what the agent holds now is measured, if that is due, but not yet this
 		})

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"sync"
 	"sync/atomic"
 
 	"github.com/yuin/gopher-lua/ast"
 
 	"github.com/btlua/btlua/bt"
-	"github.com/btlua/btlua/luabridge/internal/gotype"
 	"github.com/btlua/btlua/luabridge/internal/lua"
 )
 
@@ -18,7 +18,7 @@ import (
 const (
 	defaultAgentMemory   = 16 << 20
 	defaultRuntimeMemory = 512 << 20
-	// allowance is what each agent adds to the runtime's default, and what an agent may always keep.
+	// allowance is what each agent adds to the runtime's default.
 	allowance = 64 << 10
 )
 
@@ -26,26 +26,34 @@ const (
 //
 // A machine counts what it allocates. An agent's values are measured, at the end of a leaf, whenever it has allocated
 // enough since the last time to matter, so that the cost of measuring stays in proportion. One that keeps too much
-// gets an error, and may allocate nothing until it has let some go.
+// gets an error, and may allocate nothing until it has let some go. What agents are given by others is found by a census.
 type Memory struct {
 	// PerAgent and Total are the limits, or 0 for the defaults.
 	PerAgent, Total int64
 
-	// kept is the sum of the agents' shares, and largest the most that one of them has.
+	// kept is the sum of the agents' and squads' shares, and largest the most that one of them has.
 	kept, largest atomic.Int64
-	// grown and copied count, since the last census, the growth of those shares, and what was copied for other agents.
-	grown, copied atomic.Int64
-	counting      atomic.Bool
-	// overdrawn says that kept is so far past the limit that no agent may grow much.
+	// grown counts the growth of those shares since the last census, and copied what may be kept without being in one.
+	grown, copied       atomic.Int64
+	counting, reviewing atomic.Bool
+	// overdrawn says that kept is far past the limit. Then the leaves that are greedy, having taken an agent past it,
+	// may not allocate much for any other.
 	overdrawn atomic.Bool
-	// bySquads is the part of kept that squads hold.
-	bySquads int64
+	greedy    sync.Map
+	// full holds the squads, and the agents with waiting events, that may be given no more. It changes between ticks.
+	full map[bt.Holder]*excess
+	// counted is what the last census found, in the round countedAt.
+	counted, countedAt int64
 }
 
 // account is what the scripting layer knows of an agent.
 type account struct {
-	// kept is what the agent held when it was last measured. Its share leaves out what it did not allocate itself.
-	kept, share int64
+	memory *Memory
+	// kept is what the agent held when it was last measured. Its share leaves out what it did not allocate itself,
+	// and calm is what that was when the runtime was last within its limit.
+	kept, share, calm int64
+	// made counts the Go data that its scripts have made, and inGo is the part of kept that is in Go data.
+	made, inGo int64
 	// since counts what it has allocated from then on. Past room, it is measured again.
 	since, room int64
 	over        *excess
@@ -53,13 +61,33 @@ type account struct {
 	owed bool
 }
 
-// excess is the verdict on an agent that keeps too much.
+// Closed is called as the agent leaves its crowd.
+func (a *account) Closed() {
+	if m := a.memory; m != nil {
+		m.overdrawn.Store(m.kept.Add(-a.share) > cmp.Or(m.Total, defaultRuntimeMemory) && m.overdrawn.Load())
+	}
+	a.share = 0
+}
+
+// excess is the verdict on one that keeps too much.
 type excess struct {
 	message string
-	// kept is what it held at first, and surface the size of the values that it holds directly.
+	// kept is what it held at first, and surface what the function of that name gave when it was last measured.
 	kept, surface int64
 	// It is measured again at that tick, and then after twice as long.
 	tick, wait int64
+}
+
+// renewed returns the verdict that follows e, which may be nil.
+func (e *excess) renewed(h bt.Holder, kept, now int64, message string) *excess {
+	if e == nil {
+		e = &excess{kept: kept, wait: 1}
+	}
+	return &excess{message, e.kept, surface(h), now + e.wait, min(2*e.wait, longestWait)}
+}
+
+func (e *excess) mayBeOver(h bt.Holder, now int64) bool {
+	return now >= e.tick || surface(h) < e.surface
 }
 
 const (
@@ -83,12 +111,15 @@ func (m *Memory) Kept() int64 { return m.kept.Load() }
 
 func (m *Memory) agentLimit() int64 { return cmp.Or(m.PerAgent, defaultAgentMemory) }
 
-// limit returns the runtime's, or if what is kept is far below that, a lower bound that is cheaper to find.
-func (m *Memory) limit(c *bt.Crowd) int64 {
-	if m.Total != 0 || m.kept.Load() < defaultRuntimeMemory/4 {
-		return cmp.Or(m.Total, defaultRuntimeMemory)
+// limits returns the runtime's, and the even part of it that an agent may always keep. If what is kept is far below
+// the limit, they are figures that are cheaper to find.
+func (m *Memory) limits(c *bt.Crowd) (limit, even int64) {
+	if limit = cmp.Or(m.Total, defaultRuntimeMemory); m.kept.Load() < limit/8 {
+		return limit, limit / 64
 	}
-	return defaultRuntimeMemory + allowance*int64(c.Stats().Agents)
+	agents := int64(c.Stats().Agents)
+	limit = cmp.Or(m.Total, limit+allowance*agents)
+	return limit, limit / max(agents, 1)
 }
 
 // Grow implements lua.Host.
@@ -97,7 +128,7 @@ func (w *Worker) Grow() {
 		return
 	}
 	a := accountOf(w.agent)
-	if a.over != nil && (w.agent.Ticks() >= a.over.tick || surface(w.agent) < a.over.surface) {
+	if a.over != nil && a.over.mayBeOver(w.agent, w.agent.Ticks()) {
 		w.measure(a)
 	}
 	switch {
@@ -107,11 +138,14 @@ func (w *Worker) Grow() {
 		w.Room = 0
 		panic(tooMuch(a.over.message))
 	case !w.memory.overdrawn.Load():
-	case w.Allocated > allowance:
-		w.Room = 0
-		panic(tooMuch("the scripts keep far more memory than their limit, so no leaf may take much more"))
-	default:
+	case w.Allocated <= allowance:
 		w.Room = allowance
+	default:
+		if message, greedy := w.memory.greedy.Load(w.Run.Use()); greedy {
+			w.Room = 0
+			panic(tooMuch(fmt.Sprint(message)))
+		}
+		w.Room = w.Allocated + allowance // another leaf may follow in this tick
 	}
 }
 
@@ -130,146 +164,85 @@ func tooMuch(message string) *lua.Error {
 	}
 }
 
+// Made implements gotype.Payer.
+func (w *Worker) Made(bytes int) {
+	if w.memory != nil {
+		a := accountOf(w.agent)
+		a.made = max(a.made+int64(bytes), 0)
+	}
+}
+
 // settle books what a leaf has allocated. It returns the error for an agent that now keeps too much, or nil.
 func (w *Worker) settle() *lua.Error {
 	a := accountOf(w.agent)
+	if w.Room != math.MaxInt {
+		w.Room = 0
+	}
 	if a.since, w.Allocated = a.since+int64(w.Allocated), 0; a.since <= a.room || a.over != nil {
 		return nil
 	}
-	if w.measure(a); a.over != nil {
-		w.Room = 0
-		return tooMuch(a.over.message)
+	if w.measure(a); a.over == nil {
+		return nil
 	}
-	return nil
-}
-
-// weigh returns what the values that visit gives hold, and the place that holds the most.
-func weigh(walker *lua.Walker, visit func(func(bt.Site, bt.Value) bt.Value)) (total int64, heaviest bt.Site) {
-	walker.Enter = func(h lua.Holder) { total += int64(h.Size()) }
-	walker.Visit = func(v lua.Value) lua.Value {
-		const small = 128 // counted wherever it is met
-		if _, isHolder := v.Object().(lua.Holder); !isHolder {
-			if size, at := gotype.Size(v); size <= small || walker.First(at) {
-				total += int64(size)
-			}
-		}
-		return v
+	w.Room = 0
+	if w.memory.overdrawn.Load() {
+		w.memory.greedy.Store(w.Run.Use(), fmt.Sprintf(
+			"the agents keep far more memory than their limit, and this leaf, which has filled %v of others, may not take much more", w.scale.heaviest))
 	}
-	most := int64(-1)
-	visit(func(at bt.Site, v bt.Value) bt.Value {
-		before := total
-		if walker.Walk(v); total-before > most {
-			most, heaviest = total-before, at
-		}
-		return v
-	})
-	return total, heaviest
-}
-
-func surface(a *bt.Agent) (total int64) {
-	a.Visit(func(_ bt.Site, v bt.Value) bt.Value {
-		if h, ok := v.Object().(lua.Holder); ok {
-			total += int64(h.Size())
-		}
-		return v
-	})
-	return total
+	return tooMuch(a.over.message)
 }
 
 func (w *Worker) measure(a *account) {
-	kept, heaviest := weigh(&w.walker, w.agent.Visit)
-	w.walker.Reset()
-	m, share := w.memory, min(kept, a.share+2*a.since)
+	m, s := w.memory, &w.scale
+	inLua := s.weigh(w.agent)
+	s.weighGo(w.Types, w.agent, &a.made)
+	s.walker.Reset()
+	growth, since := max(s.total-a.kept, 0), a.since
+	own := min(growth, 2*since)
+	share := min(a.share+own, s.total)
 	m.kept.Add(share - a.share)
-	m.grown.Add(max(share-a.share, 0))
-	if a.kept, a.share, a.since = kept, share, 0; share > m.largest.Load() {
+	m.grown.Add(own)
+	m.copied.Add(growth - own)
+	if a.memory, a.kept, a.inGo, a.share, a.since = m, s.total, s.total-inLua, share, 0; share > m.largest.Load() {
 		m.largest.Store(share)
 	}
-	m.judge(w.agent, a, heaviest)
+	m.judge(w.agent, a, s.heaviest)
+	if growth > 2*since && since > 0 { // it keeps what others have made, so a little allocation stands for a lot
+		a.room = int64(float64(a.room) * float64(since) / float64(growth))
+	}
 	m.countIfDue(w.agent.Crowd())
 }
 
 // judge decides whether an agent that has just been measured may grow, and by how much before it is measured again.
-func (m *Memory) judge(agent *bt.Agent, a *account, heaviest bt.Site) {
-	total, limit := m.kept.Load(), m.limit(agent.Crowd())
-	overdrawn := total > limit+limit/4
-	m.overdrawn.Store(overdrawn)
+func (m *Memory) judge(agent *bt.Agent, a *account, heaviest place) {
+	total := m.kept.Load()
+	limit, even := m.limits(agent.Crowd())
+	m.overdrawn.Store(total > limit+limit/4)
 	room := min(float64(a.kept)*min(4, float64(limit-total)/float64(total+1)), float64(m.agentLimit()-a.kept))
-	a.room = max(int64(room), a.kept/16, min(2*a.room, allowance/2, m.agentLimit()/4))
-	var reason string
-	switch {
-	case a.kept > m.agentLimit():
-		reason = "an agent may keep " + megabytes(m.agentLimit())
-	case total > limit && a.share > allowance && (overdrawn || a.share > m.largest.Load()/2):
-		reason = "all agents together may keep " + megabytes(limit) + ", and this is one of those that keep the most"
-	default:
+	a.room = max(int64(room), a.kept/16, min(2*max(a.room, firstRoom/8), allowance/2, even/2, m.agentLimit()/4))
+	if total <= limit {
+		a.calm = a.share
+	}
+	reason := m.reason("an agent", a.kept, limit, total > limit && a.share > even &&
+		(a.share > m.largest.Load()/2 || m.overdrawn.Load() && a.share > a.calm+a.calm/8))
+	if reason == "" {
 		a.over = nil
 		return
 	}
-	if a.over == nil {
-		a.over = &excess{kept: a.kept, wait: 1}
+	a.over = a.over.renewed(agent, a.kept, agent.Ticks(),
+		fmt.Sprintf("the agent keeps %s, the largest part in %v, and may not grow: %s", megabytes(a.kept), heaviest, reason))
+}
+
+// reason says why an agent or a squad may not grow, or returns "". To blame is one that keeps too much of the whole.
+func (m *Memory) reason(who string, kept, limit int64, toBlame bool) string {
+	if kept > m.agentLimit() {
+		return who + " may keep " + megabytes(m.agentLimit())
+	} else if toBlame {
+		return "all agents together may keep " + megabytes(limit) + ", and this is one of those that keep the most"
 	}
-	a.over.message = fmt.Sprintf("the agent keeps %s, most of it in %v, and may not grow: %s", megabytes(a.kept), heaviest, reason)
-	a.over.surface, a.over.tick, a.over.wait = surface(agent), agent.Ticks()+a.over.wait, min(2*a.over.wait, longestWait)
+	return ""
 }
 
 func megabytes(bytes int64) string {
 	return strconv.FormatFloat(float64(bytes)/(1<<20), 'g', 3, 64) + " MB"
-}
-
-// countIfDue has a census taken as the tick ends, if enough has changed since the last.
-func (m *Memory) countIfDue(c *bt.Crowd) {
-	limit := m.limit(c)
-	thorough := m.copied.Load() > max(min(limit/8, 4*m.agentLimit()), m.kept.Load())
-	if (thorough || m.grown.Load() > limit/16 || m.kept.Load() > limit) && !m.counting.Swap(true) {
-		c.AfterTick(func() { m.Count(c, thorough) })
-	}
-}
-
-// Count adds the shares up again, without those of agents that have been closed. A thorough count also measures every
-// agent and squad, and so finds what they have kept of the copies that others made for them.
-func (m *Memory) Count(c *bt.Crowd, thorough bool) {
-	var walker lua.Walker
-	var total, largest int64
-	heaviest := map[*bt.Agent]bt.Site{}
-	if thorough {
-		m.copied.Store(0)
-		m.bySquads = 0
-		for _, s := range c.Squads() {
-			kept, _ := weigh(&walker, s.Visit)
-			m.bySquads += kept
-		}
-	}
-	for agent := range c.Agents() {
-		if thorough {
-			if share, at := weigh(&walker, agent.Visit); share > firstRoom || agent.Attachment() != nil {
-				a := accountOf(agent)
-				a.kept, a.share, heaviest[agent] = share, share, at
-			}
-		}
-		if a, ok := agent.Attachment().(*account); ok {
-			total, largest = total+a.share, max(largest, a.share)
-		}
-	}
-	m.kept.Store(total + m.bySquads)
-	m.largest.Store(largest)
-	m.grown.Store(0)
-	m.overdrawn.Store(m.kept.Load() > m.limit(c)*5/4)
-	for agent, at := range heaviest {
-		m.judge(agent, accountOf(agent), at)
-	}
-	m.counting.Store(false)
-}
-
-// Adopt counts what agents that have just been restored keep, since no machine has seen them allocate it.
-func (m *Memory) Adopt(agents ...*bt.Agent) {
-	var walker lua.Walker
-	for _, agent := range agents {
-		if share, _ := weigh(&walker, agent.Visit); share > firstRoom {
-			a := accountOf(agent)
-			m.kept.Add(share - a.share)
-			m.largest.Store(max(m.largest.Load(), share))
-			a.kept, a.share = share, share
-		}
-	}
 }

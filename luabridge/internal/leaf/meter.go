@@ -121,5 +121,6 @@ func (w *Worker) PayOnce(at unsafe.Pointer, bytes int) {
 	}
 	w.paid[at], w.eventful = true, true
 	w.Allocated += bytes
+	w.Made(bytes)
 	w.Charge(int(min(int64(bytes/resultBytesPerUnit), w.Budget/resultShare)))
 }

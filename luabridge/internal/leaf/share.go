@@ -12,7 +12,8 @@ const EffectCost = 100
 
 // Snapshot returns v as several agents may hold it at once: a table becomes a frozen copy, in which the scripts'
 // constants are still themselves, and a Go slice or map a read-only copy. A closure's variables cannot be copied.
-func (w *Worker) Snapshot(v lua.Value) lua.Value {
+// It raises an error if one of the holders that are to get it keeps too much.
+func Snapshot[H bt.Holder](w *Worker, v lua.Value, to ...H) lua.Value {
 	before := w.Allocated
 	if t := lua.TableOf(v); t == nil {
 		v = w.share(v)
@@ -20,6 +21,9 @@ func (w *Worker) Snapshot(v lua.Value) lua.Value {
 		v = lua.Copying{Share: w.share}.Copy(&w.Machine, t).Value()
 	}
 	if w.memory != nil {
+		for _, h := range to {
+			w.memory.mustFit(w.agent.Crowd(), h, w.Allocated-before)
+		}
 		w.memory.copied.Add(int64(w.Allocated - before))
 		w.memory.countIfDue(w.agent.Crowd())
 	}

@@ -17,7 +17,7 @@ var squadMethods = map[string]*lua.Function{
 		return c.Arg(3)
 	}),
 	"set": squadMethod("set", func(c lua.Call, s bt.Membership, key string) lua.Value {
-		s.Set(key, Of(c.Machine).Snapshot(c.Arg(3)))
+		s.Set(key, Snapshot(Of(c.Machine), c.Arg(3), s.Squad))
 		return lua.Value{}
 	}),
 	"add": squadMethod("add", func(c lua.Call, s bt.Membership, key string) lua.Value {
@@ -75,7 +75,8 @@ func (Squad) SetIndex(m *lua.Machine, key, value lua.Value) {
 		lua.Raisef("choose another name for the key", "bt.squad.%s is a method", name)
 	}
 	m.Charge(EffectCost)
-	membership(m).Set(name, Of(m).Snapshot(value))
+	s := membership(m)
+	s.Set(name, Snapshot(Of(m), value, s.Squad))
 }
 
 // Keys implements lua.Ranger.

@@ -41,7 +41,7 @@ type Worker struct {
 	meter
 	ledger
 	memory *Memory
-	walker lua.Walker
+	scale  scale
 	// board is the current run's bb, if it is of that blackboard.
 	board    lua.Value
 	boardFor bt.Blackboard

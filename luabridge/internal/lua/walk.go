@@ -38,6 +38,18 @@ func (p *Packed) Map(change func(Value) Value) bool { return Replace(p.Values, c
 // Size implements Holder.
 func (p *Packed) Size() int { return functionBytes + len(p.Values)*valueBytes }
 
+// TextKeys visits the keys of a table that are strings, unless they are names, which all tables share.
+func (t *Table) TextKeys(visit func(Value) Value) {
+	if t.shape != hashShape {
+		return
+	}
+	for _, e := range t.more.hash.entries {
+		if _, ok := e.key.Text(); ok {
+			visit(e.key)
+		}
+	}
+}
+
 // IsConstant reports whether a holder is a part of the scripts, which no agent owns.
 func IsConstant(h Holder) bool {
 	switch h := h.(type) {

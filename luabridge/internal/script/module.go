@@ -133,7 +133,7 @@ func luaSend(c lua.Call) lua.Value {
 		lua.Raisef("write bt.send(actor, event, payload)", "bt.send needs an actor to send to, not %v", target)
 	}
 	c.Charge(leaf.EffectCost * max(len(to), 1))
-	event := bt.Event{Name: leaf.EventName(c.Arg(2), "bt.send"), Payload: w.Snapshot(c.Arg(3))}
+	event := bt.Event{Name: leaf.EventName(c.Arg(2), "bt.send"), Payload: leaf.Snapshot(w, c.Arg(3), to...)}
 	for _, agent := range to {
 		c.Run.Send(agent, event)
 	}

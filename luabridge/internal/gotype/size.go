@@ -1,0 +1,116 @@
+package gotype
+
+import (
+	"reflect"
+	"unsafe"
+
+	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/luabridge/internal/lua"
+)
+
+// mapEntryBytes is what an entry of a Go map takes, without what it refers to.
+const mapEntryBytes = 64
+
+// viewed returns the Go value that v holds, or if that is a view, what it shows.
+func viewed(v lua.Value) reflect.Value {
+	x := reflect.ValueOf(Unseal(v).Object())
+	if x.Kind() == reflect.Pointer && isView(x.Type()) {
+		return x.Elem()
+	}
+	return x
+}
+
+// IsView reports whether v is a Go slice or map.
+func IsView(v lua.Value) bool {
+	kind := viewed(v).Kind()
+	return kind == reflect.Slice || kind == reflect.Map
+}
+
+// Size returns about how many bytes a script keeps alive by holding a Go value, and where most of them are.
+func Size(v lua.Value) (bytes int, at unsafe.Pointer) {
+	if text, ok := v.Text(); ok {
+		return len(text), unsafe.Pointer(unsafe.StringData(text))
+	}
+	switch x := viewed(v); x.Kind() {
+	case reflect.Slice:
+		return x.Len() * int(x.Type().Elem().Size()), x.UnsafePointer()
+	case reflect.Map:
+		return x.Len() * mapEntryBytes, x.UnsafePointer()
+	case reflect.Struct, reflect.Array:
+		_, data := lua.Parts(v)
+		return int(x.Type().Size()), data
+	default:
+		return 0, nil
+	}
+}
+
+// Weigh is a thorough [Size], which stops at limit. It leaves the Lua objects that it meets to the caller.
+func Weigh(v lua.Value, limit int64, meet func(lua.Value)) int64 {
+	w := weigher{limit: limit, meet: meet}
+	w.value(v, 0)
+	return min(w.total, limit)
+}
+
+type weigher struct {
+	total, limit int64
+	meet         func(lua.Value)
+}
+
+// maxWeighedDepth ends the way through Go data that contains itself.
+const maxWeighedDepth = 4
+
+func (w *weigher) value(v lua.Value, depth int) {
+	if _, ok := v.Object().(lua.Holder); ok {
+		w.meet(v)
+	} else if text, ok := v.Text(); ok {
+		w.total += int64(len(text))
+	} else if v.Object() != nil {
+		w.reflected(viewed(v), depth)
+	}
+}
+
+func (w *weigher) reflected(x reflect.Value, depth int) {
+	if w.total >= w.limit || depth > maxWeighedDepth {
+		return
+	}
+	switch x.Kind() {
+	case reflect.String:
+		w.total += int64(x.Len())
+	case reflect.Interface:
+		w.value(bt.ValueOf(x.Interface()), depth+1)
+	case reflect.Struct:
+		if x.Type() == valueType {
+			w.value(bt.ValueOf(x.Interface()), depth+1)
+		}
+	case reflect.Slice:
+		w.total += int64(x.Len()) * int64(x.Type().Elem().Size())
+		for i := 0; x.Type().Elem().Kind() > reflect.Array && i < x.Len() && w.total < w.limit; i++ {
+			w.reflected(x.Index(i), depth+1)
+		}
+	case reflect.Map:
+		w.total += int64(x.Len()) * mapEntryBytes
+		for entry := x.MapRange(); w.total < w.limit && entry.Next(); {
+			w.reflected(entry.Key(), depth+1)
+			w.reflected(entry.Value(), depth+1)
+		}
+	default:
+	}
+}
+
+// Holdings visits the fields of an actor in which its scripts can store more and more.
+func (r *Registry) Holdings(actor any, visit func(field string, v lua.Value)) {
+	handle := reflect.ValueOf(actor)
+	if handle.Kind() != reflect.Pointer || handle.IsNil() {
+		return
+	}
+	for _, f := range r.TypeFor(handle.Type()).Fields {
+		kind := f.Type.Kind()
+		if f.Writable && f.direct && (kind == reflect.Map || kind == reflect.Slice || kind == reflect.Interface || f.Type == valueType) {
+			if field := reflect.NewAt(f.Type, f.address(handle.UnsafePointer())); isView(f.Type) {
+				visit(f.Name, bt.Object(field.Interface()))
+			} else {
+				visit(f.Name, bt.ValueOf(field.Elem().Interface()))
+			}
+		}
+	}
+}
