@@ -44,6 +44,14 @@ func (s *Site) Pos() bt.Pos {
 	return bt.Pos{File: s.Func.Chunk.Name, Line: s.Node.Line()}
 }
 
+// frameless returns the Depth of a site, which may be nil.
+func (s *Site) frameless() int {
+	if s == nil {
+		return 0
+	}
+	return s.Depth
+}
+
 // operand describes one of the operation's operands, if it is a variable, a field or a call.
 func (s *Site) operand(i int) string {
 	if s == nil {

@@ -206,7 +206,7 @@ func (m *Machine) Protect(traced bool, f func()) (err *Error) {
 		}
 		if panicked := recover(); panicked != nil { // nil if the goroutine is exiting
 			err = m.Explain(panicked, before.depth, traced)
-			m.Fuel -= int64(CostFormat * (m.depth - before.depth))
+			m.Fuel -= int64(CostFormat * max(m.depth+m.At.frameless()-before.depth-before.at.frameless(), 0))
 		}
 		m.unwind(before)
 	}()
