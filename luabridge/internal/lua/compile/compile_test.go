@@ -19,6 +19,7 @@ import (
 func TestRandomLeavesDoTheSameBothWays(t *testing.T) {
 	count, err := strconv.Atoi(cmp.Or(os.Getenv("BTLUA_LEAVES"), "400"))
 	require.NoError(t, err)
+	const ticks = 4
 	clean := 0
 	for seed := range uint64(count) {
 		source := randomScript(seed)
@@ -26,12 +27,12 @@ func TestRandomLeavesDoTheSameBothWays(t *testing.T) {
 		if seed%3 == 2 { // so that it runs out at any point
 			options = append(options, luabridge.Budget(int64(seed%400+1)))
 		}
-		want, _ := play(t, source, 3, append(options, luabridge.Interpreted())...)
-		got, _ := play(t, source, 3, options...)
+		want, _ := play(t, source, ticks, append(options, luabridge.Interpreted())...)
+		got, _ := play(t, source, ticks, options...)
 		require.Equal(t, want, got, "seed %d:\n%s", seed, source)
 		w, agent := spawn(t, source, options...)
 		agent.Explain(func(bt.Observation) {})
-		require.Equal(t, want, w.play(agent, 3), "traced, seed %d:\n%s", seed, source)
+		require.Equal(t, want, w.play(agent, ticks), "traced, seed %d:\n%s", seed, source)
 		if !strings.Contains(want, "a.lua:") {
 			clean++
 		}

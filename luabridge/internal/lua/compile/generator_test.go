@@ -33,6 +33,33 @@ local function none() end
 local function some(n) if n then return 1, 2, 3 end end
 local function count(...) return select("#", ...) end
 local function fact(n) if n <= 1 or n > 9 or n ~= n then return 1 end return n * fact(n - 1) end
+local Point = {}
+Point.__index = Point
+local function point(x, y) return setmetatable({ x = x, y = y }, Point) end
+function Point.__add(a, b) return point(a.x + b.x, a.y + b.y) end
+function Point.__unm(a) return point(-a.x, -a.y) end
+function Point.__lt(a, b) return a.x < b.x end
+function Point.__call(a, n) return a.x * n end
+function Point.__tostring(a) return a.x .. "," .. a.y end
+local Heir = setmetatable({}, { __index = Class })
+Heir.__index = Heir
+function Heir:sum(n) return Class.sum(self, n) * 2 end
+local Watched = { __index = function(_, key) return #tostring(key) end, __newindex = function(t, key, v) rawset(t, key, { v }) end }
+local function adder(n) return function(x) return x + n end end
+local function counter(n) return function(x) n = n + x return n end end
+local function holder(t) return function(x) return #t + x end end
+local function sum(...) local total = 0 for _, n in ipairs({ ... }) do total = total + n end return total end
+local function pass(...) return ... end
+local function sorted(list, order) local t = { unpack(list) } table.sort(t, order) return t end
+local function upto(n) local i = 0 return function() i = i + 1 if i <= n then return i end end end
+local RULES = { adder(1), function(x) return -x end, math.floor }
+local function show(v, depth)
+  if type(v) == "function" then return tostring(select(2, pcall(v, 0))) end
+  if type(v) ~= "table" or depth == 0 then return type(v) == "table" and "table" or tostring(v) end
+  local parts = {}
+  for key, item in pairs(v) do parts[#parts + 1] = show(key, depth - 1) .. "=" .. show(item, depth - 1) end
+  return "{" .. table.concat(parts, " ") .. "}"
+end
 local function blame(n) if n > 5 then error("too big", 2) end return n end
 `
 
@@ -49,23 +76,41 @@ var forms = map[string][]string{
 		"actor:split()", "two($NUM)", "fact($NUM)", "blame($NUM)", "count($ANY, some($BOOL))", "count(none())", "double($NUM)",
 		"ORIGIN:sum($NUM)", "Class.new($NUM):sum()", "(Class.new(1) + $NUM)", "bb:get('other', $NUM)", "(bb['k' .. actor.level] or 0)",
 		"actor:move(two($NUM))", "math.max(two($NUM))", "assert($NUM, 'no')", "('10' + $NUM)", "(actor.tags.wolf or 0)", "$HELPER",
+		"($FUNC)($NUM)", "($FUNC)($NUM)", "sum($NUM, pass($NUM, $NUM))", "sum(unpack($LIST))", "(select(2, pass($NUM, $NUM)))", "point($NUM, 1)($NUM)",
+		"setmetatable({ x = $NUM, y = 0 }, Heir):sum($NUM)", "setmetatable({}, Watched)[$STR]", "(select(2, pcall(blame, 1)))",
+		"(($STR):find('o') or 0)", "(($STR):byte() or 0)", "(tonumber($STR) or 1)", "bit.band($NUM, 7)", "(table.remove(bb.list) or 0)",
+	},
+	"FUNC": {
+		"math.abs", "RULES[actor.level % 3 + 1]", "(bb.f or math.ceil)", "(run.f or RULES[1])", "adder($NUM)", "counter($NUM)", "holder($LIST)",
+		"function(x) return x + $NUM end", "function(...) return sum(...) + $NUM end", "function(x) bb.n = $NUM return x, x end",
+	},
+	"NODE": {
+		"{}", "(bb.node or {})", "(run.node or {})", "bb.map", "{ $ANY, next = $NODE }", "{ [$NODE] = $ANY }", "{ $NODE, $FUNC, at = $VEC }",
+		"setmetatable({ a = 1 }, Watched)", "setmetatable({}, { __index = $NODE })", "bt.copy($NODE)", "(bt.events('ping')[1] and { 1 } or {})",
 	},
 	"BOOL": {
 		"true", "false", "nil", "actor.alive", "run.first", "bb.missing", "$NUM < $NUM", "$NUM <= $NUM", "$NUM > $NUM",
 		"$NUM >= $NUM", "$NUM == $NUM", "($ANY) ~= ($ANY)", "($ANY) == ($ANY)", "($ANY) == nil", "not ($ANY)", "($BOOL and $BOOL)",
 		"($BOOL or $BOOL)", "$STR == $STR", "$STR < $STR", "$UNIT == $UNIT", "$UNIT ~= actor", "$VEC == $VEC", "actor.id == ($UNIT).id",
+		"point($NUM, 0) < point($NUM, 0)", "(pcall(blame, $NUM))", "(pcall($FUNC, $ANY))", "$NODE == $NODE",
 	},
 	"STR": {
 		"'a'", "'wolf'", "actor.name", "p.key", "LIMITS.name", "($STR .. $NUM)", "($STR .. '-' .. $STR)", "type($ANY)",
 		"tostring($NUM)", "($STR):upper()", "string.format('%.2f', $NUM)", "($UNIT).name", "(Class.new(1) .. $STR)",
+		"($STR):sub(2, 4)", "($STR):rep(2)", "(($STR):match('%a+') or '')", "(($STR):gsub('%a', function(c) return c .. $NUM end))",
+		"table.concat(sorted($LIST), $STR)", "tostring(point($NUM, 2))", "show($NODE, 2)",
 	},
 	"VEC": {
 		"actor.pos", "bb.home", "LIMITS.inner", "{ x = $NUM, y = $NUM }", "{ y = $NUM, x = $NUM }", "actor.pos:add($VEC)", "($UNIT).pos",
+		"(point($NUM, $NUM) + $VEC)", "(-point($NUM, 1))",
 	},
 	"UNIT": {"actor", "actor.friends[1]", "actor.friends[2]", "bb.foe", "(actor.target or actor)", "world:pick($NUM)"},
-	"LIST": {"LIMITS.list", "actor.scores", "bb.list", "{ $NUM, $NUM }", "{ $NUM, two($NUM) }", "{}", "{ some($BOOL) }", "{ $NUM, nil, 3 }"},
+	"LIST": {
+		"LIMITS.list", "actor.scores", "bb.list", "{ $NUM, $NUM }", "{ $NUM, two($NUM) }", "{}", "{ some($BOOL) }", "{ $NUM, nil, 3 }",
+		"sorted($LIST)", "sorted($LIST, function(a, b) return a + $NUM > b end)", "{ pass($NUM, $NUM) }", "{ ($STR):byte(1, 3) }",
+	},
 	"ANY": {
-		"$NUM", "$BOOL", "$STR", "$VEC", "$UNIT", "$LIST", "nil", "actor.id", "actor.nope", "undefined", "actor:fail()", "none()",
+		"$NUM", "$BOOL", "$STR", "$VEC", "$UNIT", "$LIST", "$FUNC", "$NODE", "$NODE", "nil", "actor.id", "actor.nope", "undefined", "actor:fail()", "none()",
 		"{ a = $ANY, b = $ANY }", "actor.tags", "actor:stop()", "actor:explode()", "bb.now", "Class.new(2)", "ORIGIN", "actor.tags[$ANY]", "($ANY)[$ANY]",
 	},
 }
@@ -77,7 +122,9 @@ var statements = []string{
 	"actor.tags.wolf = $NUM", "p.port = $NUM", "run.count = $NUM", "run.last = $ANY", "bb.list[#bb.list + 1] = $NUM",
 	"table.insert(bb.list, $NUM)", "actor:log($NUM)", "actor:note($ANY)", "actor:note(run.last)", "actor:aim($VEC)", "actor:stop()",
 	"bb.n, actor.hp = actor.hp, bb.n", "bb.n, bb.other, run.count = two($NUM)", "actor.hp, bb.list[1] = $NUM, $NUM, actor:log(9)",
-	"actor.friends[1].pos.y = $NUM", "bb.map[$STR] = $ANY", "bb.map[$UNIT] = $NUM", "bt.emit('ping', $NUM)",
+	"actor.friends[1].pos.y = $NUM", "bb.map[$STR] = $ANY", "bb.map[$UNIT] = $NUM", "bt.emit('ping', $ANY)",
+	"bb.f = $FUNC", "run.f = $FUNC", "bb.node = $NODE", "run.node = $NODE", "do local t = $NODE t[$NODE] = $ANY end", "do local t = $NODE t.next = $ANY end",
+	"do local t = $NODE t[{ t }] = $NODE bb.node = t end", "table.insert($NODE, $ANY)", "bb.list = sorted($LIST)", "table.sort(bb.list)",
 }
 
 var mistakes = []string{
@@ -154,7 +201,7 @@ func (g *generator) scope(depth int, header func(), result, end string) {
 }
 
 func (g *generator) statement(depth int, result string) {
-	kind := pickOne(g, []string{"NUM", "NUM", "NUM", "BOOL", "STR", "VEC", "UNIT", "LIST"})
+	kind := pickOne(g, []string{"NUM", "NUM", "NUM", "BOOL", "STR", "VEC", "UNIT", "LIST", "FUNC", "NODE"})
 	switch n := g.IntN(100); {
 	case n == 0:
 		g.line(pickOne(g, mistakes))
@@ -198,7 +245,9 @@ func (g *generator) loop(depth int, result string) {
 	}
 	g.names++
 	counter := fmt.Sprint("turns", g.names)
-	switch g.IntN(6) {
+	switch g.IntN(7) {
+	case 5:
+		g.scope(depth, over(pickOne(g, []string{" in upto(2)", " in ('12'):gmatch('.')", " in next, { $NUM }"}), "NUM"), result, "end")
 	case 0:
 		g.scope(depth, over(pickOne(g, []string{" = 1, 3", " = 3, 1, -1", " = 0.1, 1, 0.3", " = '1', 2", " = 1, #actor.scores"}), "NUM"), result, "end")
 	case 1:
@@ -236,7 +285,11 @@ func randomScript(seed uint64) string {
 		g.function(fmt.Sprintf("local function helper%d(actor, bb, p, run, n)", g.helpers), pickOne(g, []string{"$NUM", "$NUM, $NUM"}))
 	}
 	g.function("local function tick(actor, bb, p, run)", pickOne(g, []string{"$BOOL and SUCCESS or RUNNING", "$NUM > 2", "RUNNING"}))
-	g.open(`bt.tree { name = "t", blackboard = { n = 4, x = 1, gold = 9, list = { 1, 2 }, map = {} },
-  bt.action("random", tick) { key = "x", limit = 6, port = bt.from "gold" } }`)
+	g.open(`local function look(actor, bb, p, run)
+  actor:note(show({ bb.node, bb.any, bb.map, bb.f, run.node, run.last, run.f, bt.events("ping") }, 4))
+  return tick(actor, bb, p, run)
+end
+bt.tree { name = "t", blackboard = { n = 4, x = 1, gold = 9, list = { 1, 2 }, map = {} },
+  bt.action("random", ` + pickOne(g, []string{"tick", "look"}) + `) { key = "x", limit = 6, port = bt.from "gold" } }`)
 	return g.out.String()
 }

@@ -37,6 +37,7 @@ type Unit struct {
 type World struct {
 	Time  float64 `lua:"time"`
 	units []*Unit
+	rt    *luabridge.Runtime
 	story strings.Builder
 }
 
@@ -88,6 +89,7 @@ func spawn(t *testing.T, source string, options ...luabridge.Option) (*World, *b
 	w := newWorld()
 	rt, err := luabridge.Load(fstest.MapFS{"a.lua": {Data: []byte(source)}}, append(w.options(), options...)...)
 	require.NoError(t, err, source)
+	w.rt = rt
 	agent, err := rt.Spawn("t", w.units[0], bt.WithValue("foe", w.units[2]), bt.WithValue("home", Vec{8, 9}))
 	require.NoError(t, err)
 	return w, agent
@@ -95,8 +97,8 @@ func spawn(t *testing.T, source string, options ...luabridge.Option) (*World, *b
 
 func (w *World) play(agent *bt.Agent, ticks int) string {
 	for range ticks {
-		status, err := agent.Tick(time.Second / 4)
-		w.tell("%v %v %v", status, err, agent.Random())
+		err := w.rt.Tick(time.Second / 4)
+		w.tell("%v %v %v, spent %d", agent.Status(), err, agent.Random(), w.rt.Stats().BudgetSpent)
 		for key, value := range agent.Blackboard().All() {
 			w.tell("  %s = %v", key, value)
 		}
