@@ -43,6 +43,7 @@ func (m *Machine) InvokeTail(site *Site, at, count int, mode Mode) Value {
 	return tailCall.Value()
 }
 
+// enter runs a Lua function whose arguments begin at first, and then those that it leaves its place to.
 func (m *Machine) enter(from caller, depth int, fn *Function, first, count int, mode Mode) Value {
 	base, top, outer := m.base, m.top, m.depth
 	code, start := fn.codes[mode%modes].Load(), first

@@ -46,6 +46,7 @@ type Callable interface{ Call(c Call) Value }
 // Binder has short cuts for its members. They must serve all values of its type.
 type Binder interface{ Member(name string) *Member }
 
+// ClassOf returns the class of an object, which is nil for a table or a function.
 func (m *Machine) ClassOf(v Value) Class { return m.known(v).class }
 
 // knownClass is what a machine remembers of a Go type.

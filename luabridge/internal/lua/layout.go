@@ -185,6 +185,7 @@ func (l List) Address(i int) unsafe.Pointer {
 	return unsafe.Add(first, uintptr(i)*l.Item.Size)
 }
 
+// ListOf returns the Go slice or array that v holds, and whether it holds one.
 func (m *Machine) ListOf(v Value) (List, bool) {
 	if v.Object() == nil {
 		return List{}, false

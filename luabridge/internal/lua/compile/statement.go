@@ -68,6 +68,7 @@ func (c *compiler) branch(s *syntax.Stmt, afterThen, afterElse func() operand) o
 	return c.choice(s.X, func() operand { return c.scope(s.Body, afterThen) }, func() operand { return c.scope(s.Else, afterElse) })
 }
 
+// choice compiles a test that goes straight to one of two arms.
 func (c *compiler) choice(test *syntax.Expr, yes, no func() operand) operand {
 	switch test.Op {
 	case syntax.Not:
