@@ -153,7 +153,11 @@ func commit(a *Agent, leaf *Use) {
 // owesExit reports whether halting n would call a leaf's Exit.
 func owesExit(a *Agent, n *Use) bool {
 	return n.goesOnIn(a.state) &&
-		(n.behavior.Exit != nil || slices.ContainsFunc(a.tree.below(n), func(child *Use) bool { return owesExit(a, child) }))
+		(n.hasExit(a) || slices.ContainsFunc(a.tree.below(n), func(child *Use) bool { return owesExit(a, child) }))
+}
+
+func (u *Use) hasExit(a *Agent) bool {
+	return u.behavior.Exit != nil && (u.behavior.NeedsExit == nil || u.behavior.NeedsExit(Run{a, u}))
 }
 
 func haltLeaf(a *Agent, n *Use, why Cause) {
@@ -164,7 +168,7 @@ func haltLeaf(a *Agent, n *Use, why Cause) {
 }
 
 func exitLeaf(a *Agent, n *Use, outcome Outcome) {
-	if n.behavior.Exit != nil && !n.abandonedIn(a.state) {
+	if n.hasExit(a) && !n.abandonedIn(a.state) {
 		a.cur, a.outcome = n.index, outcome
 		n.behavior.Exit(Run{a, n})
 		a.outcome = 0

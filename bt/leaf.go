@@ -52,6 +52,8 @@ type Behavior struct {
 	// Resume, if set, decides what becomes of a run that began under older code, or that has just been restored.
 	// Without it, a run goes on if its old code had no Resume either.
 	Resume func(old Run) Resumption
+	// NeedsExit, if set, reports whether Exit has anything to do for a run. If not, it is as if there were no Exit.
+	NeedsExit func(Run) bool
 	// Notes says that the code calls [Agent.Note] for its reads. If not, observers are shown the keys that it has bound.
 	Notes bool
 	// Remark says how the leaf is run, for profiles.

@@ -56,6 +56,40 @@ var editedTasks = map[string]revision{
 	"a helper that is rewritten in a module": {tasking(`local function talk(run) say(0) run:yield() end`, `talk(run)`).and("h.lua", `return { n = 1 }`),
 		[]string{`local function talk(run) say(0) run:yield() end`, `local h = require "h"`, "talk(run)", "h.talk(run)",
 			"n = 1", "n = 1, talk = function(run) run:yield() say('pay') end"}, "halted"},
+	"a new local from the arguments": {tasking(`local function talk(run, ...) run:yield() say(...) end`, `talk(run, 1, 2)`),
+		[]string{"run:yield() say(", "local _, last = ... run:yield() say(last, "}, "2 1 2, success"},
+	"arguments that come to be used": {tasking(`local function talk(run, ...) say(...) run:yield() say(0) end`, `talk(run, 1, 2)`),
+		[]string{"say(0)", "say(...)"}, "halted"},
+	"a new local that fails":         {tasking("", `run:yield() say(1)`), []string{"run:yield()", "local ok = pcall(error) run:yield()", "(1)", "(ok)"}, "false, success"},
+	"a handler of errors":            {tasking("", `run:yield() say(1)`), []string{"say(1)", "say(select(2, pcall(function() error(bb.now, 0) end)))"}, "0.5, success"},
+	"a local that moves to the file": {tasking("--[[top]]", `local n = 1 run:yield() say(n)`), []string{"local n = 1", "", "--[[top]]", "local n = 2"}, "2, success"},
+	"a local that comes from the file": {tasking("local n = 1", `bb.f = function() return n end run:yield() say(n, bb.f())`),
+		[]string{"local n = 1", "", "bb.f =", "local n = 2 bb.f ="}, "2 2, success"},
+	"a new local that hides an old one": {tasking("", `local n = 1 n = 5 run:yield() say(n)`), []string{"run:yield()", "local n = n * 2 run:yield()"}, "10, success"},
+	"a local that is removed for another": {tasking("", `local kills = 0 kills = kills + 2 run:yield() say(1)`),
+		[]string{"local kills = 0 kills = kills + 2", "local gold = 0", "say(1)", "say(gold)"}, "0, success"},
+	"locals that change places":      {tasking("", `local a, b = 1, 2 run:yield() say(a, b)`), []string{"a, b = 1, 2", "b, a = 2, 1"}, "1 2, success"},
+	"a result that comes to be used": {tasking("", `run:await { "e", timeout = 0.25 } say(1)`), []string{"run:await", "local got = run:await", "(1)", "(got)"}, "<nil>, success"},
+	"a result that comes to be added": {tasking(`local function ask(run) run:yield() return 2 end`, `bb.n = 1 ask(run) say(bb.n)`),
+		[]string{"ask(run) say", "bb.n = bb.n + ask(run) say"}, "3, success"},
+	"text beside the pause": {tasking(`local function ask(run) run:yield() return 2 end`, `say(bb.now .. ask(run))`),
+		[]string{"ask(run))", `ask(run) .. "!")`}, "0.252!, success"},
+	"a loop's new variable": {tasking("", `for k in pairs { a = 1 } do run:yield() say(k) end`), []string{"for k", "for k, v", "(k)", "(k, v)"}, "halted"},
+	"branches that change places": {tasking("", `if bb.now then run:yield() say("a") else run:yield() say("b") end`),
+		[]string{`bb.now then run:yield() say("a") else run:yield() say("b")`, `not bb.now then run:yield() say("b") else run:yield() say("a")`}, "halted"},
+	"a pause that leaves its branch for another": {tasking("", `if bb.now then run:sleep(0.25) say("a") else say("b") end`),
+		[]string{`run:sleep(0.25) say("a") else`, `say("a") else run:sleep(0.25)`}, "halted"},
+	"a pause that leaves its loop for another": {tasking("", `for i = 1, 2 do run:yield() end for j = 7, 8 do say(j) end`),
+		[]string{"run:yield() end", "end", "say(j)", "run:yield() say(j)"}, "halted"},
+	"a list that is removed for another": {tasking("", `local seen = {} table.insert(seen, 1) run:yield() say(1)`),
+		[]string{"local seen = {} table.insert(seen, 1)", "local loot = {}", "say(1)", "say(#loot)"}, "0, success"},
+	"a branch before its own":        {tasking("", `if bb.a then say("a") else run:yield() say("b") end`), []string{"else", `elseif bb.c then say("c") else`}, "b, success"},
+	"a pause that leaves its branch": {tasking("", `if bb.now then say(0) run:yield() end say(1)`), []string{"run:yield() end", "end run:yield()"}, "1, success"},
+	"one of two like conditions":     {tasking("", `if bb.now then run:yield() end if bb.now then say(1) end`), []string{"now then run", "now > 0 then run"}, "1, success"},
+	"operands that come to be shared": {tasking(`local function ask(run) run:yield() return 2 end`, `local t, k = {}, 1 k = 3 t[k] = k + ask(run) say(t[3])`),
+		[]string{"say(t[3])", "say(t[3]) bb.f = function() t = k end"}, "5, success"},
+	"twin tests, and a statement that moves up": {tasking("", `say(0) run:wait_until(function() return bb.now > 0.3 end) bb.f = { function() return bb.now > 0.3 end } say(1) say(2)`),
+		[]string{"say(0)", "say(0) say(1)", "say(1) say(2)", "say(2)"}, "2, success"},
 	"a method": {tasking(`local Q = {} Q.__index = Q function Q:step(run) run:yield() say(self.n, "v1") end`, `setmetatable({ n = 1 }, Q):step(run)`),
 		[]string{"v1", "v2"}, "1 v2, success"},
 	"a wrapped body": {oneFile(`local function logged(f) return function(...) f(...) say("v1") end end
@@ -220,4 +254,20 @@ func TestAClassThatIsGoneCostsOnlyTheTaskThatHoldsIt(t *testing.T) {
 			require.Equal(t, said, next.play(1), body)
 		}
 	}
+}
+
+func TestAnOldExitRunsWhereTheNewCodeHasNone(t *testing.T) {
+	g := mode{T: t}.load(tasking("", "run:yield()", "interruptible = false,"))
+	agent := g.spawn(nil)
+	g.play(1)
+	g.edit(oneFile("", `bt.once { bt.task("task", function() end) }`))
+	require.NoError(t, agent.Close())
+	require.Equal(t, "halted", g.play(0))
+}
+
+func TestATaskWithNoExitOutlivesARivalThatLoses(t *testing.T) {
+	g := mode{T: t}.load(oneFile("", `bt.selector { bt.task("rival", function() return false end),
+		bt.task("work", function(_, _, _, run) say("start") run:sleep(0.5) say("end") end) }`))
+	g.spawn(nil)
+	require.Equal(t, "start, end", g.play(3))
 }

@@ -91,7 +91,7 @@ func (g *taskMaker) block(depth int, declared ...string) (out []*statement) {
 			out = append(out, &statement{text: "local " + v + " = " + g.expression(2)})
 			g.numbers = append(g.numbers, v)
 		case 3:
-			out = append(out, &statement{text: g.pick("sum", "run.n", "stock.a", "sum, stock.b") + " = " + g.expression(1) + ", 1"})
+			out = append(out, &statement{text: g.pick("sum", "run.n", "stock.a", "seen[sum]", "sum, stock.b") + " = " + g.expression(1) + g.pick(", 1", "")})
 		case 4:
 			out = append(out, &statement{text: fmt.Sprintf("local %s = 0 bb.f = function() %[1]s = %[1]s + 1 return %[1]s end", v)},
 				g.pause(), &statement{text: "sum = bb.f() + " + v})
@@ -148,7 +148,7 @@ func (g *taskMaker) task() *statement {
 	return &statement{
 		text: `local task = bt.task("task", { exit = function(_, _, _, run) say("exit", run.outcome) end, tick = function(_, bb, p, run)
 			say("start") run.n = 1
-			local sum, stock, walker, tally = 0, {}, setmetatable({ at = 0 }, Walker), counter(run)`,
+			local sum, stock, seen, walker, tally = 0, {}, {}, setmetatable({ at = 0 }, Walker), counter(run)`,
 		body: g.block(2), end: "say(sum, run.n, stock.a, stock.b, walker.at) end })",
 	}
 }
@@ -181,9 +181,9 @@ func (g *taskMaker) edit(s *statement, harmless bool) {
 
 // idle lists statements that neither pause nor change what a task says. NEW stands for a new name.
 var idle = []string{
-	"bb.noise = 1", "bb.noise = bb.now", `bt.emit("noise")`, "local NEW = sum", "local NEW, _ = math.modf(sum)", "for _ = 1, 2 do bb.noise = 2 end",
+	"bb.noise = 1", "bb.NEW = function() run, bb, p = run, bb, p end", "bb.noise = bb.now", `bt.emit("noise")`, "local NEW = sum", "local NEW, _ = math.modf(sum)", "for _ = 1, 2 do bb.noise = 2 end",
 	"for _ in pairs(stock) do end", "if bb.noise then bb.noise = nil end", "local function NEW() return sum, stock end", "do local sum = 0 end",
-	"table.sort({ 2, 1 }, function(a, b) return a < b end)", "bb.NEW = function() sum = sum end", "local NEW = { run = run }",
+	"table.sort({ 2, 1 }, function(a, b) return a < b end)", "bb.NEW = function() sum, stock, seen = sum, stock, seen end", "local NEW = { run = run }",
 }
 
 // fiddle adds an idle statement to one of the task's blocks, or takes one out again.

@@ -120,19 +120,17 @@ func (b *Binder) Bind(code Code) func(*bt.Use) bt.Behavior {
 		if enter := l.newHook(code.Enter); enter != nil {
 			behavior.Enter = func(r bt.Run) { enter.call(l.worker(r)) }
 		}
-		if exit := l.newHook(code.Exit); exit != nil || code.Role == bt.TaskRole {
+		exit := l.newHook(code.Exit)
+		if exit != nil || code.Role == bt.TaskRole {
 			behavior.Exit = func(r bt.Run) {
-				exit := exit
-				if t, ok := r.State().Object().(*task); ok && t.old != nil {
-					exit = t.old.exit(l)
-				}
-				if exit != nil {
-					w := l.worker(r)
-					w.Reset() // after an error of any kind
-					w.shareForExit()
-					exit.call(w)
-				}
+				w := l.worker(r)
+				w.Reset() // after an error of any kind
+				w.shareForExit()
+				l.exitOf(r, exit).call(w)
 			}
+		}
+		if code.Role == bt.TaskRole {
+			behavior.NeedsExit = func(r bt.Run) bool { return l.exitOf(r, exit) != nil }
 		}
 		return behavior
 	}

@@ -30,7 +30,8 @@ func owed(p placed, wanted []*syntax.Var) (places []int, lacking *syntax.Var) {
 		if isSet(p.values[i]) || !p.At.Needs(v) && !slices.Contains(wanted, v) {
 			continue
 		}
-		if v.Init == nil || !lua.Unbox(p.values[i]).Identical(unset) || mayPause(v.Init, p) {
+		if v.Init == nil || !lua.Unbox(p.values[i]).Identical(unset) || mayPause(v.Init, p) ||
+			v.Initialiser().Variadic && !isSet(p.value(p.At.Varargs())) {
 			return nil, v
 		}
 		places, wanted = append(places, i), slices.Concat(wanted, v.Initialiser().Captures)
@@ -86,7 +87,14 @@ func (t *task) declare(w *Worker, p placed, v *syntax.Var) {
 	for _, used := range init.Source.Captures {
 		init.Captured = append(init.Captured, p.value(used))
 	}
-	results := w.CallAll(init.Value())
+	var args []lua.Value
+	if init.Source.Variadic {
+		args = []lua.Value{p.value(p.At.Varargs())}
+		if packed, ok := args[0].Object().(*lua.Packed); ok {
+			args = packed.Values
+		}
+	}
+	results := w.CallAll(init.Value(), args...)
 	for i, other := range p.At.Vars {
 		if other.Init != v.Init || !lua.Unbox(p.values[i]).Identical(unset) {
 			continue

@@ -3,20 +3,25 @@ package leaf
 import (
 	"slices"
 
+	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/luabridge/internal/lua"
 )
 
 // oldCode is what a task that ends under replaced code needs besides its frames.
 type oldCode struct {
-	onExit *lua.Function
+	exit   *lua.Function
 	params *params
 }
 
-// exit returns the old exit as a hook of the leaf, or nil. It is not fitted, as the leaf's keys are the new code's.
-func (o *oldCode) exit(l *binding) *hook {
-	h := (&binding{Binder: l.Binder, Code: l.Code, use: l.use, params: o.params}).newHook(o.onExit)
+// exitOf returns the leaf's own exit, or the old one of a task that ends under replaced code. Either may be nil.
+func (l *binding) exitOf(r bt.Run, own *hook) *hook {
+	t, ok := r.State().Object().(*task)
+	if !ok || t.old == nil {
+		return own
+	}
+	h := (&binding{Binder: l.Binder, Code: l.Code, use: l.use, params: t.old.params}).newHook(t.old.exit)
 	if h != nil {
-		h.fitted.Store(&fitted{})
+		h.fitted.Store(&fitted{}) // the keys that have slots are the new code's
 	}
 	return h
 }

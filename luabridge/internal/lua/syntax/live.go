@@ -52,6 +52,14 @@ func Uses(stmts []*Stmt, visit func(*Var)) {
 	})
 }
 
+// Varargs returns the variable in which a pause has `...` packed, or nil.
+func (s *Stmt) Varargs() *Var {
+	if i := slices.IndexFunc(s.Vars, func(v *Var) bool { return v.Name == varargsName }); i >= 0 {
+		return s.Vars[i]
+	}
+	return nil
+}
+
 // Call returns the call of a pause as it is written, with the calls among its arguments still in it.
 func (s *Stmt) Call() *Expr {
 	return remember(s.In, s.X, func() (call *Expr) {
@@ -65,13 +73,14 @@ func (s *Stmt) Call() *Expr {
 }
 
 // Initialiser returns a function that captures what the Init of a variable uses, and returns what that gives.
-// Its closures are those of the variable's owner.
+// Its closures are those of the variable's owner. It is variadic if the Init uses `...`.
 func (v *Var) Initialiser() *Func {
 	type initialiser struct{ *Stmt }
 	return remember(v.Owner, initialiser{v.Init}, func() *Func {
 		owner := v.Owner
 		f := &Func{Chunk: owner.Chunk, Source: owner.Source, Name: owner.Name, Outer: owner, Brief: true}
 		f.Body = []*Stmt{{Kind: Return, List: v.Init.List, Source: v.Init.Source}}
+		Walk(f.Body, func(e *Expr) { f.Variadic = f.Variadic || e.Op == Varargs })
 		Uses(f.Body, func(used *Var) {
 			if !slices.Contains(f.Captures, used) {
 				f.Captures = append(f.Captures, used)

@@ -22,6 +22,9 @@ type route struct {
 type step struct {
 	marks []landmark
 	at    int
+	// blocks has the digests of those around it, and twins how many of the function's have each.
+	blocks []uint32
+	twins  []int
 }
 
 const locatorMagic = "at"
@@ -39,11 +42,17 @@ func (r route) locator() Locator {
 			w.Uint32(mark.exact)
 			w.Uint32(mark.wording)
 		}
+		w.Int(len(s.blocks))
+		for i, d := range s.blocks {
+			w.Uint32(d)
+			w.Int(s.twins[i])
+		}
 	}
 	w.Int(len(r.vars))
 	for _, v := range r.vars {
 		w.Text(v.name)
 		w.Uint32(v.origin)
+		w.Uint32(v.changes)
 	}
 	return Locator(w.Finish(locatorMagic, func() {}))
 }
@@ -61,24 +70,32 @@ func (l Locator) route() (out route, ok bool) {
 			}
 			s.marks[i].exact, s.marks[i].wording = r.Uint32(), r.Uint32()
 		}
+		for range r.Count() {
+			s.blocks, s.twins = append(s.blocks, r.Uint32()), append(s.twins, int(r.Number()))
+		}
 		if out.steps = append(out.steps, s); r.Err == nil && s.marks[s.at].class == 0 {
 			r.Fail(wire.ErrDamaged)
 		}
 	}
 	for range r.Count() {
-		out.vars = append(out.vars, varKey{r.Text(), r.Uint32()})
+		out.vars = append(out.vars, varKey{r.Text(), r.Uint32(), r.Uint32()})
 	}
 	return out, r.Err == nil
 }
 
 func (f *Func) landmarks(class uint32) []landmark {
-	return slices.DeleteFunc(slices.Clone(f.outline()), func(m landmark) bool { return m.class != 0 && m.class != class })
+	return slices.DeleteFunc(slices.Clone(f.outline().marks), func(m landmark) bool { return m.class != 0 && m.class != class })
 }
 
 func (f *Func) stepTo(node ast.PositionHolder) step {
-	is := func(m landmark) bool { return m.node == node }
-	marks := f.landmarks(f.outline()[slices.IndexFunc(f.outline(), is)].class)
-	return step{marks, slices.IndexFunc(marks, is)}
+	is, o := func(m landmark) bool { return m.node == node }, f.outline()
+	mark := o.marks[slices.IndexFunc(o.marks, is)]
+	s := step{marks: f.landmarks(mark.class), blocks: mark.in.all()}
+	for _, d := range s.blocks {
+		s.twins = append(s.twins, o.blocks[d])
+	}
+	s.at = slices.IndexFunc(s.marks, is)
+	return s
 }
 
 func keys(vars []*Var) (all []varKey) {
@@ -153,17 +170,18 @@ func (f *Func) Renamed(l Locator) []*Found {
 		}
 		s, counts := r.steps[0], map[uint32]int{}
 		was, before := s.marks[s.at], peers(s.marks)
-		for _, m := range f.outline() {
+		for _, m := range f.outline().marks {
 			counts[m.class]++
 		}
-		for _, m := range f.outline() {
+		for _, m := range f.outline().marks {
 			if m.class == 0 || m.setting != was.setting || counts[m.class] != len(before) || counts[was.class] > 0 || len(all) > maxRenamed {
 				continue
 			}
 			counts[m.class] = 0
 			now, found := f.landmarks(m.class), &Found{Func: f}
 			at := peers(now)[slices.Index(before, s.at)]
-			if compare(s.marks, now, exactly).crossing(s.at, at) == 0 && found.enter(now[at]) && found.Pause != nil {
+			if compare(s.marks, now, exactly).crossing(s.at, at) == 0 && !s.strays(now[at], f.outline()) &&
+				found.enter(now[at]) && found.Pause != nil {
 				all = append(all, found.matching(r.vars))
 			}
 		}
@@ -186,10 +204,10 @@ func (found *Found) follow(s step) bool {
 	found.Intact = slices.EqualFunc(s.marks, now, func(a, b landmark) bool { return a.wording == b.wording })
 	found.Exact = slices.EqualFunc(s.marks, now, func(a, b landmark) bool { return a.exact == b.exact })
 	if at := s.find(now); at >= 0 {
-		return found.enter(now[at])
+		return found.enter(now[at]) && (found.Pause == nil || !s.strays(now[at], found.Func.outline()))
 	}
 	// A function whose name is gone is known by its text.
-	same := slices.DeleteFunc(slices.Clone(found.Func.outline()), func(m landmark) bool { return m.exact != was.exact })
+	same := slices.DeleteFunc(slices.Clone(found.Func.outline().marks), func(m landmark) bool { return m.exact != was.exact })
 	return was.setting == sum(inFunction) && len(peers(now)) == 0 && len(same) == 1 && found.enter(same[0])
 }
 
@@ -204,43 +222,4 @@ func (found *Found) enter(mark landmark) bool {
 		found.Pause = pauses[i]
 	}
 	return found.Pause != nil
-}
-
-// matchVars pairs variables in order wherever both sides have as many that are alike in one respect.
-func matchVars(old, now []varKey) (from []int) {
-	from, taken := slices.Repeat([]int{New}, len(now)), make([]bool, len(old))
-	byName := func(k varKey) varKey { return varKey{name: k.name} }
-	byBoth := func(k varKey) varKey { return k }
-	byOrigin := func(k varKey) varKey {
-		if k.origin != 0 {
-			k.name = ""
-		}
-		return k
-	}
-	var left map[varKey][]int
-	for _, respect := range []func(varKey) varKey{byName, byBoth, byName, byOrigin, byName} {
-		wanted := map[varKey][]int{}
-		left = map[varKey][]int{}
-		for i, k := range old {
-			if !taken[i] {
-				left[respect(k)] = append(left[respect(k)], i)
-			}
-		}
-		for i, k := range now {
-			if from[i] == New {
-				wanted[respect(k)] = append(wanted[respect(k)], i)
-			}
-		}
-		for k, places := range wanted {
-			for j := 0; j < len(places) && len(places) == len(left[k]); j++ {
-				from[places[j]], taken[left[k][j]] = left[k][j], true
-			}
-		}
-	}
-	for i, k := range now {
-		if from[i] == New && len(left[byName(k)]) > 0 {
-			from[i] = Unknown
-		}
-	}
-	return from
 }

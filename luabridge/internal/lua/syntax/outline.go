@@ -1,7 +1,6 @@
 package syntax
 
 import (
-	"fmt"
 	"hash/fnv"
 	"io"
 	"reflect"
@@ -20,6 +19,21 @@ type landmark struct {
 	class uint32
 	// setting is what a class is without the name.
 	setting uint32
+	in      *block
+}
+
+// block is a branch or the body of a loop. It is known by the wording of its statement's header, and of its own text.
+type block struct {
+	digests [2]uint32
+	outer   *block
+}
+
+// all lists the digests of a block, and of those around it.
+func (b *block) all() (digests []uint32) {
+	for ; b != nil; b = b.outer {
+		digests = append(digests, b.digests[:]...)
+	}
+	return digests
 }
 
 // detail is how much of the source a digest takes in. None takes in layout or comments.
@@ -75,31 +89,55 @@ func token(node ast.PositionHolder) string {
 	return ""
 }
 
-// outline lists a function's landmarks in the order in which they are done.
-func (f *Func) outline() []landmark {
-	return remember(f, "outline", func() []landmark {
-		o := outliner{names: map[ast.PositionHolder]string{}}
+// outline is what is known of a function's form.
+type outline struct {
+	// marks lists the landmarks in the order in which they are done, and blocks counts those that have each digest.
+	marks  []landmark
+	blocks map[uint32]int
+}
+
+func (f *Func) outline() outline {
+	return remember(f, "outline", func() outline {
+		o := outliner{outline: outline{blocks: map[uint32]int{}}, names: map[ast.PositionHolder]string{}}
 		for _, inner := range f.Inner {
 			o.names[inner.written] = inner.Name
 		}
 		Inspect(f.Source.Stmts, o.visit)
-		return o.marks
+		return o.outline
 	})
 }
 
 type outliner struct {
-	marks []landmark
+	outline
 	names map[ast.PositionHolder]string
-	// loops spells the kinds of the loops around the current node, and calls counts those that have been met.
+	// in is the block of the current node, and loops spells the kinds of the loops around it.
+	in    *block
 	loops string
+	// calls counts those that have been met.
 	calls int
+}
+
+// block visits a part of a statement. The role tells that from its other parts, and from those of other statements.
+func (o *outliner) block(of ast.Stmt, role string, stmts []ast.Stmt) {
+	o.in = &block{[2]uint32{sum(role) + digest(wording, header(of)...), digest(wording, stmts...)}, o.in}
+	for _, d := range o.in.digests {
+		o.blocks[d]++
+	}
+	Inspect(stmts, o.visit)
+	o.in = o.in.outer
+}
+
+func (o *outliner) loop(s ast.Stmt, kind, role string, body []ast.Stmt) {
+	o.loops += kind
+	inspect(o.visit, header(s)...)
+	o.block(s, role, body)
 }
 
 // inFunction is the setting of a function. That of a call spells its loops.
 const inFunction = "function"
 
 func (o *outliner) add(node ast.PositionHolder, setting, name string) {
-	mark := landmark{node: node, exact: digest(exact, node), wording: digest(wording, node)}
+	mark := landmark{node: node, exact: digest(exact, node), wording: digest(wording, node), in: o.in}
 	if _, isStatement := node.(ast.Stmt); !isStatement {
 		mark.class, mark.setting = sum(setting+" "+name), sum(setting)
 	}
@@ -108,19 +146,27 @@ func (o *outliner) add(node ast.PositionHolder, setting, name string) {
 
 func (o *outliner) visit(node ast.PositionHolder) bool {
 	calls, loops := o.calls, o.loops
-	switch node.(type) {
+	switch n := node.(type) {
 	case *ast.FunctionExpr:
 		o.add(node, inFunction, o.names[node])
-		return false
-	case *ast.WhileStmt, *ast.RepeatStmt:
+	case *ast.IfStmt:
+		inspect(o.visit, n.Condition)
+		o.block(n, "then", n.Then)
+		o.block(n, "else", n.Else)
+	case *ast.RepeatStmt:
 		o.loops += "w"
+		o.block(n, "repeat", n.Stmts)
+		inspect(o.visit, n.Condition)
+	case *ast.WhileStmt:
+		o.loop(n, "w", "while", n.Stmts)
 	case *ast.NumberForStmt:
-		o.loops += "n"
+		o.loop(n, "n", "for "+n.Name, n.Stmts)
 	case *ast.GenericForStmt:
-		o.loops += "g"
+		o.loop(n, "g", "for "+strings.Join(n.Names, " "), n.Stmts)
+	default:
+		inspectStmt(o.visit, node)
+		inspectExpr(o.visit, node)
 	}
-	inspectStmt(o.visit, node)
-	inspectExpr(o.visit, node)
 	switch o.loops = loops; n := node.(type) {
 	case *ast.FuncCallExpr:
 		name := n.Method + token(n.Func)
@@ -147,28 +193,6 @@ func remember[T any](f *Func, key any, work func() T) T {
 	}
 	result, _ := known.(T)
 	return result
-}
-
-// varKey is how a variable is known again: by its name, or else by how it is declared.
-type varKey struct {
-	name   string
-	origin uint32
-}
-
-// key takes a value that a statement has worked out so far to be the same only in a statement of the same shape.
-func (v *Var) key() varKey {
-	switch {
-	case v.Name == varargsName || v.Stepped && v.Hidden():
-		return varKey{name: v.Name}
-	case v.Hidden():
-		return varKey{name: fmt.Sprintf("(%x)", digest(shape, header(v.Declared)...))}
-	case v.Init != nil:
-		local, _ := v.Declared.(*ast.LocalAssignStmt)
-		return varKey{v.Name, digest(exact, local.Exprs...) + uint32(v.Place)}
-	case v.Declared != nil:
-		return varKey{v.Name, sum("loop") + uint32(v.Place)}
-	}
-	return varKey{v.Name, sum("parameter") + uint32(v.Place)}
 }
 
 // header returns a statement's expressions, without those of the statements inside it.

@@ -296,7 +296,7 @@ func (r *resolver) inSteps(s *ast.AssignStmt, targets, values []*Expr) *Stmt {
 			return e
 		}
 		v := &Var{Name: fmt.Sprintf("(target %d)", len(out.Body)+1), Owner: r.fn, Declared: s}
-		out.Body = append(out.Body, declare(s, v, e))
+		out.Body = append(out.Body, v.hold(s, e, !e.Calls))
 		return use(v, e.Source)
 	}
 	pauses, results := anyCalls(values) || anyCalls(targets), make([]*Var, len(targets))

@@ -112,7 +112,7 @@ func (w *rewriter) assign(s *Stmt) {
 }
 
 func (w *rewriter) temporary(e *Expr) *Var {
-	v := &Var{Name: "()", Owner: w.fn}
+	v := &Var{Name: "()", Owner: w.fn, holds: e}
 	if source, ok := e.Source.(ast.Expr); ok {
 		v.Name = "(" + Describe(source) + ")"
 	}
@@ -122,7 +122,7 @@ func (w *rewriter) temporary(e *Expr) *Var {
 
 // hold evaluates e now, and returns what stands for its value from then on.
 func (w *rewriter) hold(e *Expr) *Expr {
-	live := len(w.live)
+	live, calls := len(w.live), e.Calls
 	if e = w.expr(e); e.Op == Constant || e.Op == Variable && (!e.Var.Assigned || e.Var.Owner == w.fn && !e.Var.Boxed()) {
 		return e
 	}
@@ -130,8 +130,9 @@ func (w *rewriter) hold(e *Expr) *Expr {
 		e.Access = Read
 	}
 	v := w.temporary(e)
+	held := v.hold(e.Source, e, !calls && len(w.live) == live)
 	w.live = w.live[:live]
-	w.emit(declare(e.Source, v, e))
+	w.emit(held)
 	return use(v, e.Source)
 }
 

@@ -47,13 +47,26 @@ func (s step) find(now []landmark) int {
 		}
 		before, after = slices.DeleteFunc(before, differs(s.marks)), slices.DeleteFunc(after, differs(now))
 	}
-	if len(before) != 1 || len(after) != 1 {
+	switch {
+	case len(before) != len(after):
 		return -1
-	}
-	if _, isFunction := now[after[0]].node.(*ast.FunctionExpr); !isFunction && crossing(s.at, after[0])&movedDown != 0 {
+	case s.marks[s.at].setting == sum(inFunction):
+		return after[slices.Index(before, s.at)]
+	case len(after) > 1 || crossing(s.at, after[0])&movedDown != 0:
 		return -1
 	}
 	return after[0]
+}
+
+// strays reports whether a landmark is in another branch or loop than the step's, though that is still there.
+func (s step) strays(m landmark, now outline) bool {
+	around := m.in.all()
+	for i, d := range s.blocks {
+		if now.blocks[d] >= s.twins[i] && !slices.Contains(around, d) {
+			return slices.ContainsFunc(around, func(d uint32) bool { return !slices.Contains(s.blocks, d) })
+		}
+	}
+	return false
 }
 
 const (

@@ -64,7 +64,8 @@ type Var struct {
 	Owner *Func
 	// Declared is the statement that declares it, or nil for a parameter.
 	Declared ast.Stmt
-	// Place is its place among the names that are declared together. Init has their values, if they are a `local`'s.
+	// Place is its place among the names that are declared together. Init has their values, if they are a `local`'s,
+	// or those of a temporary that needs no call.
 	Place int
 	Init  *Stmt
 	// Assigned says that it is assigned after its declaration, and Captured that an inner function uses it.
@@ -73,6 +74,8 @@ type Var struct {
 	Stepped bool
 	// transient ones are copied at once, so a pause need not keep them.
 	transient bool
+	// holds is what a temporary has the value of.
+	holds *Expr
 }
 
 // Hidden reports whether the source has no name for the variable.
@@ -212,6 +215,15 @@ func walk(visit func(*Expr), exprs ...*Expr) {
 }
 
 func use(v *Var, at ast.PositionHolder) *Expr { return &Expr{Op: Variable, Var: v, Source: at} }
+
+// hold declares a temporary. If it is repeatable, its value can be worked out after a pause too.
+func (v *Var) hold(at ast.PositionHolder, value *Expr, repeatable bool) *Stmt {
+	s := declare(at, v, value)
+	if v.holds = value; repeatable {
+		v.Init = s
+	}
+	return s
+}
 
 func declare(at ast.PositionHolder, v *Var, value *Expr) *Stmt {
 	return &Stmt{Kind: Local, Vars: []*Var{v}, List: []*Expr{value}, Source: at}
