@@ -134,10 +134,11 @@ func (a *Agent) Tick(dt time.Duration) (Status, error) {
 	if a.rests(c.step) {
 		c.rested++
 	} else {
+		c.busy = true
 		if c.ticked++; c.ticked > c.publishAt {
 			c.publishTicked()
+			c.touches.aboutToRun(a)
 		}
-		c.busy = true
 		problem = a.tick()
 		if c.busy = false; a.mayHaveChanged() {
 			a.history.look(a)

@@ -35,6 +35,9 @@ func (b Blackboard) scope() *scope {
 
 // Get returns the value under a key, or nil.
 func (b Blackboard) Get(key string) Value {
+	if l := &b.agent.crowd.touches; l.on.Load() {
+		l.aboutToRun(b.agent) // another agent's leaf may be reaching in
+	}
 	s := b.scope()
 	if k, ok := s.slots[key]; ok {
 		return b.agent.slots[k.slot]
@@ -49,7 +52,7 @@ func (b Blackboard) Set(key string, value any) error {
 
 // SetValue is [Blackboard.Set] for a Value.
 func (b Blackboard) SetValue(key string, value Value) error {
-	b.agent.crowd.touch(Touch{Holder: b.agent, Value: value})
+	b.agent.crowd.touch(b.agent)
 	s := b.scope()
 	if k, ok := s.slots[key]; ok {
 		b.agent.set(k, value)

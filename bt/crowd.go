@@ -155,7 +155,7 @@ func (c *Crowd) Spawn(tree *Tree, actor any, options ...SpawnOption) (*Agent, er
 
 func (c *Crowd) enlist(a *Agent) {
 	a.followCrowdHistory()
-	c.touch(Touch{Holder: a})
+	c.touch(a)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.agents = append(c.agents, a)
@@ -318,7 +318,7 @@ func (c *Crowd) runStops() (problems Diagnostics) {
 	busy := c.busy
 	c.busy = true
 	for _, s := range stops {
-		c.touch(Touch{Holder: s.agent, Ran: true})
+		c.touch(s.agent)
 		if problem := s.do(); problem != nil {
 			problems = append(problems, problem)
 		}

@@ -67,7 +67,7 @@ func (a *Agent) deliver(l *letter) error {
 			return inboxFull()
 		}
 		if a.inbox.CompareAndSwap(l.next, l) {
-			a.crowd.touch(Touch{Holder: a, Value: l.Payload})
+			a.crowd.touch(a)
 			return nil
 		}
 	}

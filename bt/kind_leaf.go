@@ -169,6 +169,7 @@ func haltLeaf(a *Agent, n *Use, why Cause) {
 
 func exitLeaf(a *Agent, n *Use, outcome Outcome) {
 	if n.hasExit(a) && !n.abandonedIn(a.state) {
+		a.crowd.touches.aboutToRun(a)
 		a.cur, a.outcome = n.index, outcome
 		n.behavior.Exit(Run{a, n})
 		a.outcome = 0

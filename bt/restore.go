@@ -67,7 +67,7 @@ func (c *Crowd) RestoreSquad(save []byte) (*Squad, error) {
 		return nil, err
 	}
 	s := c.Squad(r.squads[0].name)
-	c.touch(Touch{Holder: s})
+	c.touch(s)
 	s.update(func() { s.values = r.squads[0].values })
 	return s, nil
 }
@@ -187,7 +187,6 @@ func (r *saveReader) haltTheRest() (problems Diagnostics) {
 // apply runs no code but the engine's, and cannot fail.
 func (r *saveReader) apply() {
 	c := r.crowd
-	c.touches.loseTrack()
 	squads := make([]*Squad, len(r.squads))
 	for i, image := range r.squads {
 		c.mu.Lock()
@@ -197,12 +196,14 @@ func (r *saveReader) apply() {
 		}
 		c.mu.Unlock()
 		s.values, squads[i] = image.values, s
+		c.touch(s)
 	}
 	for i := range r.images {
 		m := &r.images[i]
 		if m.applyState(); r.Version > 1 {
 			m.applyStanding()
 		}
+		c.touch(m.agent)
 		if e := m.agent.extra; e != nil {
 			m.agent.mailed = e.interrupted || e.won
 		}

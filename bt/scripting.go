@@ -42,54 +42,76 @@ func (a *Agent) Attach(record any) { a.more().attachment = record }
 // Holder is an [Agent] or a [Squad].
 type Holder interface {
 	Visit(visit func(Site, Value) Value)
+	// AppendValues appends what Visit would visit, and perhaps more. It is quicker, for a caller that only looks.
+	AppendValues(to []Value) []Value
 }
 
-// Touch says that an agent or a squad may have new values; see [Crowd.Touches].
-type Touch struct {
-	Holder Holder
-	// Value is the one that it was given, if there was just one.
-	Value Value
-	// Ran says that its exits ran, which may have changed whatever it could reach.
-	Ran bool
+// AppendHolders appends the agents that are not closed, and the squads in no fixed order.
+func (c *Crowd) AppendHolders(to []Value) []Value {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, a := range c.agents {
+		if c.gone == 0 || !a.closed {
+			to = append(to, Object(a))
+		}
+	}
+	for _, s := range c.squads {
+		to = append(to, Object(s))
+	}
+	return to
 }
 
-// Touches returns the agents and squads that may have new values since the last call, so that a scripting layer which
-// searches them many times between two ticks need not visit them all again. If known is false, as after a tick or a
+// Touches returns the holders that have been given values since the last call. That spares a layer which looks for
+// something in all agents, many times in a frame, most of the work. If they are not known, as after [Crowd.Tick] or a
 // reload, anything may have changed. It may be called only between ticks.
-func (c *Crowd) Touches() (touches []Touch, known bool) {
-	l, ticked := &c.touches, c.ticked
+//
+// For as long as they are known, running is called with an agent before code runs that may change what the agent can
+// reach: an exit, or [Agent.Tick]. It returns false if the caller has lost interest.
+func (c *Crowd) Touches(running func(*Agent) bool) (touched []Holder, known bool) {
+	l := &c.touches
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	touches, known = l.list, l.on.Swap(true) && l.ticked == ticked
-	l.list, l.ticked = nil, ticked
-	return touches, known
+	touched, known = l.list, l.on.Swap(true)
+	l.list, l.running, c.publishAt = nil, running, 0
+	l.last.Store(nil)
+	return touched, known
 }
 
 // touchLog is on from a call of Touches until it loses track.
 type touchLog struct {
-	on atomic.Bool
+	on      atomic.Bool
+	running func(*Agent) bool
+	// last is the agent that running was last told of, unless something has been touched since.
+	last atomic.Pointer[Agent]
 
 	mu   sync.Mutex
-	list []Touch
-	// ticked is the crowd's count of agents' ticks at that call.
-	ticked int64
+	list []Holder
 }
 
 // maxTouches bounds the log of a host that has stopped asking for it.
 const maxTouches = 4096
 
-func (c *Crowd) touch(t Touch) {
+func (c *Crowd) touch(h Holder) {
 	if c.touches.on.Load() {
-		c.touches.add(t)
+		c.touches.add(h)
 	}
 }
 
-func (l *touchLog) add(t Touch) {
+func (l *touchLog) add(h Holder) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.list = append(l.list, t); len(l.list) > maxTouches {
+	if l.last.Store(nil); len(l.list) == maxTouches {
 		l.list = nil
-		l.on.Store(false)
+		l.loseTrack()
+	} else if len(l.list) == 0 || l.list[len(l.list)-1] != h {
+		l.list = append(l.list, h)
+	}
+}
+
+// aboutToRun says that code may now change what the agent can reach.
+func (l *touchLog) aboutToRun(a *Agent) {
+	if l.on.Load() && a.crowd.busy && l.last.Swap(a) != a && !l.running(a) {
+		l.loseTrack()
 	}
 }
 
@@ -177,6 +199,52 @@ func (a *Agent) Visit(visit func(Site, Value) Value) {
 			a.setState(n, Value{})
 		}
 	}
+}
+
+// AppendValues implements [Holder].
+func (a *Agent) AppendValues(to []Value) []Value {
+	for _, v := range a.slots {
+		to = appendValue(to, v)
+	}
+	for l := a.inbox.Load(); l != nil; l = l.next {
+		to = appendValue(to, l.Payload)
+	}
+	e := a.extra
+	if e == nil {
+		return to
+	}
+	for i := range e.states {
+		to = appendValue(to, e.states[i].value)
+	}
+	for _, events := range [...][]Event{e.events, e.held} {
+		for i := range events {
+			to = appendValue(to, events[i].Payload)
+		}
+	}
+	return appendMap(to, e.overflow)
+}
+
+// AppendValues implements [Holder].
+func (s *Squad) AppendValues(to []Value) []Value { return appendMap(to, s.values) }
+
+func appendMap[K comparable](to []Value, values map[K]Value) []Value {
+	if len(values) > 0 {
+		for _, v := range values {
+			to = appendValue(to, v)
+		}
+	}
+	return to
+}
+
+func appendValue(to []Value, v Value) []Value {
+	items, isList := v.Object().(itemList)
+	if !isList {
+		return append(to, v)
+	}
+	for _, item := range items {
+		to = appendValue(to, item)
+	}
+	return to
 }
 
 // holdsItems reports whether the node's state is its own copy of a list, with its place in that in its second cell.

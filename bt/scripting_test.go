@@ -90,27 +90,30 @@ func TestALoopGoesOnOverTheItemsThatAreLeft(t *testing.T) {
 	n.expect("6 R | S")
 }
 
-func TestTouchesAreKnownUntilATick(t *testing.T) {
+func TestTouchesAreKnownUntilTheCrowdTicks(t *testing.T) {
 	c := bt.NewCrowd()
 	all := populate(t, c, 3, plain("a", "R"))
-	_, known := c.Touches()
+	var ran []*bt.Agent
+	running := func(a *bt.Agent) bool {
+		ran = append(ran, a)
+		return len(ran) < 3
+	}
+	_, known := c.Touches(running)
 	assert.False(t, known)
 	all[0].set("k", 1)
 	require.NoError(t, all[1].Emit("e", 1))
-	require.NoError(t, all[2].Halt())
+	require.NoError(t, all[2].Restore(all[2].save()))
 	require.NoError(t, c.Squad("s").Set("k", 1))
 	late := spawnIn(t, c, all[0].Tree())
-	touches, known := c.Touches()
+	all[1].play(1)
+	all[0].play(1)
+	touched, known := c.Touches(running)
 	assert.True(t, known)
-	assert.Equal(t, []bt.Touch{
-		{Holder: all[0].Agent, Value: bt.Int(1)}, {Holder: all[1].Agent, Value: bt.Int(1)}, {Holder: all[2].Agent, Ran: true},
-		{Holder: c.Squad("s"), Value: bt.Int(1)}, {Holder: late.Agent},
-	}, touches)
-	for _, change := range []func(){
-		func() { tickCrowd(t, c, 1) }, func() { late.play(1) }, func() { _ = late.Restore(late.save()) }, func() { _, _ = c.Apply(nil, nil) },
-	} {
+	assert.Equal(t, []bt.Holder{all[0].Agent, all[1].Agent, all[2].Agent, c.Squad("s"), late.Agent}, touched)
+	assert.Equal(t, []*bt.Agent{all[1].Agent, all[0].Agent}, ran)
+	for _, change := range []func(){func() { late.play(1) }, func() { tickCrowd(t, c, 1) }, func() { _, _ = c.Apply(nil, nil) }} {
 		change()
-		_, known = c.Touches()
+		_, known = c.Touches(running)
 		assert.False(t, known)
 	}
 }

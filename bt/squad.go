@@ -166,7 +166,7 @@ func (s *Squad) Set(key string, value any) error {
 	default:
 		s.values[key] = v
 	}
-	s.crowd.touch(Touch{Holder: s, Value: v})
+	s.crowd.touch(s)
 	s.changes.Add(1)
 	return nil
 }

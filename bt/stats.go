@@ -34,6 +34,9 @@ func (c *Crowd) Stats() Stats {
 func (c *Crowd) publishTicked() {
 	c.counters.ticked.Store(c.ticked)
 	c.publishAt = c.ticked + min(c.ticked>>14, 63)
+	if c.touches.on.Load() { // each tick must then take the slow way
+		c.publishAt = 0
+	}
 }
 
 // nextRound publishes how many agents rested in the round that ends.

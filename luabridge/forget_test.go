@@ -3,10 +3,13 @@ package luabridge_test
 import (
 	"bytes"
 	"fmt"
+	stdlog "log"
 	"log/slog"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/stretchr/testify/require"
@@ -56,7 +59,8 @@ func TestALoopGoesOnOverThoseWhoAreLeft(t *testing.T) {
 		g := m.load(oneFile("", `bt.task("heal", function(_, bb, _, run) `+loop+` say("done") end)`))
 		g.spawn(nil, bt.WithValue("raid", raid))
 		require.Equal(m, "1, 2", g.play(2))
-		g.Forget(raid[0], raid[1], raid[3])
+		g.Forget(raid[0], raid[3])
+		g.Forget(raid[1])
 		require.Equal(m, "3, 5, 6, done", g.play(4))
 		require.EqualValues(m, 1, raid[0].ID, "the host's slice is its own")
 	})
@@ -80,13 +84,52 @@ func TestForgetCopiesTheGoValuesThatHoldTheDead(t *testing.T) {
 	}
 }
 
-func TestForgetPassesOverPlainNumbers(t *testing.T) {
+func TestForgettingAPlainNumberRemovesOnlyTheEntriesKeyedByIt(t *testing.T) {
 	var log bytes.Buffer
-	g := mode{T: t}.load(doing(""), luabridge.Logger(slog.New(slog.NewTextHandler(&log, nil))))
-	agent := g.spawn(nil, bt.WithValue("lives", 7))
-	g.Forget(7, []int{7})
-	require.InDelta(t, 7, valueOf(agent, "lives"), 0)
-	require.Contains(t, log.String(), "cannot forget 7")
+	g := mode{T: t}.load(doing(`if not bb.lives then
+			bb.lives, bb.list, bb.threat = 2, { 2, 7, 9 }, { 10, 20, [7] = 70, [8] = 80 }
+		else
+			say(bb.lives, table.concat(bb.list, " "), bb.threat[1], bb.threat[2], bb.threat[7], bb.threat[8])
+		end`), luabridge.Logger(slog.New(slog.NewTextHandler(&log, nil))))
+	g.spawn(nil)
+	g.play(1)
+	g.Forget(uint32(7), []int{7})
+	g.Forget(uint32(2))
+	require.Equal(t, "2 2 7 9 10 <nil> <nil> 80", g.play(1))
+	require.Equal(t, 1, strings.Count(log.String(), "plain number"))
+	require.Contains(t, log.String(), "cannot forget a []int")
+}
+
+func TestForgetComplainsEvenWithoutALogger(t *testing.T) {
+	var out bytes.Buffer
+	defer stdlog.SetOutput(stdlog.Writer())
+	stdlog.SetOutput(&out)
+	rt, err := luabridge.Load(fstest.MapFS{"a.lua": {Data: []byte(`local bt = require "bt" bt.tree { name = "t", bt.idle }`)}})
+	require.NoError(t, err)
+	rt.Forget(7)
+	require.Contains(t, out.String(), "luabridge.ID()")
+}
+
+func TestForgetKnowsIDsOfEverySize(t *testing.T) {
+	type (
+		tiny  uint8
+		short int16
+		wide  struct{ Zone, Index uint64 }
+		gappy struct {
+			Kind  uint8
+			Index uint32
+		}
+	)
+	eachCase(t, map[string][2]any{
+		"1": {tiny(1), tiny(2)}, "2": {short(300), short(-300)}, "16": {wide{1, 1}, wide{1, 2}}, "padded": {gappy{1, 1}, gappy{1, 2}},
+	}, func(m mode, pair [2]any) {
+		g := m.load(doing(`bb.threat = bb.threat or { [bb.a] = 1, [bb.b] = 2 } say(select(2, next(bb.threat)), bb.a == nil)`),
+			luabridge.Expose[tiny](nil, luabridge.ID()), luabridge.Expose[short](nil, luabridge.ID()))
+		g.spawn(nil, bt.WithValue("a", pair[0]), bt.WithValue("b", pair[1]))
+		require.Equal(m, "1 false", g.play(1))
+		g.Forget(pair[0])
+		require.Equal(m, "2 true", g.play(1))
+	})
 }
 
 func TestForgetInATickActsAsItEnds(t *testing.T) {
@@ -130,23 +173,29 @@ func holds(v bt.Value, unit *Unit, seen map[any]bool) bool {
 
 func TestNobodyKeepsTheForgottenWhateverTheHostDoesBetweenCalls(t *testing.T) {
 	scripts := oneFile("", `bt.action("a", {
-		tick = function(actor, bb) bb.bag = bb.bag or {} bb.bag[actor], bb.heard = true, bt.events("e") return RUNNING end,
+		tick = function(actor, bb) bb.bag = bb.bag or {} bb.bag[actor], bb.heard = true, bt.events("e")
+			local friend = anyone()
+			if friend.bag then friend.bag.seen = { actor } end
+			friend.visitor = actor
+			return RUNNING
+		end,
 		exit = function(actor, bb)
 			if bb.bag then table.insert(bb.bag, bb.target) end
 			if bb.boss and bb.boss.bag then bb.boss.bag.by = actor end
 			bt.squad.last, bb.bag, bb.boss = { actor }, nil, nil
 		end })`)
 	forAll(t, func(t *rapid.T) {
-		g, err := newGame(t, scripts)
-		require.NoError(t, err)
 		dice, units := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0)), []*Unit{{}, {}, {}, {}, {}, {}}
+		var g *game
+		g, err := newGame(t, scripts, luabridge.Global("anyone", func() bt.Blackboard { return collect(g)[dice.IntN(len(units))].Blackboard() }))
+		require.NoError(t, err)
 		for _, unit := range units {
 			g.spawn(unit, bt.WithSquad("s"))
 		}
 		for range 100 {
 			agents, unit := collect(g), units[dice.IntN(len(units))]
 			a, b := agents[dice.IntN(len(agents))], agents[dice.IntN(len(agents))]
-			switch dice.IntN(12) {
+			switch dice.IntN(14) {
 			case 0:
 				g.play(1)
 			case 1:
@@ -164,6 +213,8 @@ func TestNobodyKeepsTheForgottenWhateverTheHostDoesBetweenCalls(t *testing.T) {
 				err = a.Emit("e", unit)
 			case 7:
 				err = g.Crowd().Squad("s").Set("k", unit)
+			case 8, 9:
+				_, err = a.Tick(time.Second)
 			default:
 				g.Forget(unit)
 				look := func(at bt.Site, v bt.Value) bt.Value {

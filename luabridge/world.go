@@ -52,5 +52,6 @@ func (rt *Runtime) SetTree(agent *bt.Agent, name string) error {
 // use the values again for other entities. It does not close their agents.
 //
 // An id is a value of an [ID] type, a string, a struct, or an integer beyond 2⁵³. Scripts cannot tell another integer
-// from any other number, so Forget passes over one, and logs an error.
+// from any other number. So for one of those, Forget removes only the entries that are keyed by it, in tables that are
+// not lists, and logs an error that says how to do better: to the [Logger], or without one to [slog.Default].
 func (rt *Runtime) Forget(values ...any) { rt.host.Forget(values) }

@@ -1,12 +1,14 @@
 // Package forget takes entities that have died out of all that agents and squads keep.
 //
 // Hosts forget entities one at a time, many times in a frame. So the first call after a tick surveys everyone, and notes
-// who may hold what. Each call then scrubs only those holders, after surveying again the few that the host has touched.
+// which table, task or agent holds what. Each call then scrubs only those, after surveying again the few that have
+// been touched since.
 package forget
 
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"sync"
 
 	"github.com/btlua/btlua/bt"
@@ -14,9 +16,7 @@ import (
 
 // Forgetter serves one crowd.
 type Forgetter struct {
-	crowd *bt.Crowd
-	sorts sorts
-	index index
+	scrubber
 
 	mu      sync.Mutex
 	pending []bt.Value
@@ -24,18 +24,18 @@ type Forgetter struct {
 
 // New returns a forgetter, which costs nothing until it is used.
 func New(crowd *bt.Crowd) *Forgetter {
-	f := &Forgetter{crowd: crowd, sorts: sorts{forms: crowd.Types}}
-	f.index.sorts = &f.sorts
+	f := &Forgetter{scrubber: scrubber{index: newIndex(crowd, &sorts{forms: crowd.Types})}}
+	f.reset()
 	return f
 }
 
 // Check says why a value cannot stand for an entity, or returns nil.
 func Check(v bt.Value) error {
 	switch x := v.Interface().(type) {
-	case nil, string, int64, uint64:
+	case nil, string, float64, int64, uint64:
 		return nil
-	case float64, bool:
-		return fmt.Errorf("cannot forget %v: scripts cannot tell it from any other %v that they keep", v, v)
+	case bool:
+		return fmt.Errorf("cannot forget %v, which is neither a handle nor an id", v)
 	default:
 		if !reflect.ValueOf(x).Comparable() {
 			return fmt.Errorf("cannot forget a %T, which has no identity", x)
@@ -56,21 +56,19 @@ func (f *Forgetter) Forget(values ...bt.Value) {
 }
 
 // Distrust makes the next call survey everyone, for a caller that changes scripts' tables itself.
-func (f *Forgetter) Distrust() { f.index.valid = false }
+func (f *Forgetter) Distrust() { f.valid = false }
 
 func (f *Forgetter) flush() {
-	s := scrubber{sorts: &f.sorts, dead: make(map[any]bool, len(f.pending))}
-	for _, v := range f.pending {
-		if !v.IsNil() {
-			if s.dead[v.Interface()] = true; f.sorts.add(v) {
-				f.Distrust()
-			}
+	dead := slices.DeleteFunc(f.pending, bt.Value.IsNil)
+	for _, v := range dead {
+		if f.add(v) {
+			f.Distrust()
 		}
 	}
-	if len(s.dead) > 0 {
-		f.index.update(f.crowd)
-		s.scrub(f.index.holdersOf(f.pending))
+	if len(dead) > 0 {
+		f.update()
+		f.scrub(dead)
 	}
-	clear(f.pending)
-	f.pending = f.pending[:0]
+	clear(dead)
+	f.pending = dead[:0]
 }

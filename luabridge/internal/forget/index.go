@@ -1,225 +1,238 @@
 package forget
 
 import (
-	"hash/maphash"
 	"math/bits"
-	"reflect"
+	"math/rand/v2"
+	"slices"
 
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/luabridge/internal/lua"
 )
 
-// index knows which agents and squads may hold an entity. It may name too many, but never too few.
+// index knows which containers may hold an entity directly. It may name too many, but never too few. A container is an
+// agent, a squad, or a script's table, closure, variable or task.
 type index struct {
 	*sorts
-	valid   bool
-	members []member
-	// places finds a member. It is filled only when one has to be found.
-	places map[bt.Holder]int32
+	crowd *bt.Crowd
+	valid bool
 
+	// surveyed has the containers that the notes are of, and stale those in which code may have run since.
+	surveyed, stale walk
+	// strangers has the agents that are known only through a stored bb.
+	strangers map[*bt.Agent]bool
 	// heads has the last of the notes whose hashes begin alike, from 1.
 	heads []int32
 	notes []note
 
-	// seen has, by address, who last reached each of the scripts' objects. Each survey has a number of its own.
-	seen    map[uintptr]sighting
-	survey  int32
-	current int32
-	stack   []lua.Holder
-	// listed holds the members that are to be surveyed.
-	listed []int32
+	// running is aboutToRun, and walking the walk in progress.
+	running  func(*bt.Agent) bool
+	walking  *walk
+	meeting  func(bt.Value) bt.Value
+	looping  func(list bt.Value, _ *bt.Value)
+	holders  []bt.Value
+	contents []bt.Value
 }
 
-// member is an agent or a squad. Those that share an object form a group, which is surveyed and scrubbed as one.
-type member struct {
-	bt.Holder
-	// leader leads towards the group's first member, and next round the group.
-	leader, next int32
-	// mark is the number of the last survey or search that took it in.
-	mark int32
+// walk goes breadth first, so that the processor can fetch many containers at once.
+type walk struct {
+	stamp uint32
+	// found has the containers, of which the first done have been looked into.
+	found []bt.Value
+	done  int
 }
 
+func (w *walk) restart(stamp uint32) {
+	clear(w.found)
+	*w = walk{stamp: stamp, found: w.found[:0]}
+}
+
+// note says that a container holds an entity, or is a task in a loop over a list.
 type note struct {
-	hash         uint32
-	member, next int32
+	hash            uint32
+	container, next int32
 }
 
-type sighting struct{ member, survey int32 }
+// looper is a paused task.
+type looper interface {
+	Loops(each func(list lua.Value, place *lua.Value))
+	CloseUp(lost func(list lua.Value) []int)
+}
 
-func (x *index) update(crowd *bt.Crowd) {
-	touches, known := crowd.Touches()
-	const leastStale = 1 << 10
-	if x.survey++; !known || !x.valid || len(x.notes) > 4*len(x.heads)+leastStale {
-		x.rebuild(crowd)
+func newIndex(crowd *bt.Crowd, s *sorts) *index {
+	x := &index{sorts: s, crowd: crowd, strangers: map[*bt.Agent]bool{}}
+	x.surveyed.stamp = rand.Uint32() // a table may have come from another runtime, with its stamp
+	x.running, x.meeting = x.aboutToRun, func(v bt.Value) bt.Value {
+		x.scan([]bt.Value{v})
+		return v
+	}
+	x.looping = func(list bt.Value, _ *bt.Value) { x.note(hashOfAddress(list)) }
+	return x
+}
+
+// leastStale keeps a small index from being built again and again.
+const leastStale = 1 << 10
+
+func (x *index) update() {
+	touched, known := x.crowd.Touches(x.running)
+	if !known || !x.valid || len(x.notes) > 4*len(x.heads)+leastStale || len(x.surveyed.found) > 4*len(x.heads)+leastStale {
+		x.rebuild()
 		return
 	}
-	for _, t := range touches { // an exit may have changed a table that it was given, and then let go of it
-		x.current = x.placeOf(t.Holder)
-		x.walk(bt.Site{}, t.Value)
-	}
-	for _, t := range touches {
-		place := x.placeOf(t.Holder)
-		x.listed = append(x.listed, place)
-		for other := x.members[place].next; t.Ran && other != place; other = x.members[other].next {
-			x.listed = append(x.listed, other)
+	linked, w := len(x.notes), &x.surveyed
+	for _, v := range x.stale.found {
+		if h, isScripts := v.Object().(lua.Holder); !isScripts || lua.Mark(h, w.stamp) {
+			w.found = append(w.found, v)
 		}
 	}
-	x.surveyListed()
+	x.stale.restart(x.stale.stamp)
+	for _, h := range touched {
+		w.found = append(w.found, bt.Object(h))
+	}
+	x.finish(w)
+	x.link(linked)
 }
 
-func (x *index) rebuild(crowd *bt.Crowd) {
-	clear(x.members)
-	clear(x.places)
-	clear(x.seen)
-	x.members, x.notes, x.heads, x.survey, x.valid = x.members[:0], x.notes[:0], x.heads[:0], 1, true
-	for agent := range crowd.Agents() {
-		x.enrol(agent)
+func (x *index) rebuild() {
+	const batch = 64 // whose containers stay in the cache from when they are found until they are looked into
+	w, stamp := &x.surveyed, x.surveyed.stamp|1
+	w.restart(stamp + 2)
+	x.stale.restart(max(stamp+1, 2)) // a new table's is 0
+	clear(x.strangers)
+	x.notes, x.valid, x.holders = x.notes[:0], true, x.crowd.AppendHolders(x.holders[:0])
+	for some := range slices.Chunk(x.holders, batch) {
+		w.found = append(w.found, some...)
+		x.finish(w)
 	}
-	for _, squad := range crowd.Squads() {
-		x.enrol(squad)
-	}
-	if x.seen == nil {
-		x.seen, x.places = map[uintptr]sighting{}, map[bt.Holder]int32{}
-	}
-	x.surveyListed()
-	x.heads = append(x.heads, make([]int32, 1<<bits.Len(uint(len(x.notes)/2)))...)
-	for i := range x.notes {
-		x.link(i)
-	}
+	clear(x.holders)
+	x.heads = append(x.heads[:0], make([]int32, 1<<bits.Len(uint(max(len(x.notes), len(w.found))/2)))...)
+	x.link(0)
 }
 
-func (x *index) enrol(h bt.Holder) int32 {
-	place := int32(len(x.members))
-	x.members, x.listed = append(x.members, member{Holder: h, leader: place, next: place}), append(x.listed, place)
-	return place
+// aboutToRun finds all that the agent can reach now, since it may change a table that others hold and then let go of it.
+func (x *index) aboutToRun(a *bt.Agent) bool {
+	x.stale.found = append(x.stale.found, bt.Object(a))
+	x.finish(&x.stale)
+	return len(x.stale.found) < len(x.heads)+leastStale
 }
 
-func (x *index) placeOf(h bt.Holder) int32 {
-	for i := len(x.places); i < len(x.members); i++ {
-		x.places[x.members[i].Holder] = int32(i)
-	}
-	if place, found := x.places[h]; found {
-		return place
-	}
-	return x.enrol(h)
-}
-
-func (x *index) walk(_ bt.Site, v bt.Value) bt.Value {
-	for x.meet(v); len(x.stack) > 0; {
-		h := x.stack[len(x.stack)-1]
-		x.stack[len(x.stack)-1], x.stack = nil, x.stack[:len(x.stack)-1]
-		if t, isTable := h.(*lua.Table); isTable {
-			t.Each(x.strings, x.meet)
-		} else {
-			h.Map(x.meet)
+func (x *index) finish(w *walk) {
+	for x.walking = w; w.done < len(w.found); w.done++ {
+		switch c := w.found[w.done].Object().(type) {
+		case *lua.Table:
+			x.scanTable(c)
+		case *bt.Agent:
+			x.contents = c.AppendValues(x.contents[:0])
+			x.scan(x.contents)
+		case *bt.Squad:
+			x.contents = c.AppendValues(x.contents[:0])
+			x.scan(x.contents)
+		case lua.Holder:
+			c.Map(x.meeting)
+			if task, isTask := c.(looper); isTask {
+				task.Loops(x.looping)
+			}
 		}
 	}
-	return v
 }
 
-func (x *index) surveyListed() {
-	visit := x.walk
-	for i := 0; i < len(x.listed); i++ {
-		if x.current = x.listed[i]; x.members[x.current].mark != x.survey {
-			x.members[x.current].mark = x.survey
-			x.members[x.current].Visit(visit)
+func (x *index) scanTable(t *lua.Table) {
+	if items := t.Items(); len(items) > 0 {
+		x.scan(items)
+	}
+	if x.scan(t.Rest()); t.Meta() != nil {
+		x.meeting(t.Meta().Value())
+	}
+	if x.strings && t.IsRecord() {
+		for key := range t.All() {
+			x.meeting(key)
 		}
 	}
-	x.listed = x.listed[:0]
+	if x.numbers && t.Sparse() {
+		x.noteNumberKeys(t)
+	}
 }
 
-func (x *index) meet(v bt.Value) bt.Value {
-	is := x.of(v)
-	if is&entity != 0 {
-		x.note(v, is)
+func (x *index) noteNumberKeys(t *lua.Table) {
+	for i := range t.Len() {
+		x.note(hashOfNumber(float64(i + 1)))
 	}
-	switch {
+	for i, rest := 0, t.Rest(); i < len(rest) && !t.IsRecord(); i += 2 {
+		if f, isNumber := rest[i].Number(); isNumber {
+			x.note(hashOfNumber(f))
+		}
+	}
+}
+
+func (x *index) scan(values []bt.Value) {
+	w := x.walking
+	for _, v := range values {
+		if _, isNumber := v.Number(); isNumber || v.IsNil() {
+			continue
+		}
+		word, _ := lua.Parts(v)
+		is := x.cached(word)
+		if is == 0 {
+			is = x.of(v)
+		}
+		if is&entity != 0 {
+			x.note(hashOf(v, is))
+		}
+		if is&(holder|parcel|board) == 0 {
+			continue
+		}
+		if t, isTable := lua.AsTable(v); !isTable {
+			x.open(v, is)
+		} else if t.Mark(w.stamp) {
+			w.found = append(w.found, v)
+		}
+	}
+}
+
+func (x *index) open(v bt.Value, is sort) {
+	switch w := x.walking; {
 	case is&holder != 0:
-		x.enter(v)
+		if h, _ := v.Object().(lua.Holder); lua.Mark(h, w.stamp) {
+			w.found = append(w.found, v)
+		}
+	case w == &x.stale:
 	case is&parcel != 0:
 		x.filter(v, func(inner bt.Value) bool {
-			x.note(inner, x.of(inner))
+			x.note(hashOf(inner, x.of(inner)))
 			return false
 		})
-	case is&board != 0:
-		if b, _ := v.Object().(bt.Blackboard); b.Agent() != nil {
-			x.join(x.placeOf(b.Agent()))
+	default:
+		b, _ := v.Object().(bt.Blackboard)
+		if a := b.Agent(); a != nil && a.Closed() && !x.strangers[a] {
+			x.strangers[a], w.found = true, append(w.found, bt.Object(a))
 		}
 	}
-	return v
 }
 
-func (x *index) enter(v bt.Value) {
-	h, _ := v.Object().(lua.Holder)
-	if lua.IsConstant(h) {
-		return
-	}
-	_, address := lua.Parts(v)
-	last, met := x.seen[uintptr(address)]
-	if met {
-		x.join(last.member)
-	}
-	if last.survey != x.survey {
-		x.seen[uintptr(address)], x.stack = sighting{x.current, x.survey}, append(x.stack, h)
-	}
-}
-
-// join puts the member that is being surveyed in one group with another.
-func (x *index) join(other int32) {
-	if a, b := x.leaderOf(x.current), x.leaderOf(other); a != b {
-		x.members[max(a, b)].leader = min(a, b)
-		x.members[a].next, x.members[b].next = x.members[b].next, x.members[a].next
-	}
-}
-
-func (x *index) leaderOf(place int32) int32 {
-	for m := x.members; m[place].leader != place; place = m[place].leader {
-		m[place].leader = m[m[place].leader].leader
-	}
-	return place
-}
-
-var seed = maphash.MakeSeed()
-
-func hashOf(v bt.Value, is sort) uint32 {
-	word, address := lua.Parts(v)
-	key := uint64(uintptr(address))
-	if is&pointer == 0 {
-		if text, ok := v.Text(); ok {
-			key = maphash.String(seed, text)
-		} else if x := v.Object(); x == nil {
-			key = uint64(word)
-		} else if key = 0; reflect.ValueOf(x).Comparable() {
-			key = maphash.Comparable(seed, x)
-		}
-	}
-	return uint32(key * 0x9e3779b97f4a7c15 >> 32)
-}
-
-func (x *index) note(v bt.Value, is sort) {
-	if x.notes = append(x.notes, note{hash: hashOf(v, is), member: x.current}); len(x.heads) > 0 {
-		x.link(len(x.notes) - 1)
+// note is of the container that is being surveyed.
+func (x *index) note(hash uint32) {
+	if x.walking == &x.surveyed {
+		x.notes = append(x.notes, note{hash: hash, container: int32(x.surveyed.done)})
 	}
 }
 
 func (x *index) head(hash uint32) *int32 { return &x.heads[uint64(hash)*uint64(len(x.heads))>>32] }
 
-func (x *index) link(i int) {
-	head := x.head(x.notes[i].hash)
-	x.notes[i].next, *head = *head, int32(i+1)
+func (x *index) link(from int) {
+	for i := from; i < len(x.notes); i++ {
+		head := x.head(x.notes[i].hash)
+		x.notes[i].next, *head = *head, int32(i+1)
+	}
 }
 
-// holdersOf returns whole groups, each once.
-func (x *index) holdersOf(values []bt.Value) (holders []bt.Holder) {
-	x.survey++
-	for _, v := range values {
-		hash := hashOf(v, x.of(v))
-		for at := *x.head(hash); at != 0; at = x.notes[at-1].next {
-			n := x.notes[at-1]
-			for m := &x.members[n.member]; n.hash == hash && m.mark != x.survey; m = &x.members[m.next] {
-				m.mark, holders = x.survey, append(holders, m.Holder)
-			}
+// find appends the containers that have a note with that hash. One may come several times.
+func (x *index) find(to []bt.Value, hash uint32) []bt.Value {
+	for at := *x.head(hash); at != 0; at = x.notes[at-1].next {
+		if n := x.notes[at-1]; n.hash == hash {
+			to = append(to, x.surveyed.found[n.container])
 		}
 	}
-	return holders
+	return to
 }
+
+// changed has a container surveyed again by the next update.
+func (x *index) changed(container bt.Value) { x.surveyed.found = append(x.surveyed.found, container) }

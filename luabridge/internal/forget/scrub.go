@@ -1,39 +1,78 @@
 package forget
 
 import (
+	"cmp"
 	"reflect"
+	"slices"
 	"unsafe"
 
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/luabridge/internal/lua"
 )
 
-// scrubber takes the dead out of some holders.
+// scrubber takes the dead out of the containers that hold them.
 type scrubber struct {
-	*sorts
-	dead map[any]bool
-	// lost has, for each list that has closed up, the places from 1 that its dead had.
-	lost  map[unsafe.Pointer][]int
-	tasks []looper
+	*index
+	// dead has each of them, and hashes a bit for each one's hash, which spares most of the living a look there.
+	dead   map[any]bool
+	hashes [64]uint64
+	// deadNumbers has those that are plain numbers.
+	deadNumbers map[float64]bool
+	// lost has, for each list that has closed up, the places from 1 that its dead had. Tasks may be going through those.
+	lost              map[unsafe.Pointer][]int
+	containers, tasks []bt.Value
 }
 
-// looper is a paused task, which may be going through such a list.
-type looper interface {
-	CloseUp(lost func(list lua.Value) []int)
+func (s *scrubber) scrub(values []bt.Value) {
+	for _, v := range values {
+		var hash uint32
+		if f, isNumber := v.Number(); isNumber {
+			hash, s.deadNumbers[f] = hashOfNumber(f), true
+		} else {
+			hash, s.dead[v.Interface()] = hashOf(v, s.of(v)), true
+			s.hashes[hash>>26] |= 1 << (hash >> 20 & 63)
+		}
+		s.containers = s.find(s.containers, hash)
+	}
+	replace := s.replace
+	visit := func(_ bt.Site, v bt.Value) bt.Value { return s.replace(v) }
+	for _, container := range distinct(s.containers) {
+		switch c := container.Object().(type) {
+		case *lua.Table:
+			if s.beforeMap(c); c.Map(replace) {
+				c.Touch()
+			}
+		case bt.Holder:
+			c.Visit(visit)
+		case lua.Holder:
+			c.Map(replace)
+		}
+	}
+	for _, container := range distinct(s.tasks) {
+		if task, isTask := container.Object().(looper); isTask {
+			task.CloseUp(func(list lua.Value) []int { return s.lost[lua.Address(list)] })
+			s.changed(container) // a Go slice that closes up is a new one
+		}
+	}
+	s.reset()
 }
 
-func (s *scrubber) scrub(holders []bt.Holder) {
-	walker := lua.Walker{Visit: s.replace, Enter: s.enter}
-	visit := func(_ bt.Site, v bt.Value) bt.Value { return walker.Walk(v) }
-	for _, h := range holders {
-		h.Visit(visit)
+func (s *scrubber) reset() {
+	const worthKeeping = 256
+	if len(s.dead)+len(s.deadNumbers)+len(s.lost) > worthKeeping || s.dead == nil {
+		s.dead, s.deadNumbers, s.lost = map[any]bool{}, map[float64]bool{}, map[unsafe.Pointer][]int{}
 	}
-	for _, t := range s.tasks {
-		t.CloseUp(func(list lua.Value) []int {
-			_, address := lua.Parts(list)
-			return s.lost[address]
-		})
-	}
+	clear(s.dead)
+	clear(s.deadNumbers)
+	clear(s.lost)
+	clear(s.containers)
+	clear(s.tasks)
+	s.hashes, s.containers, s.tasks = [64]uint64{}, s.containers[:0], s.tasks[:0]
+}
+
+func distinct(containers []bt.Value) []bt.Value {
+	slices.SortFunc(containers, func(a, b bt.Value) int { return cmp.Compare(uintptr(lua.Address(a)), uintptr(lua.Address(b))) })
+	return slices.CompactFunc(containers, bt.Value.Identical)
 }
 
 func (s *scrubber) isDead(v bt.Value) bool {
@@ -41,8 +80,11 @@ func (s *scrubber) isDead(v bt.Value) bool {
 	if is&entity == 0 {
 		return false
 	}
+	if hash := hashOf(v, is); s.hashes[hash>>26]>>(hash>>20&63)&1 == 0 {
+		return false
+	}
 	x := v.Interface()
-	return (is&pointer != 0 || reflect.ValueOf(x).Comparable()) && s.dead[x]
+	return (is&(pointer|width) != 0 || reflect.ValueOf(x).Comparable()) && s.dead[x]
 }
 
 func (s *scrubber) replace(v bt.Value) bt.Value {
@@ -53,44 +95,33 @@ func (s *scrubber) replace(v bt.Value) bt.Value {
 		return v
 	}
 	left, lost := s.filter(v, s.isDead)
-	s.noteLost(left, lost)
+	s.noteLost(v, left, lost)
 	return left
 }
 
-func (s *scrubber) noteLost(list bt.Value, places []int) {
-	if len(places) == 0 {
-		return
+func (s *scrubber) noteLost(was, list bt.Value, places []int) {
+	if len(places) > 0 {
+		s.lost[lua.Address(list)], s.tasks = places, s.find(s.tasks, hashOfAddress(was))
 	}
-	if s.lost == nil {
-		s.lost = map[unsafe.Pointer][]int{}
-	}
-	_, address := lua.Parts(list)
-	s.lost[address] = places
 }
 
-func (s *scrubber) enter(h lua.Holder) {
-	switch h := h.(type) {
-	case looper:
-		s.tasks = append(s.tasks, h)
-	case *lua.Table:
-		var lost []int
-		for i, item := range h.Items() {
-			if s.isDead(item) {
-				lost = append(lost, i+1)
+// beforeMap does what [lua.Table.Map] does not: it notes the items that go, and drops the keys that are not objects.
+func (s *scrubber) beforeMap(t *lua.Table) {
+	if numbers := len(s.deadNumbers) > 0 && t.Sparse(); numbers || s.strings || s.ids {
+		for key := range t.All() {
+			if f, isNumber := key.Number(); isNumber && numbers && s.deadNumbers[f] || key.Object() == nil && s.isDead(key) {
+				t.Touch()
+				t.Put(key, bt.Value{})
 			}
 		}
-		if s.noteLost(h.Value(), lost); s.strings || s.ids {
-			s.dropScalarKeys(h)
+	}
+	var lost []int
+	for i, item := range t.Items() {
+		if s.isDead(item) {
+			lost = append(lost, i+1)
 		}
 	}
-}
-
-// dropScalarKeys does for strings and ids what the walker does for keys that are objects.
-func (s *scrubber) dropScalarKeys(t *lua.Table) {
-	for key := range t.All() {
-		if key.Object() == nil && s.isDead(key) {
-			t.Touch()
-			t.Put(key, bt.Value{})
-		}
+	if s.noteLost(t.Value(), t.Value(), lost); s.numbers && (len(lost) > 0 || t.Len() > 0 && t.Sparse()) {
+		s.changed(t.Value()) // its keys have moved, or it may be a list no longer
 	}
 }

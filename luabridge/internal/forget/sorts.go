@@ -8,7 +8,7 @@ import (
 )
 
 // sort is what there is to do with a value. It may be several of these.
-type sort uint8
+type sort uint16
 
 const (
 	known sort = 1 << iota
@@ -20,15 +20,23 @@ const (
 	board
 	// A parcel is a Go value that may have entities inside it.
 	parcel
+	// An entity that is nothing but integers, as most ids are, may have its size.
+	oneByte
+	twoBytes
+	fourBytes
+	eightBytes
+	sixteenBytes
+	width = oneByte | twoBytes | fourBytes | eightBytes | sixteenBytes
 )
 
 // sorts passes over all values but those of the types that the host has ever forgotten, and what may hold them.
 type sorts struct {
-	forms        bt.Types
-	types        map[reflect.Type]bool
-	strings, ids bool
-	byType       map[reflect.Type]sort
-	recent       [16]struct {
+	forms                 bt.Types
+	types                 map[reflect.Type]bool
+	strings, ids, numbers bool
+	byType                map[reflect.Type]sort
+	// recent is in front of byType. Each type has two places to choose from, so that two busy ones never share one.
+	recent [64][2]struct {
 		word lua.Word
 		sort sort
 	}
@@ -36,6 +44,11 @@ type sorts struct {
 
 // add reports whether v is the first of its type.
 func (s *sorts) add(v bt.Value) bool {
+	if _, isNumber := v.Number(); isNumber {
+		first := !s.numbers
+		s.numbers = true
+		return first
+	}
 	if s.of(v)&entity != 0 {
 		return false
 	}
@@ -62,11 +75,26 @@ func (s *sorts) of(v bt.Value) sort {
 		return s.ofScalar(v)
 	}
 	word, _ := lua.Parts(v)
-	recent := &s.recent[word>>5%lua.Word(len(s.recent))]
-	if recent.word != word {
-		recent.word, recent.sort = word, s.ofObject(x)
+	is := s.cached(word)
+	if is == 0 {
+		is = s.ofObject(x)
+		recent := &s.recent[word*golden>>58]
+		recent[1] = recent[0]
+		recent[0].word, recent[0].sort = word, is
 	}
-	return recent.sort
+	return is
+}
+
+// cached returns the sort of a type that has been met lately, or else 0.
+func (s *sorts) cached(word lua.Word) sort {
+	recent := &s.recent[word*golden>>58]
+	if recent[0].word == word {
+		return recent[0].sort
+	}
+	if recent[1].word == word {
+		return recent[1].sort
+	}
+	return 0
 }
 
 func (s *sorts) ofScalar(v bt.Value) sort {
@@ -90,6 +118,8 @@ func (s *sorts) ofObject(x any) sort {
 	if s.types[t] {
 		if is |= entity; t.Kind() == reflect.Pointer {
 			is |= pointer
+		} else if size := t.Size(); size <= 16 && allIntegers(t) && size&(size-1) == 0 {
+			is |= oneByte * sort(size)
 		}
 	}
 	switch x.(type) {

@@ -73,7 +73,8 @@ type Runtime struct {
 	included map[string][]byte
 	// Reloads and Refusals count the reloads that were applied, and those that were not.
 	Reloads, Refusals atomic.Int64
-	warned            atomic.Bool
+	// warned holds the types that Forget has complained of.
+	warned sync.Map
 
 	// applying is the report of the reload that is being applied.
 	applying *Report
@@ -181,18 +182,34 @@ func (rt *Runtime) Ticked(err error) error {
 	return err
 }
 
-// Forget passes over what cannot stand for an entity, and logs that once.
+// Forget passes over what cannot stand for an entity. That, and a plain number, is logged once for each Go type: a dead
+// entity that scripts still hold is too quiet a fault for a silent logger, so without one it goes to the default.
 func (rt *Runtime) Forget(entities []any) {
 	values := make([]bt.Value, 0, len(entities))
 	for _, x := range entities {
 		v := rt.Types.Forms.Handle(x)
-		if err := forget.Check(v); err == nil {
-			values = append(values, v)
-		} else if !rt.warned.Swap(true) {
-			rt.Logger.Error(err.Error(), "hint", "give it a named type, and expose that with luabridge.ID()")
+		if err := forget.Check(v); err != nil {
+			rt.warnOnce(x, err.Error())
+			continue
 		}
+		if _, isNumber := v.Number(); isNumber {
+			rt.warnOnce(x, "Forget was given a plain number, so it removes only the entries that are keyed by it: "+
+				"it cannot tell `bb.target = 7` from `bb.lives = 7`, and leaves both")
+		}
+		values = append(values, v)
 	}
 	rt.Forgetter.Forget(values...)
+}
+
+func (rt *Runtime) warnOnce(x any, message string) {
+	if _, warned := rt.warned.LoadOrStore(reflect.TypeOf(x), true); warned {
+		return
+	}
+	logger := rt.Logger
+	if logger.Handler() == slog.DiscardHandler {
+		logger = slog.Default()
+	}
+	logger.Error(message, "type", reflect.TypeOf(x), "hint", "give ids a type, such as `type Entity uint32`, and load with luabridge.Expose[Entity](nil, luabridge.ID())")
 }
 
 // Errors returns each error that agents have had under this version, with its count. Any goroutine may call it.

@@ -19,7 +19,7 @@ func (d Detached) Value(v Value) Value {
 		}
 	case *Box:
 		if x.frozen {
-			return bt.Object(&Box{d.Value(x.Value), true})
+			return bt.Object(&Box{Value: d.Value(x.Value), frozen: true})
 		}
 	case *Table:
 		if x.Constant() && x.Named("__index").IsNil() {

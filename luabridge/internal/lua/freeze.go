@@ -166,6 +166,8 @@ func Freeze(roots ...Value) {
 type Box struct {
 	Value  Value
 	frozen bool
+	// mark is for [Mark].
+	mark uint32
 }
 
 // Frozen reports whether the variable can no longer be assigned.

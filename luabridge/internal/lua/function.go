@@ -17,6 +17,8 @@ type Function struct {
 	young bool
 	// Shared says that the agent that made it has handed it to others.
 	Shared bool
+	// mark is for [Mark].
+	mark uint32
 }
 
 // Unit is what runs when a function is called. A function that was made as scripts loaded has its own, in which what

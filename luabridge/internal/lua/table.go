@@ -20,6 +20,8 @@ type Table struct {
 	room   uint8
 	// A young table is recycled as the tick ends, unless it is kept.
 	young bool
+	// mark is for [Mark].
+	mark uint32
 }
 
 func (t *Table) field(i uint32) *Value {

@@ -41,5 +41,8 @@ scenario("an actor that has died is forgotten", function(sim)
   cat.bb.seen[1] = dog.actor
   sim:forget(dog)
   assert.equal(0, #cat.bb.seen)
-  assert.has_error(function() sim:forget(7) end, "cannot tell it from any other 7")
+
+  cat.bb.lives, cat.bb.threat = 7, { [7] = 1 }
+  sim:forget(7)
+  assert.same({ 7, {} }, { cat.bb.lives, cat.bb.threat })
 end)
