@@ -94,6 +94,7 @@ func (s *sim) mindTicks(a args, n float64) {
 
 // mindTime ends a scenario that has taken too long, or is no longer wanted.
 func (s *sim) mindTime(a args) {
+	s.reached = nil // the story may have changed its world
 	if err := s.ctx.Err(); err != nil {
 		s.abort(a, &bt.Diagnostic{Code: "cancelled", Message: "the scenario was stopped", Cause: err})
 	}

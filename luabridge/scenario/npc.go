@@ -23,6 +23,9 @@ func (s *sim) adopt(agent *bt.Agent) *npc {
 	n := &npc{sim: s, agent: agent, watcher: view.Watch(agent)}
 	s.npcs, s.byAgent[agent] = append(s.npcs, n), n
 	s.heap.pin(bt.ValueOf(agent.Actor()))
+	if t, isTable := agent.Actor().(*lua.Table); isTable {
+		s.addEntity(t)
+	}
 	if s.recording != nil {
 		s.recording.Add(agent)
 	}
@@ -114,10 +117,12 @@ func (n *npc) interrupt(a args) lua.Value {
 	if !a.get(1).IsNil() {
 		event = leaf.EventName(a.get(1), a.of)
 	}
+	n.sim.introduce(a.get(2))
 	return n.after(n.agent.Interrupt(event, a.get(2)))
 }
 
 func (n *npc) emit(a args) lua.Value {
+	n.sim.introduce(a.get(2))
 	return n.after(n.agent.Emit(leaf.EventName(a.get(1), a.of), a.get(2)))
 }
 

@@ -10,9 +10,10 @@ import (
 )
 
 // heap does for a scenario what a codec does for a host: what belongs to the story's world, rather than to one agent,
-// is saved by name, and restored as itself. That is actors, globals, the classes of objects, and the scenario's functions.
+// is saved by name, and restored as itself. That is entities, globals, the classes of objects, and the scenario's functions.
 type heap struct {
 	bt.Heap
+	sim    *sim
 	names  map[any]string
 	values map[string]bt.Value
 }
@@ -34,6 +35,9 @@ func (h *heap) Name(v bt.Value) (string, bool) {
 		return name, true
 	}
 	if fn := lua.FunctionOf(v); fn != nil && !leaf.Saveable(fn) && !fn.Frozen() {
+		h.pin(v)
+	}
+	if t := lua.TableOf(v); t != nil && h.sim.isEntity(t) {
 		h.pin(v)
 	}
 	if x, ok := identity(v); ok && h.names[x] != "" {

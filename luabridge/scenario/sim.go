@@ -21,6 +21,7 @@ type sim struct {
 	story
 	clock
 	standIns
+	entities
 	revisions
 	ctx      context.Context
 	suite    *Suite
@@ -56,7 +57,7 @@ func newSim(ctx context.Context, suite *Suite, scenario *Scenario) *sim {
 	s.Clear()
 	s.seeded(s.seed)
 	s.libraries = []*bt.Library{f.library, s.extend(f.library)}
-	s.heap = &heap{Heap: s.Crowd.Heap, names: map[any]string{}, values: map[string]bt.Value{}}
+	s.heap = &heap{Heap: s.Crowd.Heap, sim: s, names: map[any]string{}, values: map[string]bt.Value{}}
 	s.Crowd.Seed, s.Crowd.Heap, s.Crowd.OnError = s.seed, s.heap, s.noteError
 	if s.golden != "" {
 		s.record()
@@ -108,6 +109,7 @@ func (s *sim) spawn(a args) lua.Value {
 			if !ok {
 				lua.Raisef("write { key = value }", "a blackboard key must be a string, not %v", key)
 			}
+			s.introduce(value)
 			options = append(options, bt.WithValue(name, value))
 		}
 	}

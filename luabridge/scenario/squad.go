@@ -43,6 +43,7 @@ func (q squad) SetIndex(m *lua.Machine, key, value lua.Value) {
 	if q.sim.Crowd.Busy() {
 		lua.Raisef("a leaf writes to bt.squad", "a scenario cannot write to a squad while its agents tick")
 	}
+	q.sim.introduce(value)
 	check(q.shared.Set(squadKey(key), leaf.Snapshot(leaf.Of(m), value, q.shared)))
 }
 

@@ -55,6 +55,7 @@ func (s *Suite) newStage(names []string) (*stage, error) {
 	}
 	st := &stage{declared: declared}
 	config.Known, config.Compiled = s.known, func(u *lua.Unit) { st.compiled = append(st.compiled, u) }
+	config.Handles = func(t *lua.Table) bool { return s.playing != nil && s.playing.isEntity(t) }
 	// One worker has the rules and the results of several, and lets leaves share a scenario's tables.
 	config.Workers = min(config.Workers, 1)
 	config.Print, config.Globals["assert"] = s.print, bt.Object(s.newAssert())

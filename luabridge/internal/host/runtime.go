@@ -50,8 +50,9 @@ type Config struct {
 	Substitute func(name string, leaf *bt.Leaf) *bt.Leaf
 	// Loaded, if set, is given each version's scripts before their trees are compiled, and may add to them.
 	Loaded func(*script.Program)
-	// Compiled is that of the machines.
+	// Compiled and Handles are those of the machines.
 	Compiled func(*lua.Unit)
+	Handles  func(*lua.Table) bool
 	// Known holds files that need not be compiled again if they are unchanged.
 	Known map[string]*script.File
 }
@@ -113,7 +114,7 @@ func New(fsys fs.FS, config Config) (*Runtime, error) {
 	}
 	rt.errors.logger = rt.Logger
 	rt.newCrowd()
-	settings := leaf.Settings{Types: types, Print: rt.Print, Budget: rt.Budget, Interpret: rt.Interpret, Compiled: rt.Compiled}
+	settings := leaf.Settings{Types: types, Print: rt.Print, Budget: rt.Budget, Interpret: rt.Interpret, Compiled: rt.Compiled, Handles: rt.Handles}
 	rt.Runner = leaf.NewRunner(settings, rt.Crowd.Workers(), &leaf.Memory{PerAgent: rt.AgentMemory, Total: rt.TotalMemory})
 	rt.Runner.Lost = rt.lost
 	return rt, nil

@@ -24,6 +24,8 @@ type Settings struct {
 	Interpret bool
 	// Compiled, if set, is told of each function as it is compiled, and so takes the globals as constant.
 	Compiled func(*lua.Unit)
+	// Handles is each machine's IsHandle.
+	Handles func(*lua.Table) bool
 }
 
 // Worker is a machine, and the tick that it is in. Each of a crowd's workers has one, and loading has its own.
@@ -68,6 +70,7 @@ func NewWorker(settings Settings) *Worker {
 		}
 	}
 	w.Init(w, backends)
+	w.IsHandle = settings.Handles
 	return w
 }
 

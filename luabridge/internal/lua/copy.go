@@ -21,6 +21,9 @@ func (c Copying) Copy(m *Machine, root *Table) *Table {
 	if m != nil && c.Share == nil {
 		m.Keep(root.Value()) // the copy shares all but its tables
 	}
+	if c.spares(m, root) {
+		return root
+	}
 	first := c.shallow(m, root)
 	queue := append(make([]*Table, 0, 8), first)
 	copyOf := func(v Value) Value {
@@ -28,7 +31,7 @@ func (c Copying) Copy(m *Machine, root *Table) *Table {
 		switch {
 		case !ok && c.Share != nil:
 			return c.Share(v)
-		case !ok || c.Share != nil && t.Frozen():
+		case !ok || c.Share != nil && t.Frozen() || c.spares(m, t):
 			return v
 		case copies == nil:
 			copies = map[*Table]*Table{root: first}
@@ -53,6 +56,15 @@ func (c Copying) Copy(m *Machine, root *Table) *Table {
 		}
 	}
 	return first
+}
+
+// spares keeps a table that stands for a handle.
+func (c Copying) spares(m *Machine, t *Table) bool {
+	if m == nil || m.IsHandle == nil || c.Share == nil && m.Run.Agent() == nil || !m.IsHandle(t) {
+		return false
+	}
+	m.Keep(t.Value())
+	return true
 }
 
 func (t *Table) mapValues(change func(Value) Value) {

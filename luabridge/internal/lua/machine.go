@@ -73,6 +73,8 @@ type Machine struct {
 	Watcher Watcher
 	// Witness, if set, is told where interpreted code puts values.
 	Witness Witness
+	// IsHandle, if set, says which tables stand for the game's entities. Agents never copy those.
+	IsHandle func(*Table) bool
 	// Interpreter belongs to the backend of that name.
 	Interpreter any
 

@@ -46,3 +46,48 @@ scenario("an actor that has died is forgotten", function(sim)
   sim:forget(7)
   assert.same({ 7, {} }, { cat.bb.lives, cat.bb.threat })
 end)
+
+local Mob = {}
+Mob.__index = Mob
+function Mob.hail() end
+
+local entities = {
+  ["with methods"] = function() return { hp = 1, hail = function() end } end,
+  ["of a class"] = function() return setmetatable({ hp = 1 }, Mob) end,
+  ["with a name"] = function() return { hp = 1, name = "rival" } end,
+}
+for kind, entity in pairs(entities) do
+  scenario("a stand-in " .. kind .. " stays itself, though it has no agent", function(sim)
+    local rival, spot = entity(), { x = 1 }
+    local me = { spot = spot, neighbours = function() return { rival } end }
+    local npc = sim:spawn(bt.task("look, " .. kind, function(actor, bb, _, run)
+      local near = actor:neighbours()
+      bb.rival, bb.copy, bb.mine = near[1], bt.copy(near), { name = "mine", count = 1 }
+      bt.squad.rival, bt.squad.plan = near[1], { by = actor, at = actor.spot }
+      bt.send(actor, "seen", near)
+      bb.heard = run:await("seen")[1]
+      run:sleep(100)
+    end), me)
+    npc:join("crew")
+    sim:tick(2)
+    local crew, save = sim:squad("crew"), sim:save()
+    spot.x, npc.bb.mine.count = 2, 2
+    sim:restore(save)
+    for _, held in ipairs { npc.bb.rival, npc.bb.copy[1], npc.bb.heard, crew.rival } do
+      assert.equal(rival, held)
+    end
+    assert.equal(me, crew.plan.by)
+    assert.same({ 1, 1 }, { crew.plan.at.x, npc.bb.mine.count })
+    sim:forget(rival)
+    assert.is_nil(crew.rival or npc.bb.rival or npc.bb.copy[1] or npc.bb.heard)
+  end)
+end
+
+scenario("a stand-in that the story hands over stays itself", function(sim)
+  local a, b = entities["with methods"](), entities["with methods"]()
+  local npc = sim:spawn(bt.idle, {}, { foes = { a } })
+  sim:squad("crew").rival = b
+  sim:restore(sim:save())
+  assert.equal(a, npc.bb.foes[1])
+  assert.equal(b, sim:squad("crew").rival)
+end)
