@@ -56,6 +56,8 @@ type Crowd struct {
 	jobs     jobQueue
 	touches  touchLog
 	bulletin bulletin
+	// spareWriter has the buffers of the last agent's save.
+	spareWriter atomic.Pointer[saveWriter]
 
 	// mu guards what follows, which workers and other goroutines reach.
 	mu      sync.Mutex

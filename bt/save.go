@@ -24,9 +24,35 @@ func (a *Agent) Save() ([]byte, error) {
 	if a.crowd.busy {
 		return nil, ErrInTick
 	}
-	w := &saveWriter{crowd: a.crowd, agents: []*Agent{a}}
+	w := a.crowd.spareWriter.Swap(nil)
+	if w == nil {
+		w = &saveWriter{crowd: a.crowd}
+	}
+	w.agents = append(w.agents, a)
 	w.agent(a)
-	return w.finish(agentMagic)
+	save, err := w.finish(agentMagic)
+	if err == nil && len(save) <= smallSave {
+		a.crowd.spareWriter.Store(w.reset())
+	}
+	return save, err
+}
+
+// smallSave is the size of the largest save whose buffers are kept for the next.
+const smallSave = 16 << 10
+
+// reset readies a writer that has saved one agent for another.
+func (w *saveWriter) reset() *saveWriter {
+	w.Reset()
+	w.objects.reset()
+	clear(w.goValues)
+	clear(w.byTree)
+	clear(w.agents)
+	clear(w.keys)
+	clear(w.parts[:cap(w.parts)])
+	clear(w.scratch[:cap(w.scratch)])
+	w.spareTable, w.tables = w.tables[0], w.tables[:0]
+	w.agents, w.holder, w.site, w.encoded = w.agents[:0], nil, Site{}, 0
+	return w
 }
 
 // SaveSquad returns a squad's values, for [Crowd.RestoreSquad].
@@ -99,11 +125,10 @@ type saveWriter struct {
 	crowd  *Crowd
 	agents []*Agent
 	// In a world, byAgent and byActor give an agent's place in agents, from 1.
-	byAgent    map[*Agent]int
-	byActor    map[any]int
-	actorTypes []reflect.Type
-	tables     []*shapeTable
-	byTree     map[*Tree]*shapeTable
+	byAgent, byActor numbering
+	actorTypes       []reflect.Type
+	tables           []*shapeTable
+	byTree           map[*Tree]*shapeTable
 	objectWriter
 
 	// holder and site say where the value that is being written was found.
@@ -112,26 +137,30 @@ type saveWriter struct {
 	err    error
 
 	// These are reused from one agent to the next.
-	keys  []savedKey
-	nodes []int32
+	keys       []savedKey
+	nodes      []int32
+	spareTable *shapeTable
 }
 
 func (w *saveWriter) numberAgents() error {
-	w.byAgent, w.byActor = make(map[*Agent]int, len(w.agents)), make(map[any]int, len(w.agents))
-	for i, a := range w.agents {
+	w.byAgent.reserve(len(w.agents))
+	w.byActor.reserve(len(w.agents))
+	for _, a := range w.agents {
 		switch {
 		case a == nil || a.crowd != w.crowd:
 			return errors.New("cannot save an agent that is nil, or of another crowd")
 		case a.closed:
 			return fmt.Errorf("cannot save %s: %w", a.Label(), ErrClosed)
-		case w.byAgent[a] != 0:
+		case w.byAgent.find(a) != 0:
 			return fmt.Errorf("cannot save %s twice in one world", a.Label())
 		}
-		if w.byAgent[a] = i + 1; hashable(a.actor) {
-			w.byActor[a.actor] = i + 1
-			if t := reflect.TypeOf(a.actor); !slices.Contains(w.actorTypes, t) {
-				w.actorTypes = append(w.actorTypes, t)
-			}
+		if w.byAgent.add(a); !hashable(a.actor) {
+			w.byActor.add(nil)
+			continue
+		}
+		w.byActor.add(a.actor)
+		if t := reflect.TypeOf(a.actor); !slices.Contains(w.actorTypes, t) {
+			w.actorTypes = append(w.actorTypes, t)
 		}
 	}
 	return nil

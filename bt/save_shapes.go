@@ -20,7 +20,10 @@ func (w *saveWriter) table(tree *Tree) *shapeTable {
 	}
 	t := w.byTree[tree]
 	if t == nil {
-		t = &shapeTable{tree, len(w.tables), make([]tableEntry, 0, 16), make([]int32, len(tree.shapes))}
+		if t, w.spareTable = w.spareTable, nil; t == nil {
+			t = &shapeTable{}
+		}
+		*t = shapeTable{tree, len(w.tables), t.entries[:0], append(t.places[:0], make([]int32, len(tree.shapes))...)}
 		if w.tables = append(w.tables, t); len(w.tables) == 2 {
 			w.byTree = map[*Tree]*shapeTable{}
 		}

@@ -29,7 +29,7 @@ const (
 
 // objectWriter is what a save remembers of the objects and the Go values that it has met, each under its number.
 type objectWriter struct {
-	objects  map[any]int
+	objects  numbering
 	goValues map[any]int
 	encoded  int
 	// queue holds the objects whose parts are yet to be written, and parts holds those, end to end.
@@ -52,7 +52,7 @@ func (w *saveWriter) fail(v Value, cause error, hint string) {
 		return
 	}
 	where := w.site.String()
-	if w.byAgent != nil && w.holder != nil {
+	if len(w.byAgent.keys) > 0 && w.holder != nil {
 		where += " of " + w.holder.Label()
 	}
 	w.err = &Diagnostic{
@@ -121,7 +121,7 @@ func (w *saveWriter) placeOf(a *Agent) int {
 	if len(w.agents) > 0 && w.agents[0] == a {
 		return 1
 	}
-	return w.byAgent[a]
+	return w.byAgent.find(a)
 }
 
 // reference writes an agent's place in the save and reports true, or else writes its actor, to find it again by.
@@ -150,7 +150,7 @@ func (w *saveWriter) actorsPlace(v Value) int {
 	if !hashable(x) {
 		return 0
 	}
-	return w.byActor[x]
+	return w.byActor.find(x)
 }
 
 func (w *saveWriter) object(v Value) {
@@ -181,15 +181,14 @@ func (w *saveWriter) object(v Value) {
 // scriptObject leaves the parts for later, so that sharing, cycles and depth all cost nothing.
 func (w *saveWriter) scriptObject(v Value, identity any) {
 	w.Int(savedObject)
-	if number, met := w.objects[identity]; met {
-		w.Int(number)
+	if number := w.objects.find(identity); number != 0 {
+		w.Int(number - 1)
 		return
 	}
-	if w.objects == nil {
-		w.objects = make(map[any]int, typicalObjects*len(w.agents))
+	if len(w.objects.keys) == 0 {
+		w.objects.reserve(typicalObjects * len(w.agents))
 	}
-	number := len(w.objects)
-	w.objects[identity] = number
+	number := w.objects.add(identity) - 1
 	tag, parts, err := w.crowd.Heap.Export(w.holder, v, w.scratch[:0])
 	if err != nil {
 		w.fail(v, err, "")

@@ -17,10 +17,11 @@ const Version = 2
 // Writer collects a save. Its zero value is empty.
 type Writer struct {
 	out []byte
-	// table holds the count texts so far. They are found again in first while they are few, and then in numbers.
+	// table holds the count texts so far. The first few are found again through slots, and the rest in numbers.
 	table   []byte
 	count   int
 	first   []numbered
+	slots   [256]uint8
 	numbers map[string]int
 }
 
@@ -29,8 +30,11 @@ type numbered struct {
 	number int
 }
 
-// fewTexts is the size up to which a search costs less than a map.
-const fewTexts = 24
+// fewTexts is enough for the names that every agent of a tree repeats.
+const fewTexts = 96
+
+// Reset empties the writer, and keeps its buffers.
+func (w *Writer) Reset() { *w = Writer{out: w.out[:0], table: w.table[:0], first: w.first[:0]} }
 
 // Number writes n.
 func (w *Writer) Number(n uint64) { w.out = binary.AppendUvarint(w.out, n) }
@@ -55,22 +59,35 @@ func (w *Writer) Uint32(n uint32) { w.out = binary.LittleEndian.AppendUint32(w.o
 
 // Text writes the number of s in the table of texts, to which it adds s the first time.
 func (w *Writer) Text(s string) {
-	if w.numbers != nil {
-		if number, met := w.numbers[s]; met {
-			w.Int(number)
-			return
-		}
-		w.numbers[s] = w.count
-	} else if i := slices.IndexFunc(w.first, func(n numbered) bool { return n.text == s }); i >= 0 {
-		w.Int(w.first[i].number)
+	slot := w.slot(s)
+	if *slot != 0 {
+		w.Int(w.first[*slot-1].number)
 		return
-	} else if w.first = append(slices.Grow(w.first, fewTexts-len(w.first)), numbered{s, w.count}); len(w.first) == fewTexts {
-		w.numbers = map[string]int{}
-		for _, n := range w.first {
-			w.numbers[n.text] = n.number
-		}
+	}
+	if len(w.first) < fewTexts {
+		w.first = append(w.first, numbered{s, w.count})
+		*slot = uint8(len(w.first))
+	} else if number, met := w.numbers[s]; met {
+		w.Int(number)
+		return
+	} else if w.numbers == nil {
+		w.numbers = map[string]int{s: w.count}
+	} else {
+		w.numbers[s] = w.count
 	}
 	add(w, s)
+}
+
+// slot returns where s is among the first texts, or would be.
+func (w *Writer) slot(s string) *uint8 {
+	at := uint8(len(s))
+	if s != "" {
+		at = at*31 + s[0]*7 + s[len(s)/2]*3 + s[len(s)-1]
+	}
+	for w.slots[at] != 0 && w.first[w.slots[at]-1].text != s {
+		at++
+	}
+	return &w.slots[at]
 }
 
 // Bytes is Text for what is unlikely to come again, and so is not looked for.
