@@ -223,6 +223,9 @@ func (m *Machine) Explain(panicked any, above int, traced bool) *Error {
 		e.Pos = m.script(above).Pos()
 	}
 	if e.Traceback == nil && (traced || e.Fatal) {
+		if m.Run.Agent() != nil { // all of a leaf's calls are of one piece
+			above = 0
+		}
 		e.Traceback = m.traceback(above)
 	}
 	return &e
