@@ -12,7 +12,7 @@ func (m *Memory) countIfDue(c *bt.Crowd) {
 	kept := m.kept.Load()
 	due := m.copied.Load() > max(min(limit/8, 2*m.agentLimit()), kept/4)
 	if grown := m.grown.Load(); kept > limit { // the sum may have in it what has since been let go
-		due = due || grown > limit/4 || grown > limit/32 && m.counted <= limit || c.Round() > m.countedAt+4*longestWait
+		due = due || grown > limit/4 || grown > limit/32 && m.counted <= limit || c.Round() > m.countedAt+16*longestWait
 	}
 	if due && !m.counting.Swap(true) {
 		c.AfterTick(func() { m.Count(c) })
@@ -61,7 +61,9 @@ func (m *Memory) Count(c *bt.Crowd) {
 		if agent, ok := e.holder.(*bt.Agent); ok {
 			a := accountOf(agent)
 			if a.memory, a.kept, a.share = m, max(a.kept, e.kept), e.kept; a.inGo < e.kept/2 && a.over == nil {
+				room := a.room
 				m.judge(agent, a, e.heaviest)
+				a.room = min(a.room, room)
 			}
 		}
 		m.judgeReceiver(c, e.holder, e.kept, e.heaviest)
@@ -83,7 +85,7 @@ func (m *Memory) judgeReceiver(c *bt.Crowd, h bt.Holder, kept int64, heaviest pl
 		delete(m.full, h)
 		return
 	}
-	m.full[h] = m.full[h].renewed(h, kept, c.Round(),
+	m.full[h] = m.renew(m.full[h], h, kept, c.Round(),
 		fmt.Sprintf("%s keeps %s, the largest part in %v, and may be given no more: %s", who, megabytes(kept), heaviest, reason))
 }
 

@@ -35,6 +35,7 @@ type Memory struct {
 	kept, largest atomic.Int64
 	// grown counts the growth of those shares since the last census, and copied what may be kept without being in one.
 	grown, copied       atomic.Int64
+	verdicts            atomic.Int64
 	counting, reviewing atomic.Bool
 	// overdrawn says that kept is far past the limit. Then the leaves that are greedy, having taken an agent past it,
 	// may not allocate much for any other.
@@ -78,12 +79,14 @@ type excess struct {
 	tick, wait int64
 }
 
-// renewed returns the verdict that follows e, which may be nil.
-func (e *excess) renewed(h bt.Holder, kept, now int64, message string) *excess {
+// renew returns the verdict that follows e, which may be nil. The more there is to measure, the further that is spread.
+func (m *Memory) renew(e *excess, h bt.Holder, kept, now int64, message string) *excess {
 	if e == nil {
 		e = &excess{kept: kept, wait: 1}
 	}
-	return &excess{message, e.kept, surface(h), now + e.wait, min(2*e.wait, longestWait)}
+	spread := m.kept.Load() / measuredPerTick
+	next := now + e.wait + spread + m.verdicts.Add(1)%(spread+1)
+	return &excess{message, e.kept, surface(h), next, min(2*e.wait, longestWait)}
 }
 
 func (e *excess) mayBeOver(h bt.Holder, now int64) bool {
@@ -93,6 +96,8 @@ func (e *excess) mayBeOver(h bt.Holder, now int64) bool {
 const (
 	firstRoom   = 1 << 10
 	longestWait = 256
+	// measuredPerTick is about how much of what is kept past the limits is measured again in a tick.
+	measuredPerTick = 1 << 20
 	// emptyTable is what {} takes.
 	emptyTable = 48
 )
@@ -128,7 +133,7 @@ func (w *Worker) Grow() {
 		return
 	}
 	a := accountOf(w.agent)
-	if a.over != nil && a.over.mayBeOver(w.agent, w.agent.Ticks()) {
+	if a.over != nil && (a.over.mayBeOver(w.agent, w.agent.Ticks()) || w.memory.hasRoomFor(w.agent, a)) {
 		w.measure(a)
 	}
 	switch {
@@ -147,6 +152,12 @@ func (w *Worker) Grow() {
 		}
 		w.Room = w.Allocated + allowance // another leaf may follow in this tick
 	}
+}
+
+// hasRoomFor reports whether an agent would now be within both limits.
+func (m *Memory) hasRoomFor(agent *bt.Agent, a *account) bool {
+	limit, _ := m.limits(agent.Crowd())
+	return a.kept <= m.agentLimit() && m.kept.Load() <= limit
 }
 
 func (w *Worker) makesEmptyTable() bool {
@@ -207,7 +218,10 @@ func (w *Worker) measure(a *account) {
 		m.largest.Store(share)
 	}
 	m.judge(w.agent, a, s.heaviest)
-	if growth > 2*since && since > 0 { // it keeps what others have made, so a little allocation stands for a lot
+	if growth > since/4 { // it keeps much of what it makes
+		a.room = min(a.room, max(a.kept/2, firstRoom))
+	}
+	if growth > 2*since && since > 0 { // and what others have made, so a little allocation stands for a lot
 		a.room = int64(float64(a.room) * float64(since) / float64(growth))
 	}
 	m.countIfDue(w.agent.Crowd())
@@ -218,7 +232,7 @@ func (m *Memory) judge(agent *bt.Agent, a *account, heaviest place) {
 	total := m.kept.Load()
 	limit, even := m.limits(agent.Crowd())
 	m.overdrawn.Store(total > limit+limit/4)
-	room := min(float64(a.kept)*min(4, float64(limit-total)/float64(total+1)), float64(m.agentLimit()-a.kept))
+	room := min(float64(a.kept)*min(16, float64(limit-total)/float64(total+1)), float64(m.agentLimit()-a.kept))
 	a.room = max(int64(room), a.kept/16, min(2*max(a.room, firstRoom/8), allowance/2, even/2, m.agentLimit()/4))
 	if total <= limit {
 		a.calm = a.share
@@ -229,7 +243,7 @@ func (m *Memory) judge(agent *bt.Agent, a *account, heaviest place) {
 		a.over = nil
 		return
 	}
-	a.over = a.over.renewed(agent, a.kept, agent.Ticks(),
+	a.over = m.renew(a.over, agent, a.kept, agent.Ticks(),
 		fmt.Sprintf("the agent keeps %s, the largest part in %v, and may not grow: %s", megabytes(a.kept), heaviest, reason))
 }
 

@@ -97,7 +97,7 @@ func (s *scale) meet(v lua.Value) lua.Value {
 func surface(h bt.Holder) (total int64) {
 	const (
 		deepest = 4
-		most    = 256     // holders to look into
+		most    = 32      // holders to look into
 		largest = 2 << 10 // of one of those
 	)
 	looks := most

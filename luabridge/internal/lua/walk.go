@@ -70,9 +70,18 @@ type Walker struct {
 	// Enter is called with each holder, before what it holds is visited. It may be nil.
 	Enter func(Holder)
 
-	seen    map[unsafe.Pointer]struct{}
 	pending []Holder
+	// pages has a bit for each address that is in met, which keeps those from being used again. Neighbours in a table
+	// are mostly neighbours in memory, so the last page is at hand.
+	pages      map[uintptr]*page
+	page       *page
+	pageNumber uintptr
+	met        []unsafe.Pointer
 }
+
+const pageBytes = 8 << 10
+
+type page [pageBytes / 8 / 64]uint64
 
 // Walk visits v and all that it leads to, and returns what is to take its place.
 func (w *Walker) Walk(v Value) Value {
@@ -105,19 +114,33 @@ func (w *Walker) meet(v Value) Value {
 
 // First reports whether an address has not been met before, and notes that it now has.
 func (w *Walker) First(p unsafe.Pointer) bool {
-	if w.seen == nil {
-		w.seen = map[unsafe.Pointer]struct{}{}
+	number, word := uintptr(p)/pageBytes, uintptr(p)%pageBytes/8
+	if w.page == nil || w.pageNumber != number {
+		if w.pages == nil {
+			w.pages = map[uintptr]*page{}
+		}
+		if w.page, w.pageNumber = w.pages[number], number; w.page == nil {
+			w.page = &page{}
+			w.pages[number] = w.page
+		}
 	}
-	count := len(w.seen)
-	w.seen[p] = struct{}{}
-	return len(w.seen) > count
+	bits, bit := &w.page[word/64], uint64(1)<<(word%64)
+	if *bits&bit != 0 {
+		return false
+	}
+	*bits, w.met = *bits|bit, append(w.met, p)
+	return true
 }
 
 // Reset forgets what has been met.
 func (w *Walker) Reset() {
-	const worthKeeping = 256
-	if len(w.seen) > worthKeeping {
-		w.seen, w.pending = nil, nil
+	const worthKeeping = 1 << 10
+	if len(w.met) > worthKeeping || len(w.pages) > worthKeeping {
+		*w = Walker{Visit: w.Visit, Enter: w.Enter}
 	}
-	clear(w.seen)
+	for _, p := range w.met {
+		w.pages[uintptr(p)/pageBytes][uintptr(p)%pageBytes/8/64] = 0
+	}
+	clear(w.met)
+	w.met = w.met[:0]
 }
