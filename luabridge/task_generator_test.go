@@ -94,7 +94,7 @@ func (g *taskMaker) block(depth int, declared ...string) (out []*statement) {
 			out = append(out, &statement{text: g.pick("sum", "run.n", "stock.a", "seen[sum]", "sum, stock.b") + " = " + g.expression(1) + g.pick(", 1", "")})
 		case 4:
 			out = append(out, &statement{text: fmt.Sprintf("local %s = 0 bb.f = function() %[1]s = %[1]s + 1 return %[1]s end", v)},
-				g.pause(), &statement{text: "sum = bb.f() + " + v})
+				g.pause(), &statement{text: "sum = (bb.f or tally)() + " + v})
 		case 5:
 			out = append(out, &statement{text: "if " + g.expression(1) + " > 2 then", body: g.block(depth - 1), end: "else say(sum) end"})
 		default:

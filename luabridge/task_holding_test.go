@@ -113,3 +113,25 @@ func TestTasksGoOnWithAllThatTheyHold(t *testing.T) {
 		}
 	})
 }
+
+func TestATaskGoesOnWithoutAHandleThatIsGone(t *testing.T) {
+	const cast = `local bob = actor.target `
+	eachCase(t, map[string][2]string{
+		"a local":       {`run:yield() say(bob)`, "<nil>"},
+		"before a loop": {`for _, u in ipairs { bob, actor, bob, actor } do if u == actor then run:yield() end say(u.name) end`, "ann, ann"},
+		"in a loop":     {`for _, u in pairs { bob, actor } do run:yield() say(u and u.name) end`, "<nil>, ann"},
+		"a key":         {`for u, n in pairs { [bob] = 1, [actor] = 2 } do run:yield() say(n) end`, "1, 2"},
+		"a Go list":     {`for i in ipairs(actor.choir) do run:yield() say(i) end`, "1"},
+		"a Go map":      {`for _, n in pairs(actor.threat) do run:yield() say(n) end`, "3"},
+		"its fields":    {`for _ in pairs(bob) do run:yield() end`, ""},
+		"arguments":     {`local function f(...) run:yield() say(...) end f(bob, 1)`, "<nil> 1"},
+	}, func(m mode, row [2]string) {
+		z := newZone(m, questOf(cast+row[0]), newUnit())
+		agent := z.spawn(z.unit)
+		z.play(1)
+		save := saveOf(m, agent)
+		z.unit.Target = nil
+		require.NoError(m, agent.Restore(save))
+		require.Equal(m, strings.TrimPrefix(row[1]+", end", ", "), z.play(3))
+	})
+}

@@ -19,8 +19,8 @@ func eachSeed(t *testing.T, usually int, test func(m mode, seed uint64)) {
 	count, err := strconv.Atoi(cmp.Or(os.Getenv("BTLUA_TASKS"), strconv.Itoa(usually)))
 	require.NoError(t, err)
 	bothWays(t, func(m mode) {
-		for seed := range uint64(count) {
-			test(m, seed)
+		for seed := uint64(0); seed < uint64(count) && !m.Failed(); seed++ {
+			m.Run(strconv.FormatUint(seed, 10), func(t *testing.T) { test(mode{t, m.options}, seed) })
 		}
 	})
 }
@@ -98,6 +98,11 @@ func TestEditsNeverRepeatATask(t *testing.T) {
 			require.Equal(m, next, other.play(2), "a restore does what a reload does: seed %d:\n%s\n%s", seed, before["t.lua"], after["t.lua"])
 			said += ", " + next
 		}
+		defer func() {
+			if m.Failed() {
+				m.Log(said, taskScript(task, "")["t.lua"])
+			}
+		}()
 		said += ", " + g.play(longestTask)
 		require.NoError(m, agent.Close())
 		seen := map[string]bool{}

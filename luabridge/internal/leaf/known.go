@@ -39,9 +39,43 @@ func (m *mover) known(e *syntax.Expr, s source) lua.Value {
 		if x, ok := m.known(e.X, s).Number(); ok {
 			return bt.Number(-x)
 		}
+	case syntax.Length:
+		if t := lua.TableOf(m.contents(m.known(e.X, s))); t != nil && t.Frozen() {
+			return lua.Int(t.Len())
+		}
+	case syntax.Add, syntax.Subtract:
+		x, isNumber := m.known(e.X, s).Number()
+		if y, ok := m.known(e.Y, s).Number(); ok && isNumber && e.Op == syntax.Add {
+			return bt.Number(x + y)
+		} else if ok && isNumber {
+			return bt.Number(x - y)
+		}
 	default:
 	}
 	return Missing
+}
+
+// fitLoops keeps each `for i = 1, #list` of a frame within the list as it now is, whichever way it counts.
+func (m *mover) fitLoops(p placed) {
+	length := func(e *syntax.Expr) (float64, bool) {
+		if e.Op != syntax.Length && (e.X == nil || e.X.Op != syntax.Length) {
+			return 0, false
+		}
+		return m.known(e, source{p.Function, p.value}).Number()
+	}
+	for i, v := range p.At.Vars {
+		if v.Name != syntax.CounterName {
+			continue
+		}
+		counter, _ := p.values[i].Number()
+		step, _ := p.values[i+2].Number()
+		if limit, ok := length(p.At.Vars[i+1].Holds); ok {
+			p.values[i+1] = bt.Number(limit)
+		}
+		if first, ok := length(v.Holds); ok && step < 0 && counter > first {
+			p.values[i] = bt.Number(first - step)
+		}
+	}
 }
 
 // initial returns the known value of a local that is never assigned.

@@ -185,6 +185,7 @@ func (m *mover) frame(frames []frame) (reason string) {
 		values[i] = m.hold(fn.Source, v, values[i])
 	}
 	m.placed = append(m.placed, placed{lua.Frame{Function: fn, At: found.Pause}, values})
+	m.fitLoops(m.placed[len(m.placed)-1])
 	return ""
 }
 

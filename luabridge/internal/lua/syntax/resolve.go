@@ -365,7 +365,8 @@ func (r *resolver) loop(stmt ast.Stmt) *Stmt {
 		if s.Step != nil {
 			values[2] = r.expr(s.Step)
 		}
-		out := steps(Count, []string{"(counter)", "(limit)", "(step)"}, []string{s.Name}, values, s.Stmts)
+		out := steps(Count, []string{CounterName, "(limit)", "(step)"}, []string{s.Name}, values, s.Stmts)
+		out.Body[0].Vars[0].Holds, out.Body[0].Vars[1].Holds = values[0], values[1]
 		out.Body = slices.Insert(out.Body, 2, &Stmt{Kind: Bounds, Vars: out.Body[0].Vars, Source: s})
 		return out
 	case *ast.GenericForStmt:

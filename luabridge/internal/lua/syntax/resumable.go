@@ -112,7 +112,7 @@ func (w *rewriter) assign(s *Stmt) {
 }
 
 func (w *rewriter) temporary(e *Expr) *Var {
-	v := &Var{Name: "()", Owner: w.fn, holds: e}
+	v := &Var{Name: "()", Owner: w.fn, Holds: e}
 	if source, ok := e.Source.(ast.Expr); ok {
 		v.Name = "(" + Describe(source) + ")"
 	}

@@ -72,10 +72,10 @@ type Var struct {
 	Assigned, Captured bool
 	// Stepped variables are written by their loop, and lie side by side in the frame.
 	Stepped bool
+	// Holds is what a temporary has the value of, or what the counter or the limit of a numeric for starts as.
+	Holds *Expr
 	// transient ones are copied at once, so a pause need not keep them.
 	transient bool
-	// holds is what a temporary has the value of.
-	holds *Expr
 }
 
 // Hidden reports whether the source has no name for the variable.
@@ -83,6 +83,9 @@ func (v *Var) Hidden() bool { return v.Name[0] == '(' }
 
 // IteratorName is that of the first of the four variables in which a generic for has its state.
 const IteratorName = "(iterator)"
+
+// CounterName is that of the first of the three of a numeric for.
+const CounterName = "(counter)"
 
 const varargsName = "(...)"
 
@@ -219,7 +222,7 @@ func use(v *Var, at ast.PositionHolder) *Expr { return &Expr{Op: Variable, Var: 
 // hold declares a temporary. If it is repeatable, its value can be worked out after a pause too.
 func (v *Var) hold(at ast.PositionHolder, value *Expr, repeatable bool) *Stmt {
 	s := declare(at, v, value)
-	if v.holds = value; repeatable {
+	if v.Holds = value; repeatable {
 		v.Init = s
 	}
 	return s

@@ -22,8 +22,8 @@ func (v *Var) key() varKey {
 	case v.Name == varargsName || v.Stepped && v.Hidden():
 	case v.Hidden():
 		key.name = fmt.Sprintf("(%x)", digest(shape, header(v.Declared)...))
-		if v.holds != nil {
-			if key.origin = digest(wording, v.holds.Source); v.holds.Op == Reference {
+		if v.Holds != nil {
+			if key.origin = digest(wording, v.Holds.Source); v.Holds.Op == Reference {
 				key.origin++
 			}
 		}
