@@ -92,7 +92,7 @@ func (p *Program) Emptied(old *Program) (problems bt.Diagnostics) {
 func (p *Program) suggestLocal(problem *bt.Diagnostic) {
 	name, undefined := strings.CutPrefix(problem.Message, "undefined global `")
 	file := p.Files[problem.File]
-	if !undefined || file == nil {
+	if file == nil || !undefined && !strings.HasSuffix(problem.Message, "` is not available to scripts") {
 		return
 	}
 	var locals []string
@@ -102,12 +102,10 @@ func (p *Program) suggestLocal(problem *bt.Diagnostic) {
 		}
 		return true
 	})
-	if near := suggest.Nearest(strings.TrimSuffix(name, "`"), locals); near != "" && !strings.HasPrefix(problem.Hint, "did you mean") {
+	if near := suggest.Nearest(strings.TrimSuffix(name, "`"), locals); undefined && near != "" && !strings.HasPrefix(problem.Hint, "did you mean") {
 		problem.Hint = "did you mean `" + near + "`?"
 	}
-	if !strings.HasPrefix(problem.Hint, "did you mean") {
-		problem.Hint += "; a library of other people's that expects nil for it belongs in the folder " + vendorFolder
-	}
+	problem.Hint += " (other people's code, which expects nil for it, belongs in the folder " + vendorFolder + ")"
 }
 
 // noteRequires records the modules that a file names, since a function may require one long after loading.

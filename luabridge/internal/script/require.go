@@ -12,6 +12,7 @@ import (
 	"github.com/btlua/btlua/internal/suggest"
 	"github.com/btlua/btlua/luabridge/internal/leaf"
 	"github.com/btlua/btlua/luabridge/internal/lua"
+	"github.com/btlua/btlua/luabridge/internal/lua/library"
 )
 
 const (
@@ -33,8 +34,11 @@ func IsDefinitions(source []byte) bool {
 // Resolve returns the file that a module name means in another file, or "".
 func (p *Program) Resolve(from, module string) string {
 	relative := strings.ReplaceAll(module, ".", "/")
-	found := ""
-	for _, folder := range []string{path.Dir(from), ".", vendorFolder} {
+	found, folders := "", []string{path.Dir(from), ".", vendorFolder}
+	if IsVendored(from) { // it was written for a search from that folder, and knows nothing of the project's files
+		folders = []string{vendorFolder, path.Dir(from), "."}
+	}
+	for _, folder := range folders {
 		for _, ending := range []string{".lua", "/init.lua"} {
 			if name := path.Join(folder, relative+ending); p.listed[name] {
 				if found = name; name != from { // a file may build on its namesake at the root
@@ -74,7 +78,7 @@ func (p *Program) moduleForScenario(c lua.Call, name, module string) lua.Value {
 func (p *Program) requireFile(c lua.Call, from, module string) lua.Value {
 	name := p.Resolve(from, module)
 	switch i := slices.Index(p.loading, name); {
-	case name == "" && module == "bit":
+	case (name == "" || name == from) && library.IsModule(module):
 		return p.Env.Named(module)
 	case name == "":
 		c.Charge(problemCost + childCost*len(p.listed))

@@ -63,6 +63,11 @@ func (m module) table() *lua.Table {
 	return t
 }
 
+// IsModule reports whether one of the library's tables has that name.
+func IsModule(name string) bool {
+	return slices.ContainsFunc(modules, func(m module) bool { return m.name == name })
+}
+
 // Globals returns a new environment that holds the library.
 func Globals() *lua.Table {
 	globals := base.table()
