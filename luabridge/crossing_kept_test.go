@@ -1,6 +1,9 @@
 package luabridge_test
 
 import (
+	"bytes"
+	"runtime"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -117,4 +120,78 @@ func TestWhatIsKeptOutlivesItsTick(t *testing.T) {
 			require.NoError(t, agent.Close())
 		}
 	}
+}
+
+type Mooring struct{ X, Y float64 }
+
+type Parcel struct {
+	Small int8     `lua:"small"`
+	Text  string   `lua:"text"`
+	Ratio float32  `lua:"ratio"`
+	Items []string `lua:"items"`
+}
+
+type Depot struct {
+	Name   string   `lua:"name"`
+	Parcel Parcel   `lua:"parcel"`
+	Spot   *Mooring `lua:"spot,shared"`
+}
+
+// Results and copies pass through memory in which the collector sees no pointers.
+func TestWhatGoHasJustMadeSurvivesTheCollector(t *testing.T) {
+	fresh := func(n int) string { return strings.Repeat(strconv.Itoa(n), 40) }
+	parcel := func(n int) Parcel { return Parcel{-3, fresh(n), 0.5, []string{fresh(n)}} }
+	var litter [][]byte
+	expose := luabridge.Expose[Depot](luabridge.Methods{
+		"text":   func(_ *Depot, n int) string { return fresh(n) },
+		"list":   func(_ *Depot, n int) []string { return []string{fresh(n)} },
+		"map":    func(_ *Depot, n int) map[int]string { return map[int]string{1: fresh(n)} },
+		"handle": func(_ *Depot, n int) *Depot { return &Depot{Name: fresh(n)} },
+		"any":    func(_ *Depot, n int) (any, error) { return parcel(n), nil },
+		"struct": func(_ *Depot, n int) Parcel { return parcel(n) },
+		"mixed": func(_ *Depot, n int, a [3]float32) ([3]float32, *Depot, string) {
+			return a, &Depot{Name: fresh(n)}, fresh(n)
+		},
+		"echo": func(_ *Depot, p Parcel, s string) string { runtime.GC(); return p.Items[0][:20] + s[:20] },
+		"sweep": func(d *Depot) {
+			d.Parcel, litter = parcel(0), nil
+			runtime.GC()
+			for size := range 500 {
+				litter = append(litter, bytes.Repeat([]byte{0xff}, 16+size%5*16))
+			}
+		},
+	})
+	bothWays(t, func(m mode) {
+		g := m.load(doing(`
+			local n = (bb.n or 0) + 1
+			local want = tostring(n):rep(40)
+			actor.parcel = actor:struct(n)
+			local copy, view = actor.parcel, actor.parcel.items
+			local text, list, map, handle, any, struct = actor:text(n), actor:list(n), actor:map(n), actor:handle(n), actor:any(n), actor:struct(n)
+			local array, other, last = actor:mixed(n, { 1, 2, 3 })
+			actor:sweep()
+			for i, got in ipairs { copy.text, copy.items[1], view[1], text, list[1], map[1], handle.name, any.text, struct.text, struct.items[1],
+				other.name, last, actor:echo(actor:struct(n), actor:text(n)), actor:echo({ small = 1, ratio = 1, text = "", items = { want } }, want) } do
+				assert(got == want, i)
+			end
+			assert(array[3] == 3 and struct.small == -3 and struct.ratio == 0.5)
+			assert(not bb.n or bb.kept[1].items[1] == bb.want and bb.kept[2][1] == bb.want)
+			bb.n, bb.want, bb.kept = n, want, { struct, view }`), expose)
+		agent := g.spawn(&Depot{})
+		g.play(4)
+		require.EqualValues(m, 4, valueOf(agent, "n"))
+	})
+}
+
+func TestWithWorkersArithmeticReadsNoMoreThanAFieldWould(t *testing.T) {
+	eachCase(t, map[string]string{
+		"field": "spot.x", "sum": "spot + { x = 1, y = 1 }", "method": "spot:length()", "negation": "-spot",
+	}, func(m mode, expression string) {
+		scripts, depot := doing("local spot = actor.spot local _ = "+expression), &Depot{Spot: &Mooring{3, 4}}
+		options := []luabridge.Option{luabridge.Expose[Depot](nil), luabridge.Expose[Mooring](nil, luabridge.Vector())}
+		_, err := m.load(scripts, options...).spawn(depot).Tick(frame)
+		require.NoError(m, err)
+		g := m.load(scripts, append(options, luabridge.Workers(2))...)
+		require.Contains(m, fails(m, g.spawn(depot)).Message, `cannot read "x" of another Mooring`)
+	})
 }

@@ -82,6 +82,7 @@ func TestEveryWayToHoardIsStopped(t *testing.T) {
 		"squad chain":  {each(count + `bt.squad.log = { bt.squad.log, ` + text + ` }`), `the key "log"`},
 		"Go map":       {each(count + `for i = 1, 200 do actor.map[bb.n .. "." .. i] = i end`), `field "map"`},
 		"Go map texts": {each(count + `actor.map["k" .. bb.n] = ` + text), `field "map"`},
+		"Go map table": {each(count + `actor.map.log = actor.map.log or {} actor.map.log[bb.n] = ` + text), `field "map"`},
 		"value field":  {each(count + `actor.value = { actor.value, ` + text + ` }`), `field "value"`},
 		"any field":    {each(count + `actor.any = actor.any or {} actor.any[bb.n] = ` + text), `field "any"`},
 		"built-in node": {`blackboard = { state = { log = {} } }, bt.sequence { bt.set { key = "last", value = bt.from "state" },

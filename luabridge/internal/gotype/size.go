@@ -46,7 +46,10 @@ func Size(v lua.Value) (bytes int, at unsafe.Pointer) {
 
 // Weigh is a thorough [Size], which stops at limit. It leaves the Lua objects that it meets to the caller.
 func Weigh(v lua.Value, limit int64, meet func(lua.Value)) int64 {
-	w := weigher{limit: limit, meet: meet}
+	w := weigher{meet: meet}
+	if limit > 0 { // it looks further than it counts, for the tables that scripts have put there
+		w.limit = 2*limit + 1<<10
+	}
 	w.value(v, 0)
 	return min(w.total, limit)
 }

@@ -121,10 +121,13 @@ func (v *vector) read(m *lua.Machine, x lua.Value, out *components) error {
 		if found == t.Count() {
 			return nil
 		}
-	} else if word, p := lua.Parts(x); x.Object() != nil && (word == v.value || word == v.handle) {
+	} else if word, p := lua.Parts(x); x.Object() != nil && (word == v.value || word == v.handle && !v.registry.Isolated) {
 		v.load(m, p, out)
 		return nil
-	} else if o, ok := objectOf(m, x); ok && o.vector != nil && o.Free && slices.EqualFunc(v.axes, o.vector.axes, part.sameName) {
+	} else if o, ok := objectOf(m, x); ok && o.vector != nil && slices.EqualFunc(v.axes, o.vector.axes, part.sameName) {
+		if f := o.Fields[0]; !f.Public {
+			o.mustOwn(m, "read", f.Name)
+		}
 		o.vector.load(m, o.data, out)
 		return nil
 	}

@@ -138,8 +138,12 @@ func (o object) setEntry(m *lua.Machine, key, value lua.Value) {
 		valueBytes, _ = Size(bt.ValueOf(held.Interface()))
 	}
 	target.SetMapIndex(k, v)
-	if payer, ok := m.Host.(Payer); ok && target.Len() != before {
-		payer.Made((target.Len() - before) * (mapEntryBytes + keyBytes + valueBytes))
+	grown := target.Len() - before
+	if _, mayGrow := value.Object().(lua.Holder); mayGrow {
+		grown = 1
+	}
+	if payer, ok := m.Host.(Payer); ok && grown != 0 {
+		payer.Made(grown * (mapEntryBytes + keyBytes + valueBytes))
 	}
 }
 
