@@ -119,6 +119,9 @@ var editedTasks = map[string]revision{
 	"a function that a local holds": {tasking(`local M = { f = function() return "v1" end }`, `local f = M.f run:yield() say(f())`), []string{"v1", "v2"}, "v2, success"},
 	"a closure in run":              {tasking("", `run.f = function() return "v1" end run:yield() say(run.f())`), []string{"v1", "v2"}, "v2, success"},
 	"a closure in an event":         {tasking("", `bt.emit("e", { f = function() return "v1" end }) say(run:await("e").f())`), []string{"v1", "v2"}, "v2, success"},
+	"a payment that is raised and moved down": {tasking("", `say(100) run:yield()`), []string{"say(100) run:yield()", "run:yield() say(200)"}, "halted"},
+	"a pause that is removed for a later one": {tasking("", `run:await("accept") say("pay")`),
+		[]string{`run:await("accept") say("pay")`, `say("pay") run:await("leave")`}, "halted"},
 	"a method": {tasking(`local Q = {} Q.__index = Q function Q:step(run) run:yield() say(self.n, "v1") end`, `setmetatable({ n = 1 }, Q):step(run)`),
 		[]string{"v1", "v2"}, "1 v2, success"},
 	"a wrapped body": {oneFile(`local function logged(f) return function(...) f(...) say("v1") end end

@@ -180,7 +180,7 @@ func (f *Func) Renamed(l Locator) []*Found {
 			counts[m.class] = 0
 			now, found := f.landmarks(m.class), &Found{Func: f}
 			at := peers(now)[slices.Index(before, s.at)]
-			if compare(s.marks, now, exactly).crossing(s.at, at) == 0 && !s.strays(now[at], f.outline()) &&
+			if compare(s.marks, now, exactly).crossing(s.at, at) == 0 && s.admits(now, at, f.outline()) &&
 				found.enter(now[at]) && found.Pause != nil {
 				all = append(all, found.matching(r.vars))
 			}
@@ -204,7 +204,7 @@ func (found *Found) follow(s step) bool {
 	found.Intact = slices.EqualFunc(s.marks, now, func(a, b landmark) bool { return a.wording == b.wording })
 	found.Exact = slices.EqualFunc(s.marks, now, func(a, b landmark) bool { return a.exact == b.exact })
 	if at := s.find(now); at >= 0 {
-		return found.enter(now[at]) && (found.Pause == nil || !s.strays(now[at], found.Func.outline()))
+		return found.enter(now[at]) && (found.Pause == nil || s.admits(now, at, found.Func.outline()))
 	}
 	// A function whose name is gone is known by its text.
 	same := slices.DeleteFunc(slices.Clone(found.Func.outline().marks), func(m landmark) bool { return m.exact != was.exact })

@@ -52,10 +52,35 @@ func (s step) find(now []landmark) int {
 		return -1
 	case s.marks[s.at].setting == sum(inFunction):
 		return after[slices.Index(before, s.at)]
-	case len(after) > 1 || crossing(s.at, after[0])&movedDown != 0:
+	case len(after) > 1 || now[after[0]].wording != s.marks[s.at].wording || crossing(s.at, after[0])&movedDown != 0:
 		return -1
 	}
 	return after[0]
+}
+
+// admits reports whether a task may go on from a place that has been found: not in another block, and not if a statement
+// has moved down past it, even with other numbers.
+func (s step) admits(now []landmark, at int, form outline) bool {
+	own := s.marks[s.at:min(s.at+2, len(s.marks))] // the call and its statement
+	retuned := func(m landmark) uint32 {
+		if slices.ContainsFunc(own, func(o landmark) bool { return o.wording == m.wording }) {
+			return 0
+		}
+		return m.wording
+	}
+	return !s.strays(now[at], form) && !compare(s.marks, now, retuned).repeats(s.at, at)
+}
+
+// repeats reports whether code of another kind than a place's own has gone from before it to after it.
+func (c *comparison) repeats(was, is int) bool {
+	c.crossing(was, is)
+	own := c.kinds[0][was]
+	for kind, gains := range c.gains {
+		if kind != own && gains[0] < 0 && gains[2] > 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // strays reports whether a landmark is in another branch or loop than the step's, though that is still there.
