@@ -49,6 +49,8 @@ type Crowd struct {
 	deadline *deadline
 	queue    []*Agent
 	queued   uint64
+	// restoredLate says that agents which had been put off have come from a save, and have no place in the queue yet.
+	restoredLate bool
 	// historians counts the calls of KeepHistory that have not been stopped.
 	historians int
 

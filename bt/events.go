@@ -73,6 +73,28 @@ func (a *Agent) deliver(l *letter) error {
 	}
 }
 
+// putBack returns events to the inbox, before those that have come since, as far as there is room.
+func (a *Agent) putBack(events []Event) {
+	for len(events) > 0 {
+		old := a.inbox.Load()
+		var letters []letter
+		for l := old; l != nil; l = l.next {
+			letters = append(letters, *l)
+		}
+		for _, e := range slices.Backward(events[:min(len(events), MaxEvents-len(letters))]) {
+			letters = append(letters, letter{Event: e})
+		}
+		var top *letter
+		for i := range slices.Backward(letters) {
+			letters[i].stackOn(top)
+			top = &letters[i]
+		}
+		if a.inbox.CompareAndSwap(old, top) {
+			return
+		}
+	}
+}
+
 func (l *letter) stackOn(below *letter) {
 	l.next, l.count, l.urgent = below, 1, l.interrupt
 	if below != nil {

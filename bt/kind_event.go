@@ -62,9 +62,14 @@ type listener struct {
 	on   map[string]Handler
 }
 
-// callHandlers gives each event, in order, to the agent's tree and then to each subtree that is running.
+// callHandlers gives each event, in order, to the agent's tree and then to each subtree that is running. An error
+// ends the tick, and the events that have not had their turn then wait for the next.
 func callHandlers(a *Agent) {
-	for _, e := range a.Events() {
+	rest := a.Events()
+	defer func() { a.putBack(rest) }()
+	for len(rest) > 0 {
+		e := rest[0]
+		rest = rest[1:]
 		for _, l := range a.tree.listeners {
 			if subtree := l.root.parent; subtree != nil && !a.running(subtree) {
 				continue

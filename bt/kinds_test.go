@@ -84,7 +84,8 @@ func TestHandlersSeeEveryEvent(t *testing.T) {
 
 	require.NoError(t, n.Interrupt("say", 6))
 	n.expect("inner:say6 -b a b R")
-	n.emit("say", -1).expect("inner:say-1 -b E")
+	n.emit("say", -1).emit("hit", 7).emit("hit", 8).expect("inner:say-1 -b E")
+	n.emit("hit", 9).expect("outer:hit7 outer:hit8 outer:hit9 a b R")
 }
 
 func TestRenamingKeysDoesNotGrowAgents(t *testing.T) {

@@ -255,7 +255,7 @@ func (m *agentImage) applyStanding() {
 		if p.phase -= a.crowd.ticks % p.interval; p.phase < 0 {
 			p.phase += p.interval
 		}
-		a.more().pace = p
+		a.more().pace, a.crowd.restoredLate = p, a.crowd.restoredLate || p.late
 	}
 	if !m.inSquad {
 		a.leave()

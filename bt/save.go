@@ -50,7 +50,8 @@ func (w *saveWriter) reset() *saveWriter {
 	clear(w.keys)
 	clear(w.parts[:cap(w.parts)])
 	clear(w.scratch[:cap(w.scratch)])
-	w.spareTable, w.tables = w.tables[0], w.tables[:0]
+	clear(w.queue[:cap(w.queue)])
+	w.spareTable, w.tables[0].tree, w.tables = w.tables[0], nil, w.tables[:0]
 	w.agents, w.holder, w.site, w.encoded = w.agents[:0], nil, Site{}, 0
 	return w
 }

@@ -28,6 +28,10 @@ func (c *Crowd) TickFor(dt, limit time.Duration) error {
 	if c.queue != nil {
 		agents = append(c.queue, agents[c.spawnedSinceQueued(agents):]...) //nolint:gocritic // the queue is rebuilt below
 	}
+	if c.restoredLate {
+		agents, c.restoredLate = slices.Clone(agents), false
+		slices.SortStableFunc(agents, func(x, y *Agent) int { return cmp.Compare(y.overdue(), x.overdue()) })
+	}
 	c.queued, c.queue = c.spawned, nil
 	putOff := c.counters.putOff.Load()
 	err := c.tickRound(agents, until)
@@ -35,6 +39,14 @@ func (c *Crowd) TickFor(dt, limit time.Duration) error {
 		c.requeue(agents)
 	}
 	return err
+}
+
+// overdue is more than 0 for an agent that has been put off, and the more the longer it has waited.
+func (a *Agent) overdue() uint64 {
+	if a.extra == nil || !a.extra.late {
+		return 0
+	}
+	return uint64(a.extra.owed) + 1
 }
 
 // spawnedSinceQueued returns the place of the first agent that is not in the queue.

@@ -1,6 +1,7 @@
 package bt_test
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"runtime"
@@ -167,4 +168,26 @@ func TestSetTree(t *testing.T) {
 	assert.Equal(t, "next#1 2s s", fmt.Sprint(n.Label(), " ", n.Now().Duration(), " ", squad.Name()))
 	require.NoError(t, n.Close())
 	require.ErrorIs(t, n.SetTree(next), bt.ErrClosed)
+}
+
+func TestThoseWhoWerePutOffGoFirstAfterARestore(t *testing.T) {
+	c := bt.NewCrowd()
+	tree := populate(t, bt.NewCrowd(), 1, bt.Action("a", func(bt.Run) bt.Status { return bt.Running }))[0].Tree()
+	for range 3 {
+		_, err := c.Spawn(tree, nil)
+		require.NoError(t, err)
+	}
+	for range 2 {
+		require.NoError(t, c.TickFor(time.Second, 0))
+	}
+	var save bytes.Buffer
+	require.NoError(t, c.SaveAll(&save))
+	there := bt.NewCrowd()
+	agents, err := there.RestoreAll(save.Bytes(), func(string) (*bt.Tree, error) { return tree, nil })
+	require.NoError(t, err)
+	for _, i := range []int{2, 0, 1} {
+		before := agents[i].Ticks()
+		require.NoError(t, there.TickFor(time.Second, 0))
+		require.Equal(t, before+1, agents[i].Ticks(), i)
+	}
 }

@@ -2,15 +2,18 @@ package luabridge_test
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	stdlog "log"
 	"log/slog"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
 	"time"
+	"weak"
 
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
@@ -59,7 +62,7 @@ func TestALoopGoesOnOverThoseWhoAreLeft(t *testing.T) {
 		g := m.load(oneFile("", `bt.task("heal", function(_, bb, _, run) `+loop+` say("done") end)`))
 		g.spawn(nil, bt.WithValue("raid", raid))
 		require.Equal(m, "1, 2", g.play(2))
-		g.Forget(raid[0], raid[3])
+		g.Forget([]*Unit{raid[0], raid[3]})
 		g.Forget(raid[1])
 		require.Equal(m, "3, 5, 6, done", g.play(4))
 		require.EqualValues(m, 1, raid[0].ID, "the host's slice is its own")
@@ -74,7 +77,9 @@ func TestForgetCopiesTheGoValuesThatHoldTheDead(t *testing.T) {
 		"an array":       {[2]*Unit{dead, live}, [2]*Unit{nil, live}},
 		"structs":        {[]Hit{{From: live}, {By: dead}}, []Hit{{From: live}, {}}},
 		"a payload":      {map[string]any{"a": dead, "b": []any{nil, dead, live}}, map[string]any{"b": []any{nil, live}}},
-		"the host's map": {hosts, map[*Unit]int{dead: 1}},
+		"a typed map":    {map[*Unit]int{dead: 1, live: 2}, map[*Unit]int{live: 2}},
+		"a map of lists": {map[string][]*Unit{"a": {dead, live}}, map[string][]*Unit{"a": {live}}},
+		"a field's map":  {&hosts, &map[*Unit]int{dead: 1}},
 	} {
 		before := fmt.Sprint(row[0])
 		agent := g.spawn(nil, bt.WithValue("v", row[0]))
@@ -93,11 +98,11 @@ func TestForgettingAPlainNumberRemovesOnlyTheEntriesKeyedByIt(t *testing.T) {
 		end`), luabridge.Logger(slog.New(slog.NewTextHandler(&log, nil))))
 	g.spawn(nil)
 	g.play(1)
-	g.Forget(uint32(7), []int{7})
+	g.Forget([]uint32{7}, []byte{8})
 	g.Forget(uint32(2))
 	require.Equal(t, "2 2 7 9 10 <nil> <nil> 80", g.play(1))
 	require.Equal(t, 1, strings.Count(log.String(), "plain number"))
-	require.Contains(t, log.String(), "cannot forget a []int")
+	require.Contains(t, log.String(), "cannot forget a []uint8")
 }
 
 func TestForgetComplainsEvenWithoutALogger(t *testing.T) {
@@ -130,6 +135,20 @@ func TestForgetKnowsIDsOfEverySize(t *testing.T) {
 		g.Forget(pair[0])
 		require.Equal(m, "2 true", g.play(1))
 	})
+}
+
+func TestForgetAndSaveKeepNoClosedAgentAlive(t *testing.T) {
+	g := mode{T: t}.load(doing(`bt.squad.plan = {}`))
+	agent := g.spawn(nil, bt.WithSquad("s"))
+	g.play(1)
+	squad := weak.Make(g.Crowd().Squads()[0])
+	g.Forget(&Unit{})
+	_, err := agent.Save()
+	require.NoError(t, errors.Join(err, agent.Close()))
+	g.play(1)
+	runtime.GC()
+	require.True(t, squad.Value() == nil)
+	runtime.KeepAlive(g)
 }
 
 func TestForgetInATickActsAsItEnds(t *testing.T) {

@@ -73,12 +73,12 @@ func (rt *Runtime) Restore(save []byte, actor any, options ...bt.SpawnOption) (*
 }
 
 // Tick ticks every agent, as [bt.Crowd.Tick] does: the error lists the agents that failed, and the others have run.
-func (rt *Runtime) Tick(dt time.Duration) error { return rt.host.Ticked(rt.host.Crowd.Tick(dt)) }
+func (rt *Runtime) Tick(dt time.Duration) error { return rt.host.Ticked(rt.host.Ticking().Tick(dt)) }
 
 // TickFor is [Runtime.Tick], but stops starting agents once limit of real time has passed. Those that it puts off go
 // first next time, with the time that they missed, so none starves. It always ticks at least one.
 func (rt *Runtime) TickFor(dt, limit time.Duration) error {
-	return rt.host.Ticked(rt.host.Crowd.TickFor(dt, limit))
+	return rt.host.Ticked(rt.host.Ticking().TickFor(dt, limit))
 }
 
 // Agents yields the agents that are not closed, in the order of spawning.

@@ -24,6 +24,13 @@ func (g *game) prepare(fsys fstest.MapFS) *luabridge.Prepared {
 	return next
 }
 
+func TestTheDigestIgnoresHowAFileSystemSpellsAccents(t *testing.T) {
+	digest := func(name string) string {
+		return mode{T: t}.load(folder{name: "", "f.lua": ""}).Digest()
+	}
+	require.Equal(t, digest("\u00e9.lua"), digest("e\u0301.lua"))
+}
+
 func TestTheDigestIsOfWhatRuns(t *testing.T) {
 	const source = "local bt = require \"bt\"\nbt.tree { name = 't', bt.idle }\n"
 	digest := func(scripts folder) string { return mode{T: t}.load(scripts).Digest() }

@@ -49,7 +49,7 @@ func (rt *Runtime) SetTree(agent *bt.Agent, name string) error {
 
 // Forget removes those handles or ids from all that agents and squads keep: keys and variables become nil, entries that
 // are keyed by them go, and lists close up. It acts at once, or from inside a tick as that ends, and the host may then
-// use the values again for other entities. It does not close their agents.
+// use the values again for other entities. It does not close their agents. A slice stands for its items.
 //
 // An id is a value of an [ID] type, a string, a struct, or an integer beyond 2⁵³. Scripts cannot tell another integer
 // from any other number. So for one of those, Forget removes only the entries that are keyed by it, in tables that are

@@ -55,8 +55,13 @@ func (f *Forgetter) Forget(values ...bt.Value) {
 	}
 }
 
-// Distrust makes the next call survey everyone, for a caller that changes scripts' tables itself.
-func (f *Forgetter) Distrust() { f.valid = false }
+// Distrust drops what is known of who holds what, for a caller that is about to tick everyone, or that changes scripts'
+// tables itself.
+func (f *Forgetter) Distrust() {
+	if f.valid {
+		f.release()
+	}
+}
 
 func (f *Forgetter) flush() {
 	dead := slices.DeleteFunc(f.pending, bt.Value.IsNil)

@@ -3,9 +3,11 @@ package forget
 import (
 	"math/bits"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 
 	"github.com/btlua/btlua/bt"
+	"github.com/btlua/btlua/luabridge/internal/gotype"
 	"github.com/btlua/btlua/luabridge/internal/lua"
 )
 
@@ -92,12 +94,20 @@ func (x *index) update() {
 	x.link(linked)
 }
 
-func (x *index) rebuild() {
-	const batch = 64 // whose containers stay in the cache from when they are found until they are looked into
-	w, stamp := &x.surveyed, x.surveyed.stamp|1
-	w.restart(stamp + 2)
+// release lets go of all containers, which may be garbage by now.
+func (x *index) release() {
+	stamp := x.surveyed.stamp | 1
+	x.surveyed.restart(stamp + 2)
 	x.stale.restart(max(stamp+1, 2)) // a new table's is 0
 	clear(x.strangers)
+	clear(x.contents[:cap(x.contents)])
+	x.valid = false
+}
+
+func (x *index) rebuild() {
+	const batch = 64 // whose containers stay in the cache from when they are found until they are looked into
+	x.release()
+	w := &x.surveyed
 	x.notes, x.valid, x.holders = x.notes[:0], true, x.crowd.AppendHolders(x.holders[:0])
 	for some := range slices.Chunk(x.holders, batch) {
 		w.found = append(w.found, some...)
@@ -112,7 +122,10 @@ func (x *index) rebuild() {
 func (x *index) aboutToRun(a *bt.Agent) bool {
 	x.stale.found = append(x.stale.found, bt.Object(a))
 	x.finish(&x.stale)
-	return len(x.stale.found) < len(x.heads)+leastStale
+	if len(x.stale.found) > len(x.heads)+leastStale {
+		x.release()
+	}
+	return x.valid
 }
 
 func (x *index) finish(w *walk) {
@@ -196,15 +209,27 @@ func (x *index) open(v bt.Value, is sort) {
 		}
 	case w == &x.stale:
 	case is&parcel != 0:
-		x.filter(v, func(inner bt.Value) bool {
-			x.note(hashOf(inner, x.of(inner)))
-			return false
-		})
+		x.scanParcel(v)
 	default:
 		b, _ := v.Object().(bt.Blackboard)
 		if a := b.Agent(); a != nil && a.Closed() && !x.strangers[a] {
 			x.strangers[a], w.found = true, append(w.found, bt.Object(a))
 		}
+	}
+}
+
+func (x *index) scanParcel(v bt.Value) {
+	note := func(inner bt.Value) bool {
+		x.note(hashOf(inner, x.of(inner)))
+		return false
+	}
+	list := reflect.Indirect(reflect.ValueOf(gotype.Unseal(v).Object()))
+	if list.Kind() != reflect.Slice || !x.types[list.Type().Elem()] {
+		x.filter(v, note)
+		return
+	}
+	for i := range list.Len() { // the usual parcel, a method's list of entities
+		note(bt.Object(list.Index(i).Interface()))
 	}
 }
 

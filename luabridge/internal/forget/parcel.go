@@ -67,9 +67,7 @@ func (f *filter) contents(r reflect.Value, depth int) (reflect.Value, bool) {
 	case reflect.Slice:
 		return f.items(r, depth)
 	case reflect.Map:
-		if r.Type().Elem().Kind() == reflect.Interface {
-			return f.entries(r, depth)
-		}
+		return f.entries(r, depth)
 	default:
 	}
 	return r, false

@@ -130,7 +130,7 @@ func (s *sorts) ofObject(x any) sort {
 	case lua.Wrapper:
 		is |= parcel
 	default:
-		if is&entity == 0 && s.mayHold(withoutHeader(t), maxDepth) {
+		if is&entity == 0 && !isFieldsMap(t) && s.mayHold(withoutHeader(t), maxDepth) {
 			is |= parcel
 		}
 	}
@@ -149,10 +149,15 @@ func withoutHeader(t reflect.Type) reflect.Type {
 	return t
 }
 
+// isFieldsMap reports whether t is a typed map that has come from a field. Scripts write through that to the host's own.
+func isFieldsMap(t reflect.Type) bool {
+	return t.Kind() == reflect.Pointer && t.Elem().Kind() == reflect.Map && t.Elem().Elem().Kind() != reflect.Interface
+}
+
 // maxDepth is how far a parcel is searched. It also ends a type that contains itself.
 const maxDepth = 8
 
-// mayHold leaves out pointers, and maps of anything but interfaces: those are the host's own structures, not payloads.
+// mayHold leaves out pointers: those lead to the host's own structures, not payloads.
 func (s *sorts) mayHold(t reflect.Type, depth int) bool {
 	switch kind := t.Kind(); {
 	case s.types[t] || kind == reflect.Interface:
@@ -169,7 +174,7 @@ func (s *sorts) mayHold(t reflect.Type, depth int) bool {
 	case kind == reflect.Slice || kind == reflect.Array:
 		return s.mayHold(t.Elem(), depth-1)
 	case kind == reflect.Map:
-		return t.Elem().Kind() == reflect.Interface
+		return s.mayHold(t.Key(), depth-1) || s.mayHold(t.Elem(), depth-1)
 	default:
 		return kind == reflect.String && s.strings || s.ids && (kind == reflect.Int64 || kind == reflect.Uint64 || kind == reflect.Int || kind == reflect.Uint)
 	}

@@ -170,6 +170,14 @@ func (rt *Runtime) Spawn(name string, actor any, options ...bt.SpawnOption) (*bt
 	return rt.Crowd.Spawn(tree, actor, options...)
 }
 
+// Ticking returns the crowd, for a tick of everyone.
+func (rt *Runtime) Ticking() *bt.Crowd {
+	if !rt.Crowd.Busy() {
+		rt.Forgetter.Distrust()
+	}
+	return rt.Crowd
+}
+
 // Ticked follows a tick of the crowd, and returns its error. It logs the errors that are new, and brings the metrics up
 // to date.
 func (rt *Runtime) Ticked(err error) error {
@@ -188,6 +196,14 @@ func (rt *Runtime) Ticked(err error) error {
 func (rt *Runtime) Forget(entities []any) {
 	values := make([]bt.Value, 0, len(entities))
 	for _, x := range entities {
+		if list := reflect.ValueOf(x); list.Kind() == reflect.Slice && list.Type().Elem() != reflect.TypeFor[byte]() {
+			items := make([]any, list.Len())
+			for i := range items {
+				items[i] = list.Index(i).Interface()
+			}
+			rt.Forget(items)
+			continue
+		}
 		v := rt.Types.Forms.Handle(x)
 		if err := forget.Check(v); err != nil {
 			rt.warnOnce(x, err.Error())

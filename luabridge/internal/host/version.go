@@ -8,6 +8,9 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/luabridge/internal/constant"
@@ -48,18 +51,19 @@ func (v *Version) Tree(name string) (*bt.Tree, error) {
 // Digest returns the hash of the version's files.
 func (v *Version) Digest() string { return v.scripts.Digest }
 
-// publish hashes the files that run, apart from what a checkout or an editor may change of their text.
+// publish hashes the files that run, apart from what a checkout or an editor may change of their names and text.
 func publish(program *script.Program, included map[string][]byte) *bt.Scripts {
 	scripts, hash := &bt.Scripts{Files: map[string][]byte{}}, sha256.New()
 	maps.Copy(scripts.Files, included)
-	for _, name := range slices.Sorted(maps.Keys(program.Files)) {
+	composed := func(a, b string) int { return strings.Compare(norm.NFC.String(a), norm.NFC.String(b)) }
+	for _, name := range slices.SortedFunc(maps.Keys(program.Files), composed) {
 		file := program.Files[name]
 		if file == nil {
 			continue
 		}
 		if scripts.Files[name] = file.Source; !script.IsDefinitions(file.Source) {
 			text := bytes.ReplaceAll(bytes.TrimPrefix(file.Source, []byte("\uFEFF")), []byte("\r\n"), []byte("\n"))
-			hash.Write(fmt.Appendf(nil, "%s\x00%d\x00", name, len(text)))
+			hash.Write(fmt.Appendf(nil, "%s\x00%d\x00", norm.NFC.String(name), len(text)))
 			hash.Write(text)
 		}
 	}
