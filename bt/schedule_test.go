@@ -106,6 +106,19 @@ func TestALeafThatEndsItsGoroutineDoesNotHangTheTick(t *testing.T) {
 	assert.EqualValues(t, 1, c.Stats().Errors)
 }
 
+func TestAGoexitIsItsAgentsErrorOnAnyWorker(t *testing.T) {
+	for _, workers := range []int{1, 2, 8} {
+		c := bt.NewParallelCrowd(workers)
+		populate(t, c, 600, do(func(r bt.Run) {
+			if r.Agent().ID()%100 == 1 {
+				runtime.Goexit()
+			}
+		}))
+		assert.Len(t, bt.DiagnosticsOf(c.Tick(sec)), 6)
+		assert.EqualValues(t, 600, c.Stats().Ticked)
+	}
+}
+
 func TestACrowdOutlivesTheGoroutineThatTickedIt(t *testing.T) {
 	for _, c := range []*bt.Crowd{bt.NewCrowd(), bt.NewParallelCrowd(2)} {
 		populate(t, c, 256, do(func(r bt.Run) {

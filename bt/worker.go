@@ -52,11 +52,11 @@ type addressed struct {
 
 // round is one parallel tick, which the caller's goroutine and some helpers share.
 type round struct {
-	agents  []*Agent
-	batch   int64
-	workers []*worker
-	helpers sync.WaitGroup
-	working atomic.Int32
+	agents          []*Agent
+	batch           int64
+	workers         []*worker
+	leader, helpers sync.WaitGroup
+	working         atomic.Int32
 }
 
 func (c *Crowd) newRound(agents []*Agent) *round {
@@ -87,12 +87,36 @@ func (c *Crowd) tickInParallel(agents []*Agent) {
 			go c.help(index, nil)
 		}
 	}
+	r.leader.Add(1)
+	go c.lead(r, first)
+	r.leader.Wait()
+	spinUntil(func() bool { return r.working.Load() == 0 })
+	r.helpers.Wait()
+	c.sortMail()
+}
+
+// lead is the first worker's goroutine. It is not the caller's, so that what a leaf does to its goroutine has the same
+// result whichever worker ticks it.
+func (c *Crowd) lead(r *round, batch []*Agent) {
+	done := false
 	defer func() {
-		spinUntil(func() bool { return r.working.Load() == 0 })
-		r.helpers.Wait()
-		c.sortMail()
+		if !done {
+			go c.lead(r, c.workers[0].cutShort())
+		}
 	}()
-	c.work(r, 0, first)
+	c.work(r, 0, batch)
+	done = true
+	r.leader.Done()
+}
+
+// cutShort follows a leaf that has ended the worker's goroutine, as a test's Fatal does. That is the agent's error.
+// It returns the rest of the batch, for a new goroutine.
+func (w *worker) cutShort() []*Agent {
+	if w.at >= len(w.batch) {
+		return nil
+	}
+	w.problems = append(w.problems, &Diagnostic{Message: errGoexit.Error(), Cause: errGoexit, Agent: w.batch[w.at]})
+	return w.batch[w.at+1:]
 }
 
 // take returns the next batch of a worker's share, or nil.
@@ -117,13 +141,11 @@ func (c *Crowd) work(r *round, index int, first []*Agent) {
 }
 
 // help is a helper's goroutine. It stays for the next round if that comes at once, as it does in a simulation.
-// If a leaf ends it, as a test's Fatal does, that is the agent's error, and a new goroutine takes over the batch.
 func (c *Crowd) help(index int, batch []*Agent) {
 	w, left := c.workers[index], false
 	defer func() {
-		if !left && w.at < len(w.batch) {
-			w.problems = append(w.problems, &Diagnostic{Message: errGoexit.Error(), Cause: errGoexit, Agent: w.batch[w.at]})
-			go c.help(index, w.batch[w.at+1:])
+		if !left {
+			go c.help(index, w.cutShort())
 		}
 	}()
 	for ; !left; batch = nil {
