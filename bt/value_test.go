@@ -32,7 +32,7 @@ func TestValuesEqualThemselvesAlone(t *testing.T) {
 	entity := &Entity{}
 	distinct := func() []any {
 		return []any{
-			nil, false, true, 0, 1, -1, math.Inf(1), "", "1", strings.Repeat("a", 2), "ab", 1 << 53, 1<<53 + 1, math.MinInt64,
+			nil, false, true, 0, 1, -1, math.Inf(1), "", "1", strings.Repeat("a", 2), "ab", int64(1 << 53), int64(1<<53 + 1), int64(math.MinInt64),
 			uint64(1 << 63), uint64(math.MaxUint64), vec{1, 2}, vec{2, 1}, entity, struct{ p *int }{}, bt.From("1"),
 		}
 	}
@@ -52,7 +52,7 @@ func TestValuesEqualThemselvesAlone(t *testing.T) {
 func TestValueOf(t *testing.T) {
 	for _, c := range [][2]any{
 		{uint8(3), 3.0}, {float32(0.5), 0.5}, {mood("glad"), "glad"}, {1500 * time.Millisecond, 1.5},
-		{1<<53 - 1, float64(1<<53 - 1)}, {-1 << 53, int64(-1 << 53)}, {uint64(1 << 63), uint64(1 << 63)},
+		{int64(1<<53 - 1), float64(1<<53 - 1)}, {int64(-1 << 53), int64(-1 << 53)}, {uint64(1 << 63), uint64(1 << 63)},
 		{(*Entity)(nil), nil}, {map[string]int(nil), nil}, {bt.Bool(true), true}, {vec{1, 2}, vec{1, 2}},
 	} {
 		assert.Equal(t, c[1], bt.ValueOf(c[0]).Interface())
@@ -63,10 +63,10 @@ func TestDecode(t *testing.T) {
 	m := &monster{Entity{ID: 1}}
 	for _, c := range [][2]any{
 		{3, 3}, {255, uint8(255)}, {0.5, float32(0.5)}, {0.25, 250 * time.Millisecond}, {"glad", mood("glad")}, {true, true},
-		{math.MaxInt64, int64(math.MaxInt64)}, {math.MinInt64, int64(math.MinInt64)}, {1<<53 + 1, uint64(1<<53 + 1)},
+		{int64(math.MaxInt64), int64(math.MaxInt64)}, {int64(math.MinInt64), int64(math.MinInt64)}, {int64(1<<53 + 1), uint64(1<<53 + 1)},
 		{uint64(math.MaxUint64), uint64(math.MaxUint64)}, {nil, (*Entity)(nil)}, {&vec{1, 2}, vec{1, 2}}, {m, &m.Entity},
 		{tableOf("y", 2), vec{0, 2}}, {tableOf(1, "a", 2, "b"), []string{"a", "b"}}, {[]int{1, 2}, [2]float64{1, 2}},
-		{tableOf("a", tableOf("x", 1)), map[mood]vec{"a": {1, 0}}}, {tableOf("id", 1<<60), monster{Entity{ID: 1 << 60}}},
+		{tableOf("a", tableOf("x", 1)), map[mood]vec{"a": {1, 0}}}, {tableOf("id", int64(1<<60)), monster{Entity{ID: 1 << 60}}},
 	} {
 		dst := reflect.New(reflect.TypeOf(c[1])).Elem()
 		require.NoError(t, bt.ValueOf(c[0]).Decode(dst), c[0])
@@ -90,10 +90,10 @@ func TestDecodeRefuses(t *testing.T) {
 		{math.NaN(), 7, "got NaN"},
 		{1e18, int64(7), "got 1e+18"},
 		{1e39, float32(7), "want a number, got 1e+39"},
-		{1<<53 + 1, 7.0, "want a number, got 9007199254740993"},
-		{1<<53 + 1, int32(7), "fits int32"},
-		{1<<53 + 1, sec, "want a number of seconds"},
-		{math.MinInt64, uint64(7), "fits uint64"},
+		{int64(1<<53 + 1), 7.0, "want a number, got 9007199254740993"},
+		{int64(1<<53 + 1), int32(7), "fits int32"},
+		{int64(1<<53 + 1), sec, "want a number of seconds"},
+		{int64(math.MinInt64), uint64(7), "fits uint64"},
 		{uint64(1 << 63), int64(7), "fits int64"},
 		{math.Inf(1), sec, "want a number of seconds"},
 		{"1", 7, `got "1"`},
@@ -115,13 +115,13 @@ func TestDecodeRefuses(t *testing.T) {
 }
 
 func TestGet(t *testing.T) {
-	bb := spawn(t, bt.Idle()).set("n", 3).set("half", 0.5).set("big", 1<<40).set("no", false).set("s", "x").Blackboard()
+	bb := spawn(t, bt.Idle()).set("n", 3).set("half", 0.5).set("big", int64(1<<40)).set("no", false).set("s", "x").Blackboard()
 	got := func(value any, ok bool) string { return fmt.Sprintf("%v %v", value, ok) }
 	for _, c := range [][2]string{
 		{"3 true", got(bt.Get[int](bb, "n"))},
 		{"3s true", got(bt.Get[time.Duration](bb, "n"))},
 		{"3 true", got(bt.Get[any](bb, "n"))},
-		{"1099511627776 true", got(bt.Get[int](bb, "big"))},
+		{"1099511627776 true", got(bt.Get[int64](bb, "big"))},
 		{"0.5 true", got(bt.Get[float64](bb, "half"))},
 		{"false true", got(bt.Get[bool](bb, "no"))},
 		{"x true", got(bt.Get[string](bb, "s"))},

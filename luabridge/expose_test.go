@@ -2,6 +2,7 @@ package luabridge_test
 
 import (
 	"errors"
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -308,6 +309,9 @@ func TestWorkersWriteOnlyTheirOwnVectors(t *testing.T) {
 }
 
 func TestForeignTypesAllocateNothing(t *testing.T) {
+	if strconv.IntSize == 32 {
+		t.Skip("methods are called by reflection here")
+	}
 	g := mode{T: t}.load(doing(`
 		actor.pos = (actor.pos + actor.route[1] * 0.5 - actor.coord):normalized()
 		actor.goal = -actor.goal

@@ -60,8 +60,8 @@ func TestAValueFitsATypeJustIfTheGameTakesIt(t *testing.T) {
 	declared.ReadScript("a.lua", []byte(annotations))
 	forms := bt.Types{reflect.TypeFor[mood](): {Names: map[string]any{"x": mood(0), "calm": mood(1)}}}
 	types := map[string]any{
-		"number": 0.0, "integer": 0, "int8": int8(0), "uint8": uint8(0), "uint32": uint32(0), "string": "", "boolean": false,
-		"integer|nil": new(0), "Mood": mood(0), "Mood?": new(mood(0)), "Mood[]": []mood{}, "table<string, int8>": map[string]int8{},
+		"number": 0.0, "integer": int64(0), "int8": int8(0), "uint8": uint8(0), "uint32": uint32(0), "string": "", "boolean": false,
+		"integer|nil": new(int64(0)), "Mood": mood(0), "Mood?": new(mood(0)), "Mood[]": []mood{}, "table<string, int8>": map[string]int8{},
 		"Point": point{},
 	}
 	rapid.Check(t, func(t *rapid.T) {

@@ -83,6 +83,9 @@ func TestALongArmThatIsSeldomTakenIsNotChargedFor(t *testing.T) {
 }
 
 func TestPlainLeavesAllocateNothing(t *testing.T) {
+	if strconv.IntSize == 32 {
+		t.Skip("methods are called by reflection here")
+	}
 	_, agent := play(t, action("local function square(n) return n * n end", `
 		local best
 		for _, other in ipairs(actor.friends) do
