@@ -1,6 +1,7 @@
 package leaf
 
 import (
+	"reflect"
 	"sync/atomic"
 	"unsafe"
 
@@ -22,6 +23,7 @@ type fitted struct {
 	// run is nil if the function is called like any other.
 	run   func(*lua.Machine) lua.Value
 	entry *lua.Site
+	test  *compile.Comparison
 	cost  int
 }
 
@@ -48,7 +50,7 @@ func (h *hook) fit() *fitted {
 			}
 			return bt.Key{}, false
 		}
-		f.run, f.entry = compile.Leaf(h.fn, []compile.Argument{
+		f.run, f.entry, f.test = compile.Leaf(h.fn, []compile.Argument{
 			{}, {Load: loadBoard, Key: key}, {Value: h.params.value(), Key: port, Constants: h.params.constants}, {Value: runValue},
 		})
 		f.cost = h.fn.Source.Cost
@@ -77,6 +79,7 @@ func (h *hook) call(w *Worker) (result lua.Value) {
 //go:noinline
 func (h *hook) tick() func(bt.Run) bt.Status {
 	var quick unsafe.Pointer // a func is a pointer
+	var test atomic.Pointer[compile.Comparison]
 	first, cost := h.workers[0], int64(0)
 	if h.fn.Source != nil {
 		cost = int64(h.fn.Source.Cost)
@@ -100,10 +103,26 @@ func (h *hook) tick() func(bt.Run) bt.Status {
 		if run == nil || fuel < cost {
 			if f := h.fit(); f.run != nil && atomic.LoadPointer(&quick) == nil {
 				atomic.StorePointer(&quick, *(*unsafe.Pointer)(unsafe.Pointer(&f.run)))
+				test.Store(f.test)
 			}
 			return h.status(w.Run, h.call(w))
 		}
 		w.Fuel = fuel - cost
+		if t := test.Load(); t != nil {
+			var v lua.Value
+			if t.Field == nil {
+				v = r.Get(t.Key)
+			} else if at, kind := t.Field.Scalar(w.actor()); kind == reflect.Float64 {
+				v = bt.Number(*(*float64)(at))
+			} else if kind != reflect.Invalid {
+				v = lua.LoadScalar(at, kind)
+			}
+			if x, isNumber := v.Number(); !t.Numeric {
+				return bt.Failure - bt.Status(bit(v.Identical(t.Value))^t.Inverse)
+			} else if isNumber {
+				return bt.Failure - bt.Status(bit(t.Low <= x)&bit(x <= t.High)^t.Inverse)
+			}
+		}
 		result := (*(*func(*lua.Machine) lua.Value)(unsafe.Pointer(&run)))(&w.Machine)
 		if w.Allocated != 0 || fuel-w.Fuel > notable {
 			h.after(w, fuel, result, true)
@@ -118,6 +137,13 @@ func (h *hook) tick() func(bt.Run) bt.Status {
 		}
 		return h.status(w.Run, result)
 	}
+}
+
+func bit(b bool) uint8 {
+	if b {
+		return 1
+	}
+	return 0
 }
 
 // before readies the worker for a call of one of the leaf's functions. It returns the mode, and the fuel.

@@ -135,7 +135,11 @@ func equality(want bool, x operand, constant lua.Value) (operand, bool) {
 	case isText:
 		return computed(func(m *lua.Machine) lua.Value { return bt.Bool(lua.IsString(evalX(m), text) == want) }), true
 	case x.mode == fromBoard:
-		return computed(func(m *lua.Machine) lua.Value { return bt.Bool(m.Run.Get(key).Identical(constant) == want) }), true
+		result := computed(func(m *lua.Machine) lua.Value { return bt.Bool(m.Run.Get(key).Identical(constant) == want) })
+		if result.test = (&Comparison{Key: key, Value: constant}); !want {
+			result.test.Inverse = 1
+		}
+		return result, true
 	}
 	return computed(func(m *lua.Machine) lua.Value { return bt.Bool(evalX(m).Identical(constant) == want) }), true
 }

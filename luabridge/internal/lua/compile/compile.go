@@ -76,7 +76,7 @@ type Argument struct {
 
 // Leaf compiles a frozen function for those arguments, to be run on a machine at rest, with no call: the caller pays
 // for entry, and gets the first result. It returns nil for a function whose frame is too large for that.
-func Leaf(fn *lua.Function, args []Argument) (run func(*lua.Machine) lua.Value, entry *lua.Site) {
+func Leaf(fn *lua.Function, args []Argument) (run func(*lua.Machine) lua.Value, entry *lua.Site, test *Comparison) {
 	c := &compiler{free: 1, function: newFunction(fn.Unit, lua.Site{Depth: 1}, false)}
 	operands := make([]operand, len(args))
 	for i := range args {
@@ -93,10 +93,11 @@ func Leaf(fn *lua.Function, args []Argument) (run func(*lua.Machine) lua.Value, 
 	}
 	var b block
 	c.bindParams(&b, c.function, len(args), func(i int) operand { return operands[i] })
-	if run = b.finish(c.body(fn.Source.Body)).eval; c.size >= lua.RestingSlots {
-		return nil, nil
+	body := b.finish(c.body(fn.Source.Body))
+	if c.size >= lua.RestingSlots {
+		return nil, nil, nil
 	}
-	return run, c.entry
+	return body.eval, c.entry, body.asComparison()
 }
 
 func (c *compiler) body(stmts []*syntax.Stmt) operand {

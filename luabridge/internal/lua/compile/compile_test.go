@@ -100,3 +100,17 @@ func TestPlainLeavesAllocateNothing(t *testing.T) {
 		}
 	}))
 }
+
+func TestALeafThatIsOneComparisonDoesTheSameBothWays(t *testing.T) {
+	for _, operand := range []string{"actor.hp", "actor.level", "actor.name", "bb.n", "bb.foe", "bb.absent"} {
+		for _, comparison := range []string{"<", "<=", ">", ">=", "==", "~="} {
+			for _, constant := range []string{"0", "10", "10.5", "1 / 0", "0 / 0", "nil", "false"} {
+				source := `local bt = require "bt" bt.tree { name = "t", blackboard = { n = 10 }, bt.condition("c", function(actor, bb)
+					return ` + operand + comparison + constant + ` end) }`
+				want, _ := play(t, source, 3, luabridge.Interpreted())
+				got, _ := play(t, source, 3)
+				require.Equal(t, want, got, source)
+			}
+		}
+	}
+}

@@ -24,6 +24,7 @@ type operand struct {
 	captured bool
 	// pair is set for an operator, which can be fused with what uses it.
 	pair *pair
+	test *Comparison
 }
 
 // source says how to get an operand without calling its closure.
