@@ -69,6 +69,23 @@ func TestALoopGoesOnOverThoseWhoAreLeft(t *testing.T) {
 	})
 }
 
+func TestForgetFindsAllWhoShareALongSlice(t *testing.T) {
+	raid := make([]*Unit, 40)
+	for i := range raid {
+		raid[i] = &Unit{}
+	}
+	g := mode{T: t}.load(doing(""))
+	for range 3 {
+		g.spawn(nil, bt.WithValue("raid", raid))
+	}
+	for gone := 1; gone <= len(raid)-1; gone++ {
+		g.Forget(raid[gone-1])
+		for agent := range g.Agents() {
+			require.Len(t, valueOf(agent, "raid"), len(raid)-gone)
+		}
+	}
+}
+
 func TestForgetCopiesTheGoValuesThatHoldTheDead(t *testing.T) {
 	dead, live := &Unit{ID: 1}, &Unit{ID: 2}
 	g, hosts := mode{T: t}.load(doing("")), map[*Unit]int{dead: 1}
@@ -147,7 +164,7 @@ func TestForgetAndSaveKeepNoClosedAgentAlive(t *testing.T) {
 	require.NoError(t, errors.Join(err, agent.Close()))
 	g.play(1)
 	runtime.GC()
-	require.True(t, squad.Value() == nil)
+	require.Nil(t, squad.Value())
 	runtime.KeepAlive(g)
 }
 

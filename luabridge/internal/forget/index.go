@@ -3,11 +3,9 @@ package forget
 import (
 	"math/bits"
 	"math/rand/v2"
-	"reflect"
 	"slices"
 
 	"github.com/btlua/btlua/bt"
-	"github.com/btlua/btlua/luabridge/internal/gotype"
 	"github.com/btlua/btlua/luabridge/internal/lua"
 )
 
@@ -22,6 +20,7 @@ type index struct {
 	surveyed, stale walk
 	// strangers has the agents that are known only through a stored bb.
 	strangers map[*bt.Agent]bool
+	bulks     map[bulkKey]bool
 	// heads has the last of the notes whose hashes begin alike, from 1.
 	heads []int32
 	notes []note
@@ -61,7 +60,7 @@ type looper interface {
 }
 
 func newIndex(crowd *bt.Crowd, s *sorts) *index {
-	x := &index{sorts: s, crowd: crowd, strangers: map[*bt.Agent]bool{}}
+	x := &index{sorts: s, crowd: crowd, strangers: map[*bt.Agent]bool{}, bulks: map[bulkKey]bool{}}
 	x.surveyed.stamp = rand.Uint32() // a table may have come from another runtime, with its stamp
 	x.running, x.meeting = x.aboutToRun, func(v bt.Value) bt.Value {
 		x.scan([]bt.Value{v})
@@ -100,6 +99,7 @@ func (x *index) release() {
 	x.surveyed.restart(stamp + 2)
 	x.stale.restart(max(stamp+1, 2)) // a new table's is 0
 	clear(x.strangers)
+	clear(x.bulks)
 	clear(x.contents[:cap(x.contents)])
 	x.valid = false
 }
@@ -139,6 +139,8 @@ func (x *index) finish(w *walk) {
 		case *bt.Squad:
 			x.contents = c.AppendValues(x.contents[:0])
 			x.scan(x.contents)
+		case *bulk:
+			x.scanParcel(c.parcel, x.of(c.parcel))
 		case lua.Holder:
 			c.Map(x.meeting)
 			if task, isTask := c.(looper); isTask {
@@ -209,27 +211,12 @@ func (x *index) open(v bt.Value, is sort) {
 		}
 	case w == &x.stale:
 	case is&parcel != 0:
-		x.scanParcel(v)
+		x.meetParcel(v, is)
 	default:
 		b, _ := v.Object().(bt.Blackboard)
 		if a := b.Agent(); a != nil && a.Closed() && !x.strangers[a] {
 			x.strangers[a], w.found = true, append(w.found, bt.Object(a))
 		}
-	}
-}
-
-func (x *index) scanParcel(v bt.Value) {
-	note := func(inner bt.Value) bool {
-		x.note(hashOf(inner, x.of(inner)))
-		return false
-	}
-	list := reflect.Indirect(reflect.ValueOf(gotype.Unseal(v).Object()))
-	if list.Kind() != reflect.Slice || !x.types[list.Type().Elem()] {
-		x.filter(v, note)
-		return
-	}
-	for i := range list.Len() { // the usual parcel, a method's list of entities
-		note(bt.Object(list.Index(i).Interface()))
 	}
 }
 

@@ -2,14 +2,78 @@ package forget
 
 import (
 	"reflect"
+	"unsafe"
 
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/luabridge/internal/gotype"
+	"github.com/btlua/btlua/luabridge/internal/lua"
 )
+
+// bulk is a long Go slice or map. Many agents may hold one, such as all the players, so it is surveyed only once, as a
+// container of its own. Its holders have a note of its address.
+type bulk struct {
+	parcel bt.Value
+	hash   uint32
+}
+
+type bulkKey struct {
+	typ     reflect.Type
+	address uintptr
+	length  int
+}
+
+const leastBulk = 16
+
+func asBulk(r reflect.Value) (bulkKey, bool) {
+	if r.Kind() != reflect.Slice && r.Kind() != reflect.Map || r.Len() < leastBulk {
+		return bulkKey{}, false
+	}
+	return bulkKey{r.Type(), r.Pointer(), r.Len()}, true
+}
+
+// pointersIn takes a slice of pointers, with or without its header.
+func pointersIn(v bt.Value) []unsafe.Pointer { return *(*[]unsafe.Pointer)(lua.Address(v)) }
+
+func (x *index) meetParcel(v bt.Value, is sort) {
+	if is&pointers != 0 && len(pointersIn(v)) < leastBulk {
+		x.scanParcel(v, is)
+		return
+	}
+	key, isBulk := asBulk(reflect.Indirect(reflect.ValueOf(gotype.Unseal(v).Object())))
+	if !isBulk {
+		x.scanParcel(v, is)
+		return
+	}
+	hash := spread(uint64(key.address))
+	if x.note(hash); !x.bulks[key] {
+		x.bulks[key] = true
+		x.changed(bt.Object(&bulk{v, hash}))
+	}
+}
+
+func (x *index) scanParcel(v bt.Value, is sort) {
+	if is&pointers != 0 {
+		for _, p := range pointersIn(v) {
+			x.note(spread(uint64(uintptr(p))))
+		}
+		return
+	}
+	x.filter(v, nil, func(inner bt.Value) bool {
+		x.note(hashOf(inner, x.of(inner)))
+		return false
+	})
+}
+
+// filtered is what has become of a bulk, which those who shared it go on sharing.
+type filtered struct {
+	left    reflect.Value
+	changed bool
+	lost    []int
+}
 
 // filter returns a parcel without the entities for which gone is true, and the places from 1 of the items that it has
 // lost, if it is a list. A parcel that has none is returned as it is, and one that has is copied.
-func (s *sorts) filter(v bt.Value, gone func(bt.Value) bool) (bt.Value, []int) {
+func (s *sorts) filter(v bt.Value, bulks map[bulkKey]filtered, gone func(bt.Value) bool) (bt.Value, []int) {
 	inner := gotype.Unseal(v)
 	r := reflect.ValueOf(inner.Object())
 	headed := withoutHeader(r.Type()) != r.Type()
@@ -19,10 +83,21 @@ func (s *sorts) filter(v bt.Value, gone func(bt.Value) bool) (bt.Value, []int) {
 	if !r.IsValid() {
 		return v, nil
 	}
-	f := filter{sorts: s, gone: gone}
-	left, changed := f.contents(r, maxDepth)
-	if !changed {
+	key, isBulk := asBulk(r)
+	f, met := bulks[key]
+	if !met {
+		search := filter{sorts: s, gone: gone}
+		f.left, f.changed = search.contents(r, maxDepth)
+		if f.lost = search.lost; isBulk && bulks != nil {
+			bulks[key] = f
+		}
+	}
+	if !f.changed {
 		return v, nil
+	}
+	left := f.left
+	if left.Kind() == reflect.Slice {
+		left = left.Slice3(0, left.Len(), left.Len())
 	}
 	if headed {
 		header := reflect.New(left.Type())

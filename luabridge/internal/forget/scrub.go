@@ -21,6 +21,7 @@ type scrubber struct {
 	// lost has, for each list that has closed up, the places from 1 that its dead had. Tasks may be going through those.
 	lost              map[unsafe.Pointer][]int
 	containers, tasks []bt.Value
+	filtered          map[bulkKey]filtered
 }
 
 func (s *scrubber) scrub(values []bt.Value) {
@@ -33,6 +34,12 @@ func (s *scrubber) scrub(values []bt.Value) {
 			s.hashes[hash>>26] |= 1 << (hash >> 20 & 63)
 		}
 		s.containers = s.find(s.containers, hash)
+	}
+	s.containers = distinct(s.containers)
+	for _, container := range s.containers {
+		if b, isBulk := container.Object().(*bulk); isBulk {
+			s.containers = s.find(s.containers, b.hash)
+		}
 	}
 	replace := s.replace
 	visit := func(_ bt.Site, v bt.Value) bt.Value { return s.replace(v) }
@@ -61,7 +68,9 @@ func (s *scrubber) reset() {
 	const worthKeeping = 256
 	if len(s.dead)+len(s.deadNumbers)+len(s.lost) > worthKeeping || s.dead == nil {
 		s.dead, s.deadNumbers, s.lost = map[any]bool{}, map[float64]bool{}, map[unsafe.Pointer][]int{}
+		s.filtered = map[bulkKey]filtered{}
 	}
+	clear(s.filtered)
 	clear(s.dead)
 	clear(s.deadNumbers)
 	clear(s.lost)
@@ -94,7 +103,7 @@ func (s *scrubber) replace(v bt.Value) bt.Value {
 	if s.of(v)&parcel == 0 {
 		return v
 	}
-	left, lost := s.filter(v, s.isDead)
+	left, lost := s.filter(v, s.filtered, s.isDead)
 	s.noteLost(v, left, lost)
 	return left
 }

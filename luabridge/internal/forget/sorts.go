@@ -20,6 +20,8 @@ const (
 	board
 	// A parcel is a Go value that may have entities inside it.
 	parcel
+	// The usual one is a slice of entities that are pointers.
+	pointers
 	// An entity that is nothing but integers, as most ids are, may have its size.
 	oneByte
 	twoBytes
@@ -132,6 +134,9 @@ func (s *sorts) ofObject(x any) sort {
 	default:
 		if is&entity == 0 && !isFieldsMap(t) && s.mayHold(withoutHeader(t), maxDepth) {
 			is |= parcel
+			if list := withoutHeader(t); list.Kind() == reflect.Slice && list.Elem().Kind() == reflect.Pointer {
+				is |= pointers
+			}
 		}
 	}
 	if s.byType == nil {
