@@ -72,8 +72,8 @@ func entering(id, script string) *bt.Leaf {
 	return leaf
 }
 
-func task(id, script string) *bt.Leaf {
-	leaf := entering(id, script)
+func task(id string) *bt.Leaf {
+	leaf := entering(id, "R")
 	leaf.Role = bt.TaskRole
 	return leaf
 }

@@ -153,7 +153,7 @@ func TestOnlyNewDefaultsAreGained(t *testing.T) {
 
 func TestTasksAcrossVersions(t *testing.T) {
 	version := func(verdict bt.Resumption) *bt.Definition {
-		leaf := task("t", "R")
+		leaf := task("t")
 		leaf.Resume = func(bt.Run) bt.Resumption { return verdict }
 		return define("tree", bt.Sequence(act("a", "S"), leaf).Memory())
 	}
@@ -170,7 +170,7 @@ func TestTasksAcrossVersions(t *testing.T) {
 	require.NoError(t, n.Halt())
 	n.expect("-t a +t t R")
 
-	unsaved := define("tree", bt.Sequence(act("a", "S"), task("t", "R")).Memory())
+	unsaved := define("tree", bt.Sequence(act("a", "S"), task("t")).Memory())
 	assert.Equal(t, 1, n.reload(unsaved), "code with no Resume does not take over a run from code with one")
 	n.expect("-t +t t R")
 	n.movedTo(unsaved).expect("+t t R")
@@ -204,7 +204,7 @@ func TestADefinitionMayBeEditedAndCompiledAgain(t *testing.T) {
 
 func TestAnAbandonedTaskStillFailsAfterASave(t *testing.T) {
 	version := func(verdict bt.Resumption) *bt.Definition {
-		leaf := task("t", "R")
+		leaf := task("t")
 		leaf.Resume = func(bt.Run) bt.Resumption { return verdict }
 		return define("tree", leaf)
 	}

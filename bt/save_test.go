@@ -42,7 +42,7 @@ func veteranTree(t require.TestingT) *bt.Tree {
 		bt.ForEach("stops", "stop", bt.Sequence(say("stop"), bt.Wait(0).With("seconds", bt.From("pause"))).Memory()),
 		bt.RandomSequence(bt.Wait(3*sec).With("jitter", 1), bt.Wait(4*sec)),
 		bt.Subtree("inner").With("isolated", true),
-		task("think", "R"),
+		task("think"),
 		firm("swing", "R"),
 	)
 	inner := define("inner", bt.Sequence(bt.Set("secret", 7), bt.Wait(3*sec), say("secret")).Memory())
