@@ -245,14 +245,20 @@ func (b *builder) stmt(s *syntax.Stmt) {
 		b.do(func(m *lua.Machine) { m.Bounds(site, at) })
 	case syntax.Count:
 		at := b.slots[s.Vars[0]]
-		b.branch(b.test(func(m *lua.Machine) bool { return !m.Count(at) }), b.leave, nil)
-		b.do(func(m *lua.Machine) { m.Pay(site, s.Cost) })
+		b.branch(b.test(func(m *lua.Machine) bool { return ends(m, m.Count(at), site, s.Cost) }), b.leave, nil)
 	case syntax.Next:
 		at := b.slots[s.Vars[0]]
-		b.branch(b.test(func(m *lua.Machine) bool { return !m.Next(site, at, len(s.Vars)-4) }), b.leave, nil)
-		b.do(func(m *lua.Machine) { m.Pay(site, s.Cost) })
+		b.branch(b.test(func(m *lua.Machine) bool { return ends(m, m.Next(site, at, len(s.Vars)-4), site, s.Cost) }), b.leave, nil)
 	}
 	b.free = free
+}
+
+// ends pays for the turn that a for's step has found, or reports that it has found none.
+func ends(m *lua.Machine, found bool, site *lua.Site, cost int) bool {
+	if found {
+		m.Pay(site, cost)
+	}
+	return !found
 }
 
 func (b *builder) results(site *lua.Site, values []*syntax.Expr) {
