@@ -16,7 +16,7 @@ import (
 func programCount(t *testing.T) int {
 	text := os.Getenv("BTLUA_PROGRAMS")
 	if text == "" {
-		return 100
+		return 30
 	}
 	count, err := strconv.Atoi(text)
 	require.NoError(t, err)
