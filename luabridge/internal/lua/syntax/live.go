@@ -42,12 +42,14 @@ func declared(stmts []*Stmt) (vars []*Var) {
 // Uses calls visit with each variable that stmts read, assign or capture.
 func Uses(stmts []*Stmt, visit func(*Var)) {
 	Walk(stmts, func(e *Expr) {
-		if e.Op == Variable {
+		switch e.Op {
+		case Variable:
 			visit(e.Var)
-		} else if e.Op == Closure {
+		case Closure:
 			for _, v := range e.Func.Captures {
 				visit(v)
 			}
+		default:
 		}
 	})
 }
