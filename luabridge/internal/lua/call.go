@@ -171,7 +171,7 @@ func (m *Machine) Return(values ...Value) Value {
 		return values[0]
 	}
 	m.Results = m.Results[:0]
-	for _, v := range values {
+	for _, v := range values { //nolint:staticcheck // for a few values, a loop is quicker than a copy
 		m.Results = append(m.Results, v)
 	}
 	return Several.Value()

@@ -154,7 +154,7 @@ func (e *Error) Error() string {
 	if e.File == "" {
 		return e.Message
 	}
-	return e.Pos.String() + ": " + e.Message
+	return e.String() + ": " + e.Message
 }
 
 // Unwrap returns the Cause.

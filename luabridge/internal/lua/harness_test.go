@@ -85,15 +85,15 @@ func (w *world) load(source string) *lua.Function {
 }
 
 // call resumes a task with 1, 2, 3… until it ends.
-func (w *world) call(fn *lua.Function, args ...lua.Value) (result lua.Value, err *lua.Error) {
+func (w *world) call(fn *lua.Function) (result lua.Value, err *lua.Error) {
 	if err = w.Protect(true, func() {
 		if w.mode&lua.Resumable == 0 {
-			result = w.Enter(fn, w.mode, args...)
+			result = w.Enter(fn, w.mode)
 			return
 		}
 		var task lua.Task
 		var paused bool
-		for result, paused = w.Start(&task, fn, w.mode, args...); paused; result, paused = w.Resume(&task, w.mode, lua.Int(w.pauses)) {
+		for result, paused = w.Start(&task, fn, w.mode); paused; result, paused = w.Resume(&task, w.mode, lua.Int(w.pauses)) {
 			w.pauses++
 		}
 	}); err != nil {
@@ -134,7 +134,7 @@ func (w *world) run(source string) (outcome, *lua.Error) {
 
 func everyWay(t testing.TB, source string) (outcome, *lua.Error) {
 	t.Helper()
-	compare(t, source, func(w *world) { lua.Freeze(w.globals.Value()) })
+	_, _ = compare(t, source, func(w *world) { lua.Freeze(w.globals.Value()) })
 	return compare(t, source, func(*world) {})
 }
 

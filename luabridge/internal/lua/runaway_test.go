@@ -162,7 +162,7 @@ func TestRunawaysEnd(t *testing.T) {
 			if !testing.Short() {
 				w = newWorld(t, way{})
 				_, again := w.call(w.load("\n" + c.source))
-				assert.EqualError(t, again, err.Error(), "interpreted")
+				require.EqualError(t, again, err.Error(), "interpreted")
 				assert.Equal(t, fuel, w.Fuel)
 				w = newWorld(t, way{true, lua.Resumable})
 				w.Fuel /= 10

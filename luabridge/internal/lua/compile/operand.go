@@ -92,7 +92,8 @@ func (l *operands) add(v operand) {
 func (it *item) peek(m *lua.Machine) lua.Value {
 	if it.mode == fromLocal {
 		return *m.Slot(it.slot)
-	} else if it.mode == fromBoard {
+	}
+	if it.mode == fromBoard {
 		return m.Run.Get(it.key)
 	}
 	return it.value
