@@ -71,6 +71,9 @@ func (m *Machine) ConstructPair(c *Constructor, a, b Value) Value {
 	return bt.Object(t)
 }
 
+// itemBatch is how many items Lua 5.1 stores at a time. A key replaces an item only if that has been stored before it.
+const itemBatch = 50
+
 func (m *Machine) constructOther(c *Constructor, parts []Value) *Table {
 	m.allocate(c.Site, 2*tableBytes+len(parts)*itemBytes)
 	t, items := m.newTable(0), parts[:0]
@@ -89,7 +92,11 @@ func (m *Machine) constructOther(c *Constructor, parts []Value) *Table {
 		case c.names[i] != nil:
 			t.setNamed(*c.names[i], parts[0])
 		default:
-			m.store(t, parts[0], parts[1], nil)
+			if at, ok := Integer(parts[0]); ok && at >= 1 && at <= len(items)/itemBatch*itemBatch {
+				items[at-1] = parts[1]
+			} else {
+				m.store(t, parts[0], parts[1], nil)
+			}
 			parts = parts[1:]
 		}
 		parts = parts[1:]

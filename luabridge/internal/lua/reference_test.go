@@ -56,6 +56,13 @@ func compareWithReference(t *testing.T, program func(seed uint64) string) {
 
 func TestRandomProgramsMatchLua51(t *testing.T) { compareWithReference(t, randomProgram) }
 
+func TestAKeyReplacesTheSameItemsOfAConstructorAsInLua51(t *testing.T) {
+	compareWithReference(t, func(seed uint64) string {
+		items := strings.Repeat("4, ", []int{3, 49, 50, 51, 100}[seed%5])
+		return fmt.Sprintf("local t = { %s [%d] = 7, 5 } return table.concat(t)", items, []int{2, 50, 51}[seed%3])
+	})
+}
+
 // results is a Lua function that describes the outcome of a call.
 const results = `local log = {}
 local function note(ok, ...)
