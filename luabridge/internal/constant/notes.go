@@ -43,8 +43,13 @@ type variable struct {
 	reused bool
 }
 
-// maxNotes bounds what a file that makes garbage without end keeps alive.
-const maxNotes = 1 << 20
+// These bound what a load, and one statement that makes garbage without end, keep alive.
+const (
+	maxNotes      = 1 << 20
+	maxMadeAtOnce = 1 << 17
+)
+
+func (n *Notes) flooded() bool { return len(n.born)-n.since >= maxMadeAtOnce }
 
 // object returns the table or Lua function in v, or nil.
 func object(v lua.Value) any {
@@ -67,7 +72,7 @@ func (n *Notes) Made(v lua.Value) {
 	if n.born == nil {
 		n.born = map[any]int{}
 	}
-	if len(n.born) < maxNotes {
+	if len(n.born) < maxNotes && !n.flooded() {
 		n.born[v.Object()] = len(n.born) + 1
 	}
 }
@@ -80,7 +85,7 @@ func (n *Notes) Suspend() (resume func()) {
 
 // note ranks the putting of a value somewhere, and reports false for one that is of no interest.
 func (n *Notes) note(value any, from *syntax.Expr, home bool) (rank, bool) {
-	if value == nil || len(n.placed)+len(n.stores) > maxNotes {
+	if value == nil || len(n.placed)+len(n.stores) > maxNotes || n.flooded() {
 		return 0, false
 	}
 	if n.placed == nil {
