@@ -30,6 +30,9 @@ func FuzzScript(f *testing.F) {
 		}
 	}
 	f.Add(`for i = 1, 2 do local a, b = pause() pcall(pause) end return pause()`)
+	f.Add(`A(B())`)
+	f.Add(`A.f(B())`)
+	f.Add(`A:f(B())`)
 	f.Fuzz(func(t *testing.T, source string) {
 		if _, err := syntax.Parse("test.lua", []byte(source)); err != nil {
 			require.Positive(t, bt.DiagnosticsOf(err)[0].Line, err)

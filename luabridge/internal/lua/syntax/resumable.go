@@ -213,6 +213,10 @@ func (w *rewriter) shortCircuit(e *Expr) *Expr {
 func (w *rewriter) pause(plain *Expr, wanted, tail bool) *Expr {
 	call, live := *plain, len(w.live)
 	if callee := call.X; callee.Op == Global || callee.Op == Index && callee.X.Op == Global && callee.Y.Op == Constant && call.Y == nil {
+		if slices.ContainsFunc(call.List, func(arg *Expr) bool { return arg.Calls }) {
+			// It is also looked up and dropped before them, so that an undefined one fails before they run.
+			w.emit(declare(callee.Source, &Var{Owner: w.fn, transient: true}, w.expr(callee)))
+		}
 		call.List = w.exprs(call.List)
 	} else {
 		parts := w.exprs(append([]*Expr{callee}, call.List...))
