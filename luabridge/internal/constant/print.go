@@ -125,22 +125,8 @@ func (b *builder) sumBody(f *syntax.Func) uint32 {
 	if b.bodies[f] == 0 {
 		sum := uint32(1)
 		syntax.Inspect(f.Source.Stmts, func(node ast.PositionHolder) bool {
-			word := ""
-			switch n := node.(type) {
-			case *ast.IdentExpr:
-				word = n.Value
-			case *ast.StringExpr:
-				word = n.Value
-			case *ast.NumberExpr:
-				word = n.Value
-			case *ast.FuncCallExpr:
-				word = n.Method
-			case *ast.ArithmeticOpExpr:
-				word = n.Operator
-			case *ast.RelationalOpExpr:
-				word = n.Operator
-			case *ast.LogicalOpExpr:
-				word = n.Operator
+			word := syntax.Token(node)
+			switch node.(type) {
 			case *ast.TrueExpr:
 				word = "true"
 			case *ast.FalseExpr:

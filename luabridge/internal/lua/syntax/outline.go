@@ -61,15 +61,15 @@ func digest[N ast.PositionHolder](level detail, nodes ...N) uint32 {
 		}
 		text.WriteString(reflect.TypeOf(node).Elem().Name())
 		if _, isNumber := node.(*ast.NumberExpr); level == exact || level == wording && !isNumber {
-			text.WriteString(token(node))
+			text.WriteString(Token(node))
 		}
 		return true
 	}, nodes...)
 	return sum(text.String())
 }
 
-// token returns what a node spells out itself.
-func token(node ast.PositionHolder) string {
+// Token returns what a node spells out itself: a name, a number, a string or a binary operator.
+func Token(node ast.PositionHolder) string {
 	switch n := node.(type) {
 	case *ast.NumberExpr:
 		return n.Value
@@ -169,9 +169,9 @@ func (o *outliner) visit(node ast.PositionHolder) bool {
 	}
 	switch o.loops = loops; n := node.(type) {
 	case *ast.FuncCallExpr:
-		name := n.Method + token(n.Func)
+		name := n.Method + Token(n.Func)
 		if field, ok := n.Func.(*ast.AttrGetExpr); ok {
-			name = token(field.Key)
+			name = Token(field.Key)
 		}
 		o.calls++
 		o.add(node, loops, name)
