@@ -18,6 +18,8 @@ type Value struct {
 	bits uint64
 }
 
+// The tests that scripts make most are written without && and ||, of which Go makes several jumps once they are inlined.
+
 // tags are only ever used for their addresses.
 var tags struct{ number, boolean, signed, unsigned byte }
 
@@ -75,10 +77,15 @@ func Object(x any) Value {
 }
 
 // IsNil reports whether v is the zero Value.
-func (v Value) IsNil() bool { return v.bits == 0 && v.ptr == nil }
+func (v Value) IsNil() bool { return v.bits|uint64(uintptr(v.ptr)) == 0 }
 
 // Truthy reports whether v is neither nil nor false.
-func (v Value) Truthy() bool { return v.bits != 0 || v.ptr == unsafe.Pointer(&tags.number) }
+func (v Value) Truthy() bool {
+	if v.ptr == unsafe.Pointer(&tags.number) {
+		v.bits = 1
+	}
+	return v.bits != 0
+}
 
 // Number returns the number that v holds, and whether it holds one. If not, the number is meaningless.
 func (v Value) Number() (float64, bool) {
@@ -132,7 +139,9 @@ func (v Value) Interface() any {
 
 // Identical reports whether v and w are the very same in memory. It is cheaper than [Value.Equal], and implies it
 // except for NaN.
-func (v Value) Identical(w Value) bool { return v.ptr == w.ptr && v.bits == w.bits }
+func (v Value) Identical(w Value) bool {
+	return uint64(uintptr(v.ptr)^uintptr(w.ptr))|(v.bits^w.bits) == 0
+}
 
 // Equal compares as scripts do: scalars and structs by value, tables and pointers by identity.
 func (v Value) Equal(w Value) bool {

@@ -65,6 +65,9 @@ func (m *Machine) Keep(v Value) Value {
 	} else if fn, ok := AsFunction(v); ok && fn.young {
 		fn.young = false
 		Replace(fn.Captured, m.Keep)
+	} else if box, ok := boxWord.Data(v); ok && (*Box)(box).young {
+		(*Box)(box).young = false
+		(*Box)(box).Value = m.Keep((*Box)(box).Value)
 	} else if uintptr(split(v).ptr)-m.arena.start < m.arena.size {
 		return m.ClassOf(v).Keep(m, v)
 	}
@@ -73,8 +76,10 @@ func (m *Machine) Keep(v Value) Value {
 
 // keepIn is Keep for a value that goes into a table. A young one may hold anything.
 func (m *Machine) keepIn(t *Table, v Value) Value {
-	if t.young {
-		return v
-	}
-	return m.Keep(v)
+	return Inline(func() Value {
+		if _, isNumber := v.Number(); t.young || isNumber {
+			return v
+		}
+		return m.Keep(v)
+	})
 }

@@ -13,7 +13,7 @@ func (m *Machine) Invoke(site *Site, at, count int, mode Mode) Value {
 	if fn.Native != nil {
 		return m.Native(site, fn, at, count)
 	}
-	return m.Lua(fn, at+1, count, mode)
+	return m.Lua(site, fn, at+1, count, mode)
 }
 
 // Native calls a Go function as Invoke does.
@@ -22,9 +22,12 @@ func (m *Machine) Native(site *Site, fn *Function, at, count int) Value {
 	return fn.Native(Call{m, m.base + at + 1, count})
 }
 
-// Lua calls a Lua function as Invoke does, from [Machine.At]. Its arguments begin at the slot first.
-func (m *Machine) Lua(fn *Function, first, count int, mode Mode) Value {
-	return m.enter(caller{site: m.At}, m.depth+m.At.Depth+1, fn, m.base+first, count, mode)
+// Lua calls a Lua function as Invoke does. Its arguments begin at the slot first.
+func (m *Machine) Lua(site *Site, fn *Function, first, count int, mode Mode) Value {
+	return Inline(func() Value {
+		m.At = site
+		return m.enter(caller{site: site}, m.depth+site.Depth+1, fn, m.base+first, count, mode)
+	})
 }
 
 // InvokeTail is Invoke for `return f(…)`. The running function must return the result at once.
@@ -45,21 +48,23 @@ func (m *Machine) InvokeTail(site *Site, at, count int, mode Mode) Value {
 
 // enter runs a Lua function whose arguments begin at first, and then those that it leaves its place to.
 func (m *Machine) enter(from caller, depth int, fn *Function, first, count int, mode Mode) Value {
-	base, top, outer := m.base, m.top, m.depth
-	code, start := fn.codes[mode%modes].Load(), first
-	if code == nil || code.variadic || count < code.params || first+code.Slots >= len(m.stack) || uint(depth) >= MaxCalls {
-		code, start = m.layOut(depth, fn, first, count, mode)
-	}
-	m.calls[depth], m.depth, m.top = from, depth, start+code.Slots
-	m.setBase(start)
-	m.Pay(&code.entry, code.cost)
-	v := code.Run(m)
-	if tailCall.Is(v) {
-		v = m.follow(depth, first, mode&^Probed)
-	}
-	m.setBase(base)
-	m.top, m.depth = top, outer
-	return v
+	return func() Value {
+		code, start := fn.codes[mode%modes].Load(), first
+		if code == nil || code.variadic || count < code.params || first+code.Slots >= len(m.stack) || uint(depth) >= MaxCalls {
+			code, start = m.layOut(depth, fn, first, count, mode)
+		}
+		base, top, outer := m.base, m.top, m.depth
+		m.calls[depth], m.depth, m.top = from, depth, start+code.Slots
+		m.setBase(start)
+		m.Pay(&code.entry, code.cost)
+		v := code.Run(m)
+		if tailCall.Is(v) {
+			v = m.follow(first, mode&^Probed)
+		}
+		m.setBase(base)
+		m.top, m.depth = top, outer
+		return v
+	}()
 }
 
 // layOut readies a function's code and its parameters, and returns the base of its frame.
@@ -81,7 +86,8 @@ func (m *Machine) layOut(depth int, fn *Function, first, count int, mode Mode) (
 }
 
 // follow makes tail calls, each in the place of the last.
-func (m *Machine) follow(depth, first int, mode Mode) Value {
+func (m *Machine) follow(first int, mode Mode) Value {
+	depth := m.depth
 	for m.calls[depth].tail = true; ; {
 		count := m.tail.count
 		for i, v := range m.stack[m.tail.at:][:count+1] {
@@ -101,7 +107,7 @@ func (m *Machine) follow(depth, first int, mode Mode) Value {
 // The stretch may begin a call that has no frame.
 func (m *Machine) Enters(site *Site, cost int) bool {
 	m.Fuel -= int64(cost)
-	return m.Fuel >= 0 && m.depth+site.Depth < MaxCalls
+	return m.Fuel|int64(MaxCalls-1-m.depth-site.Depth) >= 0
 }
 
 // RefuseEntry raises the reason that Enters reported false.

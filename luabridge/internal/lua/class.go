@@ -62,12 +62,14 @@ type knownClass struct {
 
 // known looks in two places, so that two types seldom push each other out.
 func (m *Machine) known(v Value) *knownClass {
-	word := Word(split(v).bits)
-	i := word * 0x9e3779b97f4a7c15 >> 57 % Word(len(m.classes))
-	if m.classes[i].word == word {
-		return &m.classes[i]
-	}
-	return m.learn(v, i)
+	return Inline(func() *knownClass {
+		word := Word(split(v).bits)
+		i := word * golden >> 57 % Word(len(m.classes))
+		if m.classes[i].word == word {
+			return &m.classes[i]
+		}
+		return m.learn(v, i)
+	})
 }
 
 func (m *Machine) learn(v Value, i Word) *knownClass {

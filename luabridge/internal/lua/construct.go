@@ -118,7 +118,7 @@ func (t *Table) fillList(items []Value) {
 	e.push(items)
 	e.trim()
 	for i := 1; e.hash != nil && e.hash.numbers > 0 && i <= len(items); i++ {
-		if at := e.hash.find(Int(i)); at >= 0 {
+		if at := t.find(Int(i)); at >= 0 {
 			e.hash.erase(at)
 		}
 	}
@@ -126,6 +126,6 @@ func (t *Table) fillList(items []Value) {
 		t.Put(Int(i+1), keyed[i])
 	}
 	if e.hash != nil {
-		e.absorb()
+		t.absorb()
 	}
 }

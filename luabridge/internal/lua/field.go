@@ -64,9 +64,6 @@ func NewField(site Site, name Name, access syntax.Access) *Field {
 	return f
 }
 
-// In returns the field of a table if that is quick to find, and otherwise nil.
-func (f *Field) In(t *Table) Value { return t.Peek(f.id) }
-
 // Scalar returns the address and the kind of the field of v, if that is a number, a boolean or a string of the Go type
 // that was last met, and otherwise reflect.Invalid.
 func (f *Field) Scalar(v Value) (unsafe.Pointer, reflect.Kind) {
@@ -77,28 +74,52 @@ func (f *Field) Scalar(v Value) (unsafe.Pointer, reflect.Kind) {
 	return nil, reflect.Invalid
 }
 
-// List returns the field of v, if that is a list in the Go type that was last met.
-func (f *Field) List(v Value) (List, bool) {
-	known := f.member.Load()
-	if p, ok := known.field.Data(v); ok && known.list.Item != nil {
-		return List{known.list.Item, unsafe.Add(p, known.Offset), known.list.Length}, true
-	}
-	return List{}, false
+// List returns the field of v, if that is a list in the Go type that was last met. If not, the list has no Item.
+func (f *Field) List(v Value) List {
+	return Inline(func() List {
+		known := f.member.Load()
+		if p, ok := known.field.Data(v); ok {
+			return List{known.list.Item, unsafe.Add(p, known.Offset), known.list.Length}
+		}
+		return List{}
+	})
 }
 
-// Method returns the method of v if v is of the Go type that was last met, and otherwise nil.
-func (f *Field) Method(v Value) Value {
-	known := f.member.Load()
-	if _, ok := known.word.Data(v); ok {
-		return known.Method
-	}
-	return Value{}
+// Method is Get for a name that is most likely a method of the class or the Go type that was last met.
+func (f *Field) Method(m *Machine, object Value) Value {
+	return func() Value {
+		if t, ok := AsTable(object); ok {
+			if known := f.class.Load(); known.shape == t.shape && known.meta == t.meta {
+				return known.value
+			}
+		} else if known := f.member.Load(); !known.Method.IsNil() {
+			if _, ok := known.word.Data(object); ok {
+				return known.Method
+			}
+		}
+		return f.get(m, object)
+	}()
 }
 
 // Get evaluates object.name.
 func (f *Field) Get(m *Machine, object Value) Value {
+	return func() Value {
+		if t, ok := AsTable(object); ok {
+			if b := t.shape.bucket(f.id) ^ f.id; b <= 0xff {
+				if v := *t.field(b & slotMask); !v.IsNil() {
+					return v
+				}
+			}
+		} else if known := atomic.LoadUint64(&f.scalar); Word(known >> (offsetBits + kindBits)).holds(object) {
+			return LoadScalar(unsafe.Add(split(object).ptr, known>>kindBits&(1<<offsetBits-1)), reflect.Kind(known&(1<<kindBits-1)))
+		}
+		return f.get(m, object)
+	}()
+}
+
+func (f *Field) get(m *Machine, object Value) Value {
 	if t, ok := AsTable(object); ok {
-		if v := t.Peek(f.id); !v.IsNil() {
+		if v := t.Peek(f.id); !v.IsNil() || t.meta == nil && t.shape.bucket(f.id)&crowded == 0 {
 			return v
 		}
 		for known := f.class.Load(); known != noClass; known = known.next {
@@ -183,7 +204,7 @@ func (f *Field) memberFor(m *Machine, object Value) *memberOf {
 		known.Member = *member
 	}
 	if l := known.Layout; l != nil && (!known.Guarded || f.Own) && (f.Access != syntax.Place || known.Writable) {
-		if known.field = known.word; l.Kind != reflect.Pointer && known.Offset>>offsetBits == 0 && known.word>>(64-offsetBits-kindBits) == 0 {
+		if known.field = known.word; l.Kind != reflect.Pointer && l.Kind != reflect.Invalid && known.Offset>>offsetBits == 0 && known.word>>(64-offsetBits-kindBits) == 0 {
 			atomic.StoreUint64(&f.scalar, (uint64(known.word)<<offsetBits|uint64(known.Offset))<<kindBits|uint64(l.Kind))
 		}
 	}
@@ -199,7 +220,12 @@ func (f *Field) memberFor(m *Machine, object Value) *memberOf {
 
 // Set performs object.name = value.
 func (f *Field) Set(m *Machine, object, value Value) {
-	if t, ok := AsTable(object); ok {
+	func() {
+		t, ok := AsTable(object)
+		if !ok {
+			f.setMember(m, object, value)
+			return
+		}
 		if b := t.shape.bucket(f.id) ^ f.id; b <= 0xff && !t.guarded() {
 			if held := t.field(b & slotMask); t.meta == nil || !held.IsNil() {
 				*held = m.keepIn(t, value)
@@ -207,8 +233,10 @@ func (f *Field) Set(m *Machine, object, value Value) {
 			}
 		}
 		f.setOther(m, t, value)
-		return
-	}
+	}()
+}
+
+func (f *Field) setMember(m *Machine, object, value Value) {
 	known := f.member.Load()
 	p, ok := known.word.Data(object)
 	if !ok {

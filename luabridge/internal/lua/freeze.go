@@ -2,9 +2,6 @@ package lua
 
 import (
 	"slices"
-
-	"github.com/btlua/btlua/bt"
-	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
 )
 
 // guard says what a write to a table must attend to.
@@ -160,33 +157,4 @@ func Freeze(roots ...Value) {
 			}
 		}
 	}
-}
-
-// Box holds a variable that closures share and assign.
-type Box struct {
-	Value  Value
-	frozen bool
-	// mark is for [Mark].
-	mark uint32
-}
-
-// Frozen reports whether the variable can no longer be assigned.
-func (b *Box) Frozen() bool { return b.frozen }
-
-// AsBox returns the box that a boxed variable's slot holds.
-func AsBox(v Value) *Box { return (*Box)(split(v).ptr) }
-
-// NewBox returns a new variable.
-func (m *Machine) NewBox(site *Site, v Value) Value {
-	m.allocate(site, 24)
-	return bt.Object(&Box{Value: m.Keep(v)})
-}
-
-// SetBox assigns to a boxed variable.
-func (m *Machine) SetBox(site *Site, b *Box, name string, v Value) {
-	if b.frozen {
-		m.At = site
-		Raisef(StateHint, "cannot assign to `%s`: a script's variables are frozen once it has loaded", syntax.Shorten(name, syntax.MaxName))
-	}
-	b.Value = m.Keep(v)
 }

@@ -34,6 +34,7 @@ func (m *Machine) Global(site *Site, env *Table, key Value) Value {
 	}
 	name, _ := key.Text()
 	if err := env.Missing(name); err != nil {
+		m.At = site
 		m.Charge(undefinedCost)
 		panic(err)
 	}

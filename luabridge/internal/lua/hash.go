@@ -1,11 +1,12 @@
 package lua
 
 import (
+	"encoding/binary"
 	"hash/maphash"
+	"math"
 	"math/bits"
-	"reflect"
+	"math/rand/v2"
 	"slices"
-	"sync"
 	"unsafe"
 
 	"github.com/btlua/btlua/bt"
@@ -15,7 +16,7 @@ import (
 type hash struct {
 	// entries includes those that were set to nil, which keep their places, so that a traversal can go on from one.
 	entries []entry
-	// index holds positions in entries, from 1, by open addressing. A few entries need none.
+	// index holds positions in entries, from 1, by open addressing. Its length is a power of two.
 	index []uint32
 	// dead counts the entries whose value is nil, and numbers those whose key is a number.
 	dead, numbers int32
@@ -23,198 +24,108 @@ type hash struct {
 
 type entry struct{ key, value Value }
 
-const (
-	unindexed = 8
-	// deadLimit is how many dead entries a table may always have. It is above maxFields, so that the order of keys
-	// does not depend on whether they are in a shape or in a hash.
-	deadLimit = 32
-)
+// smallIndex is the length of the shortest index.
+const smallIndex = 8
 
-var seed = maphash.MakeSeed()
-
-func hashString(s string) uint32 { return uint32(maphash.String(seed, s)) }
-
-func hashWords(w words) uint32 {
-	high, low := bits.Mul64(w.bits^uint64(uintptr(w.ptr))*0x9e3779b97f4a7c15, 0xd6e8feb86659fd93)
-	return uint32((high ^ low) >> 16)
+func newHash() *hash {
+	all := new(struct {
+		hash
+		entries [smallIndex / 2]entry
+		index   [smallIndex]uint32
+	})
+	all.hash.entries, all.hash.index = all.entries[:0], all.index[:]
+	return &all.hash
 }
 
-// Wrapper is a value that stands for another, and is equal to it. It is a struct whose one field is that, as an any.
-type Wrapper interface{ Unwrap() Value }
+// deadLimit is how many dead entries a table may always have. It is above maxFields, so that the order of keys does not
+// depend on whether they are in a shape or in a hash.
+const deadLimit = 32
 
-// region is the identity of a Go slice or map.
-type region struct {
-	typ    reflect.Type
-	data   unsafe.Pointer
-	length int
+var seed, salt = maphash.MakeSeed(), rand.Uint64() //nolint:gosec // it only spreads keys
+
+// hashString reads a short key as two words, which takes a third of the time of a call of maphash.
+func hashString(s string) uint32 {
+	var a, b uint64
+	switch p, n := unsafe.Pointer(unsafe.StringData(s)), len(s); {
+	case n > 16:
+		return uint32(maphash.String(seed, s))
+	case n >= 8:
+		a, b = order.Uint64((*[8]byte)(p)[:]), order.Uint64((*[8]byte)(unsafe.Add(p, n-8))[:])
+	case n >= 4:
+		a, b = uint64(order.Uint32((*[4]byte)(p)[:])), uint64(order.Uint32((*[4]byte)(unsafe.Add(p, n-4))[:]))
+	case n > 0:
+		a, b = uint64(s[0])<<8|uint64(s[n/2]), uint64(s[n-1])
+	}
+	return mix(a^salt, b^golden) + uint32(len(s))*(golden>>32)
 }
 
-// byAddress reports whether a Go value is only ever equal to itself. A pointer to a slice or a map is a view of that.
-func byAddress(x any) bool {
-	if w, ok := x.(Wrapper); ok {
-		x = w.Unwrap().Object()
-	}
-	switch t := reflect.TypeOf(x); t.Kind() {
-	case reflect.Pointer:
-		kind := t.Elem().Kind()
-		return kind != reflect.Slice && kind != reflect.Map
-	case reflect.Func, reflect.Chan, reflect.UnsafePointer:
-		return true
-	default:
-		return false
-	}
+var order = binary.LittleEndian
+
+const golden = 0x9e3779b97f4a7c15
+
+func mix(a, b uint64) uint32 {
+	high, low := bits.Mul64(a, b)
+	return uint32((high ^ low) * golden >> 32)
 }
 
-// identity returns what tells a Go value from others, or nil if that is simply its words.
-func identity(x any) any {
-	if byAddress(x) {
-		return nil
-	}
-	if w, ok := x.(Wrapper); ok {
-		x = w.Unwrap().Object()
-	}
-	switch r := reflect.Indirect(reflect.ValueOf(x)); {
-	case r.Kind() == reflect.Slice && r.Len() == 0:
-		return region{typ: r.Type()}
-	case r.Kind() == reflect.Slice:
-		return region{r.Type(), r.UnsafePointer(), r.Len()}
-	case r.Kind() == reflect.Map:
-		return region{typ: r.Type(), data: r.UnsafePointer()}
-	case !r.IsValid():
-		return nil
-	case !r.Type().Comparable() || holdsInterface(r.Type()) && !r.Comparable():
-		return r.Type()
-	}
-	return x
-}
+func hashWords(w words) uint32 { return mix(w.bits^uint64(uintptr(w.ptr))*golden^salt, golden) }
 
-var interfaceHolders sync.Map
-
-func holdsInterface(t reflect.Type) bool {
-	if t.Size() < unsafe.Sizeof(any(nil)) {
-		return false
+// hashNumber spreads a run of whole numbers evenly, so that they never collide.
+func hashNumber(f float64) uint32 {
+	i := uint64(int64(f))
+	if float64(int64(i)) != f {
+		i = math.Float64bits(f)
+		i ^= i >> 29
 	}
-	if known, ok := interfaceHolders.Load(t); ok {
-		return known == true
-	}
-	holds := t.Kind() == reflect.Interface || t.Kind() == reflect.Array && holdsInterface(t.Elem())
-	for i := 0; t.Kind() == reflect.Struct && i < t.NumField(); i++ {
-		holds = holds || holdsInterface(t.Field(i).Type)
-	}
-	interfaceHolders.Store(t, holds)
-	return holds
-}
-
-// Scalar returns the number or the string that a host's id is, and any other value as it is.
-func Scalar(v Value) Value {
-	if r := reflect.ValueOf(v.Object()); r.CanInt() || r.CanUint() || r.Kind() == reflect.String {
-		return bt.ValueOf(v.Object())
-	}
-	return v
-}
-
-// Reference returns v if it is a table, a function or a handle, which are only ever equal to themselves, and else nil.
-func Reference(v Value) Value {
-	if x := v.Object(); x == nil || !byAddress(x) {
-		return Value{}
-	}
-	return v
-}
-
-// RawEqual is == without metamethods.
-func RawEqual(a, b Value) bool {
-	x, y := a.Object(), b.Object()
-	if x == nil || y == nil {
-		return a.Equal(b)
-	}
-	if t, ok := x.(*Table); ok {
-		return t.Same(y)
-	}
-	id := identity(x)
-	if _, incomparable := id.(reflect.Type); incomparable {
-		return a.Equal(b)
-	}
-	return a.Identical(b) || id != nil && id == identity(y)
-}
-
-// asKey returns the one form of a key that has several.
-func asKey(key Value) Value {
-	if t, ok := AsTable(key); ok {
-		return t.Original().Value()
-	}
-	if f, ok := key.Number(); ok && f == 0 {
-		return bt.Number(0)
-	}
-	return key
+	return uint32(i * golden >> 32)
 }
 
 // hashOf also reports whether all keys that are equal to this one are identical to it.
 func hashOf(key Value) (sum uint32, exact bool) {
-	if s, ok := key.Text(); ok {
+	if f, ok := key.Number(); ok {
+		return hashNumber(f), true
+	} else if s, ok := key.Text(); ok {
 		return hashString(s), false
 	}
-	if x := key.Object(); x != nil {
-		if id := identity(x); id != nil {
+	if _, isTable := AsTable(key); !isTable && key.Object() != nil {
+		if id := identity(key.Object()); id != nil {
 			return uint32(maphash.Comparable(seed, id)), false
 		}
 	}
 	return hashWords(split(key)), true
 }
 
-// find returns the position of a key's entry, or -1.
+// first returns where in the index a search begins. That goes by the top of the key's sum, and its stride by the bottom.
+func (h *hash) first(sum uint32) uint32 { return uint32(uint64(sum) * uint64(len(h.index)) >> 32) }
+
+// at returns the position that a search has come to, which is -1 at its end.
+func (h *hash) at(place uint32) int { return int(h.index[place&uint32(len(h.index)-1)]) - 1 }
+
+// findText returns the position of a key's entry, or -1.
+func (h *hash) findText(key Value, sum uint32) int {
+	return Inline(func() int {
+		for place := h.first(sum); ; place += sum | 1 {
+			if i := h.at(place); i < 0 || SameText(h.entries[i].key, key) {
+				return i
+			}
+		}
+	})
+}
+
 func (h *hash) find(key Value) int {
 	if s, ok := key.Text(); ok {
-		if len(h.index) == 0 {
-			return h.findText(s, 0)
-		}
-		return h.findText(s, hashString(s))
-	}
-	sum, exact := uint32(0), true
-	if f, isNumber := key.Number(); isNumber && f != 0 {
-		sum = hashWords(split(key))
-	} else {
-		key = asKey(key)
-		sum, exact = hashOf(key)
-	}
-	if len(h.index) == 0 {
-		for i := range h.entries {
-			if other := h.entries[i].key; other.Identical(key) || !exact && RawEqual(other, key) {
-				return i
-			}
-		}
+		return h.findText(key, hashString(s))
+	} else if t, ok := AsTable(key); ok {
+		key = t.Original().Value()
+	} else if key.IsNil() {
 		return -1
 	}
-	for mask := uint32(len(h.index) - 1); ; sum++ {
-		i := int(h.index[sum&mask]) - 1
-		if i < 0 || h.entries[i].key.Identical(key) || !exact && RawEqual(h.entries[i].key, key) {
+	sum, exact := hashOf(key)
+	for place := h.first(sum); ; place += sum | 1 {
+		if i := h.at(place); i < 0 || h.entries[i].key.Identical(key) || !exact && RawEqual(h.entries[i].key, key) {
 			return i
 		}
 	}
-}
-
-func (h *hash) findText(s string, sum uint32) int {
-	if len(h.index) == 0 {
-		for i := range h.entries {
-			if key := h.entries[i].key; split(key).bits == split(bt.String(s)).bits && IsString(key, s) {
-				return i
-			}
-		}
-		return -1
-	}
-	for mask := uint32(len(h.index) - 1); ; sum++ {
-		if i := int(h.index[sum&mask]) - 1; i < 0 || IsString(h.entries[i].key, s) {
-			return i
-		}
-	}
-}
-
-// IsString reports whether v is that string.
-func IsString(v Value, s string) bool {
-	if split(v).bits != split(bt.String(s)).bits {
-		return false
-	}
-	other, ok := v.Text()
-	return ok && (unsafe.StringData(s) == unsafe.StringData(other) || s == "" || other[0] == s[0] && other == s)
 }
 
 func (h *hash) set(i int, value Value) {
@@ -246,48 +157,65 @@ func (h *hash) add(key, value Value) {
 func (h *hash) compact() {
 	live := slices.DeleteFunc(h.entries, func(e entry) bool { return e.value.IsNil() })
 	if cap(live) > 4*(len(live)+deadLimit) {
-		live, h.index = slices.Clone(live), nil
+		live, h.index = slices.Clone(live), make([]uint32, smallIndex)
 	}
-	clear(h.index)
-	*h = hash{entries: live[:0], index: h.index}
+	h.empty(live[:0])
 	for _, e := range live {
 		h.push(e.key, e.value)
 	}
 }
 
+func (h *hash) empty(entries []entry) {
+	*h = hash{entries: entries, index: h.index[:smallIndex]}
+	clear(h.index)
+}
+
 func (h *hash) push(key, value Value) {
-	if h.entries == nil {
-		h.entries = make([]entry, 0, 4)
-	}
-	h.entries = append(h.entries, entry{asKey(key), value})
-	if _, ok := key.Number(); ok {
+	if f, ok := key.Number(); ok {
+		key = bt.Number(f + 0) // zero has no sign as a key
 		h.numbers++
+	} else if t, ok := AsTable(key); ok {
+		key = t.Original().Value()
 	}
-	if value.IsNil() {
+	if h.entries = append(h.entries, entry{key, value}); value.IsNil() {
 		h.dead++
 	}
-	switch count := len(h.entries); {
-	case 2*count <= len(h.index):
-		h.link(count - 1)
-	case count > unindexed || len(h.index) > 0:
-		h.index = append(h.index[:0], make([]uint32, 2<<bits.Len(uint(count)))...)
-		for i := range h.entries {
-			h.link(i)
+	count := len(h.entries)
+	from := count - 1
+	if 2*count > len(h.index) {
+		size := 2 * len(h.index)
+		for size < 32*count && 2*size <= cap(h.index) { // a recycled table most likely grows as it did before
+			size *= 2
 		}
+		from, h.index = 0, append(h.index[:0], make([]uint32, size)...)
+	}
+	for i := from; i < count; i++ {
+		h.link(i)
+	}
+}
+
+// relink makes the index afresh, at the least size that it may have.
+func (h *hash) relink() {
+	h.index = make([]uint32, max(2<<bits.Len(uint(len(h.entries))), smallIndex))
+	for i := range h.entries {
+		h.link(i)
 	}
 }
 
 func (h *hash) link(i int) {
-	if h.entries[i].key.IsNil() {
-		return
-	}
-	sum := hashWords(split(h.entries[i].key))
-	if _, isNumber := h.entries[i].key.Number(); !isNumber {
-		sum, _ = hashOf(h.entries[i].key)
-	}
-	mask := uint32(len(h.index) - 1)
-	for h.index[sum&mask] != 0 {
-		sum++
-	}
-	h.index[sum&mask] = uint32(i + 1)
+	func() {
+		var sum uint32
+		if f, ok := h.entries[i].key.Number(); ok {
+			sum = hashNumber(f)
+		} else if h.entries[i].key.IsNil() {
+			return
+		} else {
+			sum, _ = hashOf(h.entries[i].key)
+		}
+		place := h.first(sum)
+		for h.at(place) >= 0 {
+			place += sum | 1
+		}
+		h.index[place&uint32(len(h.index)-1)] = uint32(i + 1)
+	}()
 }

@@ -60,6 +60,9 @@ func (t *Table) LookUp(key Value) (Value, bool) {
 	return Value{}, false
 }
 
+// longKey is the least that the bits of a key are if it costs anything to hash.
+const longKey = 1<<63 | ScannedPerUnit
+
 // keyCost is the cost of hashing a long key.
 func keyCost(key Value) int {
 	text, _ := key.Text()
@@ -73,44 +76,67 @@ func (m *Machine) RawGet(t *Table, key Value) Value {
 }
 
 // Index evaluates object[key].
-func (m *Machine) Index(site *Site, object, key Value, access syntax.Access) Value {
-	v := m.index(site, object, key, access)
-	if t, ok := AsTable(object); ok && t.Intercepted() {
+func (m *Machine) Index(site *Site, object, key Value, access syntax.Access) (v Value) {
+	t, ok := AsTable(object)
+	if !ok {
+		m.At = site
+		if _, isNumber := key.Number(); isNumber && access != syntax.Place {
+			if list := m.knownList(object); list.Item != nil {
+				if item := list.Find(key); item != nil {
+					return list.Item.Load(m, item, access)
+				}
+			}
+		}
+		return m.indexOther(object, key, access, 0)
+	}
+	if split(key).bits >= longKey {
+		m.Pay(site, keyCost(key))
+	}
+	if item := t.Item(Ordinal(key)); item != nil {
+		v = *item
+	} else if i := t.find(key); i >= 0 {
+		v = *t.valueAt(i)
+	}
+	if t.meta != nil && v.IsNil() {
+		v = m.inherit(site, t, key, access)
+	}
+	if t.Intercepted() {
 		m.At = site
 		return t.more.guard.interceptor.Read(m, key, v, access)
 	}
 	return v
 }
 
-func (m *Machine) index(site *Site, object, key Value, access syntax.Access) Value {
+// inherit evaluates t[key] for a key that t lacks.
+func (m *Machine) inherit(site *Site, t *Table, key Value, access syntax.Access) Value {
 	m.At = site
-	for depth := range maxMetaChain {
-		t, ok := AsTable(object)
-		if !ok {
-			return m.indexOther(object, key, access, depth)
-		}
-		v := m.RawGet(t, key)
-		if !v.IsNil() || t.meta == nil {
-			return v
-		}
-		if object = t.Inherited(); object.IsNil() {
-			return v
-		}
-		if _, ok := AsFunction(object); ok {
+	for depth := 1; ; depth++ {
+		object := t.Inherited()
+		if object.IsNil() {
+			return object
+		} else if _, ok := AsFunction(object); ok {
 			return m.First(m.callWithTwo(site, object, t.Value(), key))
 		}
-		if depth >= freeChain {
+		if depth > freeChain {
 			m.Charge(1)
 		}
+		if depth == maxMetaChain {
+			panic(&Error{Message: "the chain of __index tables is a loop, or too long"})
+		}
+		if t = TableOf(object); t == nil {
+			return m.indexOther(object, key, access, depth)
+		}
+		if v := m.RawGet(t, key); !v.IsNil() {
+			return v
+		}
 	}
-	panic(&Error{Message: "the chain of __index tables is a loop, or too long"})
 }
 
 func (m *Machine) indexOther(object, key Value, access syntax.Access, depth int) Value {
 	if _, isNumber := key.Number(); isNumber && access != syntax.Place {
 		if list, ok := m.ListOf(object); ok {
-			if item, ok := list.Get(m, key, access); ok {
-				return item
+			if item := list.Find(key); item != nil {
+				return list.Item.Load(m, item, access)
 			}
 		}
 	}
@@ -231,16 +257,22 @@ func checkKey(key Value) {
 
 func (m *Machine) store(t *Table, key, value Value, name *Name) {
 	value = m.keepIn(t, value)
-	if i, whole := Integer(key); whole && uint(i-1) <= uint(t.Len()) {
-		if i > t.Len() {
-			m.Append(t, value)
-		} else {
-			t.more.setItem(i-1, value)
+	if f, isNumber := key.Number(); isNumber {
+		if i, length := int(f), t.Len(); uint(i-1) <= uint(length) && float64(i) == f {
+			if i > length {
+				m.Append(t, value)
+			} else {
+				t.more.setItem(i-1, value)
+			}
+			return
+		} else if math.IsNaN(f) {
+			checkKey(key)
 		}
-		return
+	} else if key.IsNil() {
+		checkKey(key)
+	} else if split(key).bits >= longKey {
+		m.Charge(2 * keyCost(key))
 	}
-	checkKey(key)
-	m.Charge(2 * keyCost(key))
 	switch at := t.find(key); {
 	case at >= 0:
 		t.setAt(at, value)
@@ -249,26 +281,41 @@ func (m *Machine) store(t *Table, key, value Value, name *Name) {
 		m.payForKey()
 		t.addField(*name, t.shape.with(*name), value)
 	default:
-		m.payForKey()
-		key = m.Keep(key) // which keeps t too, if the key leads to it
-		value = m.keepIn(t, value)
-		t.hashed().add(key, value)
+		if m.payForKey(); key.Object() != nil {
+			key = m.Keep(key) // which keeps t too, if the key leads to it
+			value = m.keepIn(t, value)
+		}
+		if t.shape != hashShape {
+			t.hashed()
+		}
+		t.more.hash.add(key, value)
 	}
 }
 
 // payForKey does not depend on where the key goes, which for one that the compiler has folded differs from the VM.
 func (m *Machine) payForKey() {
-	m.Charge(costNewKey)
-	m.Allocate(entryBytes)
+	Do(func() {
+		m.Charge(costNewKey)
+		m.Allocate(entryBytes)
+	})
 }
 
 // Append adds an item to a table that is open.
 func (m *Machine) Append(t *Table, value Value) {
-	if !value.IsNil() {
+	func() {
+		if value.IsNil() {
+			return
+		}
 		m.Charge(costAppend)
 		m.Allocate(itemBytes)
-		t.Append(m.keepIn(t, value))
-	}
+		value = m.keepIn(t, value)
+		if e := t.more; e != nil && len(e.list) < cap(e.list) && e.holes == 0 && t.shape != hashShape {
+			e.list = e.list[:len(e.list)+1]
+			e.list[len(e.list)-1] = value
+		} else {
+			t.Append(value)
+		}
+	}()
 }
 
 // Insert puts an item before the at'th of a table that is open.
@@ -280,25 +327,24 @@ func (m *Machine) Insert(t *Table, at int, value Value) {
 		e.holes++
 	}
 	if e.hash != nil && e.hash.numbers > 0 {
-		e.absorb()
+		t.absorb()
 	}
 }
 
-// SetItem is [Machine.SetIndex] with a short cut for the items of a plain list.
-func (m *Machine) SetItem(site *Site, object, key, value Value) {
-	t, isTable := AsTable(object)
-	if i, whole := Integer(key); isTable && whole && !t.guarded() && !value.IsNil() {
-		if items := t.Items(); uint(i-1) < uint(len(items)) && !items[i-1].IsNil() {
-			items[i-1] = m.keepIn(t, value)
-			return
+// Set is [Machine.SetIndex] for a key that is not spelt out, with the items of a plain list in line.
+func (m *Machine) Set(site *Site, object, key, value Value) {
+	func() {
+		t, isTable := AsTable(object)
+		if !isTable || t.guarded() {
+			m.SetIndex(site, object, key, value, nil)
+		} else if item := t.Item(Ordinal(key)); item != nil && !value.IsNil() {
+			*item = m.keepIn(t, value) // that moves only the items of young tables, and t is old if it does anything
+		} else if m.At = site; t.meta == nil {
+			m.store(t, key, value, nil)
+		} else {
+			m.SetIndex(site, object, key, value, nil)
 		}
-	}
-	if isTable && t.meta == nil && !t.guarded() {
-		m.At = site
-		m.store(t, key, value, nil)
-		return
-	}
-	m.SetIndex(site, object, key, value, nil)
+	}()
 }
 
 // SetMetatable is the function of that name, for a table and a metatable or nil.

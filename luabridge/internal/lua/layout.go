@@ -26,42 +26,51 @@ type Layout struct {
 
 // LoadScalar reads a number, a boolean or a string.
 func LoadScalar(p unsafe.Pointer, kind reflect.Kind) Value {
-	switch kind {
-	case reflect.Float64:
-		return bt.Number(*(*float64)(p))
-	case reflect.Float32:
-		return bt.Number(float64(*(*float32)(p)))
-	case reflect.Int8:
-		return bt.Number(float64(*(*int8)(p)))
-	case reflect.Int16:
-		return bt.Number(float64(*(*int16)(p)))
-	case reflect.Int32:
-		return bt.Number(float64(*(*int32)(p)))
-	case reflect.Int64:
-		return bt.Int(*(*int64)(p))
-	case reflect.Uint8:
-		return bt.Number(float64(*(*uint8)(p)))
-	case reflect.Uint16:
-		return bt.Number(float64(*(*uint16)(p)))
-	case reflect.Uint32:
-		return bt.Number(float64(*(*uint32)(p)))
-	case reflect.Uint64:
-		return bt.Uint(*(*uint64)(p))
-	case reflect.Bool:
-		return bt.Bool(*(*bool)(p))
-	default:
-		return bt.String(*(*string)(p))
-	}
+	return func() Value {
+		if kind == reflect.Float64 {
+			return bt.Number(*(*float64)(p))
+		} else if kind == reflect.Float32 {
+			return bt.Number(float64(*(*float32)(p)))
+		}
+		switch kind {
+		case reflect.Int8:
+			return bt.Number(float64(*(*int8)(p)))
+		case reflect.Int16:
+			return bt.Number(float64(*(*int16)(p)))
+		case reflect.Int32:
+			return bt.Number(float64(*(*int32)(p)))
+		case reflect.Int64:
+			return bt.Int(*(*int64)(p))
+		case reflect.Uint8:
+			return bt.Number(float64(*(*uint8)(p)))
+		case reflect.Uint16:
+			return bt.Number(float64(*(*uint16)(p)))
+		case reflect.Uint32:
+			return bt.Number(float64(*(*uint32)(p)))
+		case reflect.Uint64:
+			return bt.Uint(*(*uint64)(p))
+		case reflect.Bool:
+			return bt.Bool(*(*bool)(p))
+		default:
+			return bt.String(*(*string)(p))
+		}
+	}()
 }
 
 // Load reads the value at p.
 func (l *Layout) Load(m *Machine, p unsafe.Pointer, access syntax.Access) Value {
-	if l.Kind == reflect.Pointer {
-		if target := *(*unsafe.Pointer)(p); target != nil {
+	return Inline(func() Value {
+		if l.Kind != reflect.Pointer {
+			return l.load(m, p, access)
+		} else if target := *(*unsafe.Pointer)(p); target != nil {
 			return l.Word.Value(target)
 		}
 		return Value{}
-	} else if l.Kind != reflect.Invalid {
+	})
+}
+
+func (l *Layout) load(m *Machine, p unsafe.Pointer, access syntax.Access) Value {
+	if l.Kind != reflect.Invalid {
 		return LoadScalar(p, l.Kind)
 	}
 	if l.Flat && access == syntax.Borrow {
@@ -187,37 +196,54 @@ func (l List) Address(i int) unsafe.Pointer {
 
 // ListOf returns the Go slice or array that v holds, and whether it holds one.
 func (m *Machine) ListOf(v Value) (List, bool) {
-	if v.Object() == nil {
-		return List{}, false
+	if list := m.knownList(v); list.Item != nil || v.Object() == nil {
+		return list, list.Item != nil
 	}
 	known, inner := m.known(v), v
-	class, list := known.class, &known.list
-	if known.wraps {
-		inner = bt.Object(*(*any)(split(v).ptr))
-		if known = m.known(inner); known.wrapper != Word(split(v).bits) {
-			known.wrapper, known.wrapped = Word(split(v).bits), List{}
-		}
-		list = &known.wrapped
-	}
-	if list.Item != nil {
-		return List{list.Item, split(inner).ptr, list.Length}, true
-	} else if class == nil {
+	class, wraps := known.class, known.wraps
+	if class == nil {
 		return List{}, false
+	} else if wraps {
+		inner = bt.Object(*(*any)(split(v).ptr))
 	}
 	found, ok := class.List(m, v)
-	if ok && found.At == split(inner).ptr && known.word == Word(split(inner).bits) {
-		*list = List{Item: found.Item, Length: found.Length}
+	if ok && found.At == split(inner).ptr && class.Metamethod(v, &events.len).IsNil() {
+		if known = m.known(inner); wraps {
+			known.wrapper, known.wrapped = Word(split(v).bits), List{Item: found.Item, Length: found.Length}
+		} else {
+			known.list = List{Item: found.Item, Length: found.Length}
+		}
 	}
 	return found, ok
 }
 
-// Get returns the item under a key, and whether there is one.
-func (l List) Get(m *Machine, key Value, access syntax.Access) (Value, bool) {
-	i, whole := Integer(key)
-	if !whole || uint(i-1) >= uint(l.Len()) {
-		return Value{}, false
-	}
-	return l.Item.Load(m, l.Address(i-1), access), true
+// knownList is ListOf for the types that it has met, and that have no __len. For any other, the list has no Item.
+func (m *Machine) knownList(v Value) List {
+	return func() List {
+		if v.Object() == nil {
+			return List{}
+		}
+		known := m.known(v)
+		if !known.wraps {
+			return List{known.list.Item, split(v).ptr, known.list.Length}
+		}
+		inner := bt.Object(*(*any)(split(v).ptr))
+		if known = m.known(inner); known.wrapper != Word(split(v).bits) {
+			return List{}
+		}
+		return List{known.wrapped.Item, split(inner).ptr, known.wrapped.Length}
+	}()
+}
+
+// Find returns where the item under a key is, or nil.
+func (l List) Find(key Value) unsafe.Pointer {
+	return Inline(func() unsafe.Pointer {
+		f, isNumber := key.Number()
+		if i := int(f); isNumber && uint(i-1) < uint(l.Len()) && float64(i) == f {
+			return l.Address(i - 1)
+		}
+		return nil
+	})
 }
 
 // Fixed returns the list with the items that it has now, whatever becomes of the slice.

@@ -6,7 +6,7 @@ import (
 	"unsafe"
 )
 
-// nursery spares the collector the tables and closures that do not outlive their tick, which are most. They are made
+// nursery spares the collector the tables, closures and boxes that do not outlive their tick, which are most. They are made
 // young, and used again in the next tick. [Machine.Keep] makes one old, in place, with all that it holds; so nothing
 // old holds anything young. An interpreter makes nothing young, so comparing it with the compiler checks that.
 type nursery struct {
@@ -14,6 +14,7 @@ type nursery struct {
 	// tables are pooled by their room for fields, and closures by theirs for variables.
 	tables   [maxPooledRoom + 1]pool[Table]
 	closures [maxPooledRoom + 1]pool[Function]
+	boxes    pool[Box]
 	// busy has a bit for each room that has been asked for.
 	busy uint16
 }
@@ -65,6 +66,7 @@ func (p *pool[T]) recycle(reset func(x *T, place int) bool) {
 }
 
 func (n *nursery) recycle() {
+	n.boxes.recycle((*Box).reset)
 	for ; n.busy != 0; n.busy &= n.busy - 1 {
 		room := bits.TrailingZeros16(n.busy)
 		n.tables[room].recycle((*Table).reset)
@@ -130,7 +132,7 @@ func (t *Table) reset(place int) bool {
 	room := cap(e.list)
 	if h := e.hash; h != nil {
 		clear(h.entries)
-		*h = hash{entries: h.entries[:0], index: h.index[:0]}
+		h.empty(h.entries[:0])
 		room = max(room, cap(h.entries))
 	}
 	return room <= maxBuffer || place < largeBuffers && room <= maxLargeBuffer
@@ -151,7 +153,8 @@ func (m *Machine) promote(t *Table) {
 		if t.shape != hashShape {
 			e.hash = nil
 		} else if h := e.hash; cap(h.entries) > 2*len(h.entries)+4 {
-			h.entries, h.index = slices.Clone(h.entries), append([]uint32(nil), h.index...)
+			h.entries = slices.Clone(h.entries)
+			h.relink()
 		}
 		if len(e.list) == 0 && e.hash == nil && e.serial == 0 {
 			t.more = nil

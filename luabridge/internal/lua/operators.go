@@ -26,22 +26,24 @@ func Pow(a, b float64) float64 {
 
 // Calculate applies an arithmetic operator to numbers. Negation ignores b.
 func Calculate(op syntax.Op, a, b float64) float64 {
-	switch op {
-	case syntax.Add:
-		return a + b
-	case syntax.Subtract:
-		return a - b
-	case syntax.Multiply:
-		return a * b
-	case syntax.Divide:
-		return a / b
-	case syntax.Modulo:
-		return Mod(a, b)
-	case syntax.Negate:
-		return -a
-	default:
-		return Pow(a, b)
-	}
+	return Inline(func() float64 {
+		switch op {
+		case syntax.Add:
+			return a + b
+		case syntax.Subtract:
+			return a - b
+		case syntax.Multiply:
+			return a * b
+		case syntax.Divide:
+			return a / b
+		case syntax.Modulo:
+			return Mod(a, b)
+		case syntax.Negate:
+			return -a
+		default:
+			return Pow(a, b)
+		}
+	})
 }
 
 // handler returns the metamethod of a table or a Go value, or nil.
@@ -127,6 +129,9 @@ func (m *Machine) Length(site *Site, v Value) int {
 	}
 	if text, ok := v.Text(); ok {
 		return len(text)
+	}
+	if list := m.knownList(v); list.Item != nil {
+		return list.Len()
 	}
 	m.At = site
 	if class := m.classOf(v); class != nil {

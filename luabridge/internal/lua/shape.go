@@ -2,8 +2,8 @@ package lua
 
 import (
 	"slices"
-	"strings"
 	"sync"
+	"unique"
 	"weak"
 
 	"github.com/btlua/btlua/bt"
@@ -21,6 +21,8 @@ type Name struct {
 var names = struct {
 	sync.RWMutex
 	known map[string]Name
+	// texts keeps each name's bytes the same as those of the constants that spell it.
+	texts []unique.Handle[string]
 }{known: map[string]Name{}}
 
 const (
@@ -47,12 +49,13 @@ func NameOf(text string) Name {
 	names.Lock()
 	defer names.Unlock()
 	if n, ok = names.known[text]; !ok {
-		n = Name{Key: bt.String(text), id: uint32(len(names.known)+1) << 8, hash: hashString(text)}
+		shared := unique.Make(text)
+		n = Name{Key: bt.String(shared.Value()), id: uint32(len(names.known)+1) << 8, hash: hashString(text)}
 		if len(names.known) == maxNames {
 			n.id = unshaped
 			return n
 		}
-		names.known[strings.Clone(text)] = n
+		names.known[shared.Value()], names.texts = n, append(names.texts, shared)
 	}
 	return n
 }
@@ -105,6 +108,23 @@ func (s *Shape) slot(id uint32) int {
 	if b&crowded != 0 {
 		for i := range s.names {
 			if s.names[i].id == id {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
+// find is slot for any key. Most are constants, which are known by their addresses.
+func (s *Shape) find(key Value) int {
+	for i := range s.names {
+		if s.names[i].Key.Identical(key) {
+			return i
+		}
+	}
+	if _, isText := key.Text(); isText {
+		for i := range s.names {
+			if SameText(s.names[i].Key, key) {
 				return i
 			}
 		}

@@ -163,7 +163,7 @@ func (t *Table) Field(n *Name) Value {
 		return *t.field(uint32(i))
 	}
 	if t.shape == hashShape {
-		if i := t.more.hash.findText(n.String(), n.hash); i >= 0 {
+		if i := t.more.hash.findText(n.Key, n.hash); i >= 0 {
 			return t.more.hash.entries[i].value
 		}
 	}
@@ -175,36 +175,41 @@ func (t *Table) Named(key string) Value { return t.Get(bt.String(key)) }
 
 // Get returns the value under a key.
 func (t *Table) Get(key Value) Value {
-	if i, ok := Integer(key); ok && uint(i-1) < uint(t.Len()) {
-		return t.more.list[i-1]
-	}
-	if i := t.find(key); i >= 0 {
+	if item := t.Item(Ordinal(key)); item != nil {
+		return *item
+	} else if i := t.find(key); i >= 0 {
 		return *t.valueAt(i)
 	}
 	return Value{}
 }
 
+// Item returns the place of the i'th item, from 1, or nil if the list has none there.
+func (t *Table) Item(i int) *Value {
+	if e := t.more; e != nil && uint(i-1) < uint(len(e.list)) && !e.list[i-1].IsNil() {
+		return &e.list[i-1]
+	}
+	return nil
+}
+
 // find returns the position of a key outside the list, or -1.
 func (t *Table) find(key Value) int {
-	if t.shape == hashShape {
-		if key.IsNil() {
+	return func() int {
+		f, isNumber := key.Number()
+		switch hashed := t.shape == hashShape; {
+		case !isNumber && hashed:
+			return t.more.hash.find(key)
+		case !isNumber:
+			return t.shape.find(key)
+		case !hashed:
 			return -1
 		}
-		return t.more.hash.find(key)
-	}
-	if text, ok := key.Text(); ok {
-		for i := range t.shape.names {
-			if t.shape.names[i].Key.Identical(key) {
+		h, plain, sum := t.more.hash, bt.Number(f+0), hashNumber(f)
+		for place := h.first(sum); ; place += sum | 1 {
+			if i := h.at(place); i < 0 || h.entries[i].key.Identical(plain) {
 				return i
 			}
 		}
-		for i := range t.shape.names {
-			if name := t.shape.names[i].Key; split(name).bits == split(key).bits && IsString(name, text) {
-				return i
-			}
-		}
-	}
-	return -1
+	}()
 }
 
 func (t *Table) valueAt(i int) *Value {
@@ -263,7 +268,7 @@ func (t *Table) addField(n Name, next *Shape, value Value) {
 func (t *Table) hashed() *hash {
 	if t.shape != hashShape {
 		if t.extra().hash == nil {
-			t.more.hash = &hash{}
+			t.more.hash = newHash()
 		}
 		for i, value := range t.values() {
 			t.more.hash.push(t.shape.names[i].Key, value)
@@ -338,7 +343,7 @@ func (t *Table) Append(value Value) {
 	}
 	e := t.more
 	if e.list = append(e.list, value); e.hash != nil && e.hash.numbers > 0 {
-		e.absorb()
+		t.absorb()
 	}
 	if holes := int(e.holes); holes >= deadLimit && 4*holes > 3*len(e.list) {
 		t.thinOut()
@@ -346,11 +351,16 @@ func (t *Table) Append(value Value) {
 }
 
 // absorb moves the keys that continue the list into it.
-func (e *more) absorb() {
-	if stale := e.hash.find(Int(len(e.list))); stale >= 0 {
+func (t *Table) absorb() {
+	e := t.more
+	if stale := t.find(Int(len(e.list))); stale >= 0 {
 		e.hash.erase(stale)
 	}
-	for i := e.hash.find(Int(len(e.list) + 1)); i >= 0 && !e.hash.entries[i].value.IsNil(); i = e.hash.find(Int(len(e.list) + 1)) {
+	for {
+		i := t.find(Int(len(e.list) + 1))
+		if i < 0 || e.hash.entries[i].value.IsNil() {
+			return
+		}
 		e.list = append(e.list, e.hash.entries[i].value)
 		e.hash.erase(i)
 	}
@@ -360,7 +370,7 @@ func (e *more) absorb() {
 func (t *Table) thinOut() {
 	rest, e := t.hashed(), t.more
 	dense := slices.IndexFunc(e.list, Value.IsNil)
-	e.hash = &hash{}
+	e.hash = newHash()
 	for i, value := range e.list[dense:] {
 		if !value.IsNil() {
 			e.hash.push(Int(dense+i+1), value)

@@ -38,8 +38,16 @@ func (w Word) Value(p unsafe.Pointer) Value { return words{p, uint64(w)}.join() 
 
 // Data returns the second word of v's interface, and whether v is of this type.
 func (w Word) Data(v Value) (unsafe.Pointer, bool) {
-	_, number := v.Number()
-	return split(v).ptr, split(v).bits == uint64(w) && !number
+	parts := split(v)
+	if _, number := v.Number(); number {
+		parts.bits = 0
+	}
+	return parts.ptr, parts.bits == uint64(w)
+}
+
+func (w Word) holds(v Value) bool {
+	_, ok := w.Data(v)
+	return ok
 }
 
 // Parts returns the two words of an object.
@@ -48,6 +56,7 @@ func Parts(v Value) (Word, unsafe.Pointer) { return Word(split(v).bits), split(v
 var (
 	tableWord    = wordFor[*Table]()
 	functionWord = wordFor[*Function]()
+	boxWord      = wordFor[*Box]()
 )
 
 // Address tells objects apart, including those that Go cannot compare.
@@ -149,6 +158,15 @@ func Integer(v Value) (int, bool) {
 	return int(i), ok && float64(i) == f
 }
 
+// Ordinal returns v if it is a whole number, and otherwise 0, which is no place in a list.
+func Ordinal(v Value) int {
+	f, isNumber := v.Number()
+	if i := int(f); isNumber && float64(i) == f {
+		return i
+	}
+	return 0
+}
+
 // Int returns i as a number.
 func Int(i int) Value { return bt.Number(float64(i)) }
 
@@ -213,3 +231,10 @@ func (m *Machine) ToNumber(v Value) (float64, bool) {
 	}
 	return f, ok
 }
+
+// Inline returns what body does. A function that is only a call of Inline is compiled into its callers, though body is
+// ten times as long as Go otherwise allows. That spares the hottest operations a call without writing them twice.
+func Inline[T any](body func() T) T { return body() }
+
+// Do is [Inline] for a body that has no result.
+func Do(body func()) { body() }

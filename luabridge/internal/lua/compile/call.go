@@ -13,6 +13,8 @@ const (
 	maxInline      = 160
 	maxInlined     = 1500
 	maxInlineDepth = 8
+	// maxUnfolded is how often a function is compiled into itself.
+	maxUnfolded = 1
 )
 
 type callOptions struct {
@@ -36,29 +38,35 @@ func (c *compiler) call(e *syntax.Expr, options callOptions) operand {
 		}
 		callee, leading = method, []operand{callee}
 	}
-	if t := lua.TableOf(callee.value); t != nil && t.Frozen() && t.Caller() != nil && t.Meta().Frozen() && !c.outermost(lua.Probed) {
+	if t := lua.TableOf(callee.constant()); t != nil && t.Frozen() && t.Caller() != nil && t.Meta().Frozen() && !c.outermost(lua.Probed) {
 		callee, leading = known(t.Caller().Value()), append([]operand{callee}, leading...)
 	}
-	if fn := lua.FunctionOf(callee.value); fn != nil && !c.outermost(lua.Probed) {
-		if c.mayInline(fn, e.List, len(leading), options) {
-			return c.inline(site, fn, leading, e.List, options)
-		}
-		if leading == nil {
-			if result, ok := c.intrinsic(site, fn, e.List, options); ok {
-				return result
-			}
+	fn, written := lua.FunctionOf(callee.constant()), callee.closure
+	if fn != nil && fn.Frozen() && fn.Source != nil {
+		written = &function{unit: fn.Unit}
+	}
+	switch {
+	case c.outermost(lua.Probed):
+	case written != nil && callee.stable() && c.mayInline(written.unit.Source, e.List, len(leading), options):
+		return c.inline(site, written, leading, e.List, options)
+	case fn != nil && leading == nil:
+		if result, ok := c.intrinsic(site, fn, e.List, options); ok {
+			return result
 		}
 	}
 	return c.invocation(site, e, options, callee, leading, false)
 }
 
-func (c *compiler) mayInline(fn *lua.Function, args []*syntax.Expr, leading int, options callOptions) bool {
-	source, depth := fn.Source, 0
-	if source == nil || !fn.Frozen() || source.Size > maxInline || c.inlined+source.Size > maxInlined {
+func (c *compiler) mayInline(source *syntax.Func, args []*syntax.Expr, leading int, options callOptions) bool {
+	depth, again := 0, 0
+	if source.Size > maxInline || c.inlined+source.Size > maxInlined {
 		return false
 	}
 	for outer := c.function; outer != nil; outer = outer.outer {
-		if depth++; outer.unit.Source == source || depth > maxInlineDepth {
+		if outer.unit.Source == source {
+			again++
+		}
+		if depth++; again > maxUnfolded || depth > maxInlineDepth {
 			return false
 		}
 	}
@@ -67,26 +75,26 @@ func (c *compiler) mayInline(fn *lua.Function, args []*syntax.Expr, leading int,
 	return (options.pause == nil || source.Calls == 0) && (!source.Variadic || !open && leading+count < lua.FreeValues)
 }
 
-// inline compiles a frozen function in at a call of it.
-func (c *compiler) inline(site *lua.Site, callee *lua.Function, leading []operand, args []*syntax.Expr, options callOptions) operand {
+// inline compiles a function in at a call of it.
+func (c *compiler) inline(site *lua.Site, callee *function, leading []operand, args []*syntax.Expr, options callOptions) operand {
 	entry := lua.Site{Caller: site, Depth: site.Depth, Tail: options.tail}
 	if !options.tail {
 		entry.Depth++
 	}
-	fn := newFunction(callee.Unit, entry, options.open)
-	b := block{site: fn.entry, cost: callee.Source.Cost}
+	fn, source := newFunction(callee.unit, entry, options.open), callee.unit.Source
+	b := block{site: fn.entry, cost: source.Cost}
 	count, value := c.values(args)
-	c.inlined += callee.Source.Size
+	c.inlined += source.Size
 	c.bindParams(&b, fn, len(leading)+count, func(i int) operand {
 		if i < len(leading) {
 			return leading[i]
 		}
 		return value(i - len(leading))
 	})
-	fn.outer, c.function = c.function, fn
-	result := b.finish(c.body(callee.Source.Body))
+	fn.outer, fn.within, c.function = c.function, callee.within, fn
+	result := b.finish(c.body(source.Body))
 	c.function = fn.outer
-	return operand{eval: result.eval, open: options.open}
+	return operand{source: result.source, steps: result.steps, open: options.open}
 }
 
 // invocation compiles a call that is laid out in slots. With method, first is the receiver, and otherwise the function.
@@ -127,14 +135,14 @@ func (c *compiler) invocation(site *lua.Site, e *syntax.Expr, options callOption
 		mode = lua.Resumable
 	}
 	if invoke := c.unusual(site, e, options, at, mode); invoke != nil {
-		return operand{open: options.open, eval: func(m *lua.Machine) lua.Value { return take(m, open, invoke(m, layOut(m))) }}
+		return computed(func(m *lua.Machine) lua.Value { return take(m, open, invoke(m, layOut(m))) }).giving(options.open)
 	}
 	result := operand{open: options.open}
 	if len(args.items) > maxShort || args.open || method && field == nil {
 		result.eval = func(m *lua.Machine) lua.Value { return take(m, open, m.Invoke(site, at, layOut(m), mode)) }
 		return result
 	}
-	call := &shortCall{callee: item{evalFirst, first.source}, field: field, ofStrings: ofStrings, at: at, site: site, mode: mode, open: open}
+	call := &shortCall{callee: first.source, field: field, ofStrings: ofStrings, at: at, site: site, mode: mode, open: open}
 	forms := [...]func(*shortCall) eval{ofFunction[[0]byte], ofFunction[[1]byte], ofFunction[[2]byte], ofFunction[[3]byte]}
 	if method {
 		forms = [...]func(*shortCall) eval{ofMethod[[0]byte], ofMethod[[1]byte], ofMethod[[2]byte], ofMethod[[3]byte]}

@@ -24,13 +24,13 @@ type Comparison struct {
 
 func (o operand) asComparison() *Comparison {
 	p := o.pair
-	if p == nil || p.op < syntax.Less || p.y.mode != fromConstant || p.x.mode != fromBoard && (p.x.mode != fromField || !p.x.field.Own) {
-		return o.test
+	if p == nil || !isTest(p.op) || p.op == sameText || p.y.mode != fromConstant || p.x.mode != fromBoard && (p.x.mode != fromField || !p.x.field.Own) {
+		return nil
 	}
-	limit, _ := p.y.value.Number()
-	t := &Comparison{Field: p.x.field, Key: p.x.key, Low: limit, High: limit, Numeric: true}
+	limit, isNumber := p.y.value.Number()
+	t := &Comparison{Field: p.x.field, Key: p.x.key, Low: limit, High: limit, Value: p.y.value, Numeric: isNumber}
 	switch infinity := math.Inf(1); {
-	case math.IsInf(limit, 0):
+	case isNumber && math.IsInf(limit, 0), !isNumber && (p.op != identical || t.Field != nil):
 		return nil
 	case p.op == syntax.Less:
 		t.Low, t.High = -infinity, math.Nextafter(limit, -infinity)
@@ -40,7 +40,7 @@ func (o operand) asComparison() *Comparison {
 		t.Low, t.High = math.Nextafter(limit, infinity), infinity
 	case p.op == syntax.AtLeast:
 		t.High = infinity
-	case p.op == syntax.Unequal:
+	case p.inverse:
 		t.Inverse = 1
 	}
 	return t

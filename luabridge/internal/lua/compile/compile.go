@@ -41,6 +41,8 @@ type function struct {
 	varargs []operand
 	// open says that all of its results are wanted.
 	open bool
+	// within is the function that has made this one, if that is a closure which is compiled in.
+	within *function
 }
 
 // Code is a [lua.Backends] Compile.
@@ -127,7 +129,11 @@ func (c *compiler) hold(b *block, v operand, variable *syntax.Var) operand {
 	}
 	slot := c.take(1)
 	b.store(slot, v)
-	return local(slot, variable)
+	held := local(slot, variable)
+	if !variable.Assigned && !variable.Stepped && !c.outermost(lua.Resumable) {
+		held.closure = v.closure
+	}
+	return held
 }
 
 // bind evaluates count values in order, and gives them to the variables as Lua does: the last value may be several,
@@ -193,34 +199,30 @@ func (c *compiler) bindParams(b *block, fn *function, count int, value func(i in
 func (fn *function) hasFrame() bool { return fn.outer == nil && fn.entry.Depth == 0 }
 
 // raw returns what a variable's slot or capture holds, which is its box if it has one.
-func (c *compiler) raw(v *syntax.Var) operand {
-	if own, ok := c.vars[v]; ok {
+func (fn *function) raw(v *syntax.Var) operand {
+	if own, ok := fn.vars[v]; ok {
 		return own
-	}
-	if value, ok := c.unit.Constant(v); ok {
+	} else if fn.within != nil {
+		return fn.within.raw(v)
+	} else if value, ok := fn.unit.Constant(v); ok {
 		return known(value)
 	}
-	return captured(slices.Index(c.unit.Source.Captures, v))
-}
-
-//go:noinline
-func captured(i int) operand {
-	return operand{source: source{slot: i}, captured: true, eval: func(m *lua.Machine) lua.Value { return m.Running().Captured[i] }}
+	return plain(source{mode: fromCapture, slot: int32(slices.Index(fn.unit.Source.Captures, v))})
 }
 
 //go:noinline
 func (c *compiler) variable(v *syntax.Var) operand {
-	held := c.raw(v)
-	switch box, slot := held.eval, held.slot; {
+	switch held := c.raw(v); {
 	case !v.Boxed():
 		return held
-	case held.mode == fromConstant && lua.AsBox(held.value).Frozen():
-		return known(lua.AsBox(held.value).Value)
-	case held.captured:
-		return computed(func(m *lua.Machine) lua.Value { return lua.AsBox(m.Running().Captured[slot]).Value })
+	case held.mode == fromCapture:
+		return plain(source{mode: fromCapturedBox, slot: held.slot})
 	case held.mode == fromLocal:
-		return computed(func(m *lua.Machine) lua.Value { return lua.AsBox(*m.Slot(slot)).Value })
+		return plain(source{mode: fromBox, slot: held.slot})
+	case lua.AsBox(held.value).Frozen():
+		return known(lua.AsBox(held.value).Value)
 	default:
-		return computed(func(m *lua.Machine) lua.Value { return lua.AsBox(box(m)).Value })
+		box := lua.AsBox(held.value)
+		return computed(func(*lua.Machine) lua.Value { return box.Value })
 	}
 }

@@ -22,7 +22,7 @@ func (c *compiler) constant(e *syntax.Expr) (lua.Value, bool) {
 		}
 	}
 	o := c.expression(e)
-	return o.value, o.known()
+	return o.constant(), o.known()
 }
 
 //go:noinline
@@ -65,7 +65,7 @@ func (c *compiler) operation(e *syntax.Expr) operand {
 	case syntax.Length, syntax.Negate, syntax.Reference, syntax.Pack, syntax.Spread:
 		return c.unary(e)
 	default:
-		return binary(c.site(e.Source), e.Op, c.expression(e.X), c.expression(e.Y))
+		return binary(&pair{site: c.site(e.Source), op: e.Op, x: c.expression(e.X).source, y: c.expression(e.Y).source})
 	}
 }
 
@@ -90,27 +90,13 @@ func (c *compiler) unary(e *syntax.Expr) operand {
 	x := operand.eval
 	switch e.Op {
 	case syntax.Length:
-		if t := lua.TableOf(operand.value); t != nil && t.Frozen() {
-			return known(lua.Int(t.Len()))
-		}
-		return computed(func(m *lua.Machine) lua.Value {
-			if operand.mode == fromField {
-				if list, ok := operand.field.List(*m.Slot(operand.slot)); ok {
-					return lua.Int(list.Len())
-				}
-			}
-			v := x(m)
-			if t, ok := lua.AsTable(v); ok {
-				return lua.Int(t.Len())
-			}
-			return lua.Int(m.Length(site, v))
-		})
+		return length(site, operand)
 	case syntax.Negate:
-		if f, ok := operand.value.Number(); ok {
+		if f, ok := operand.constant().Number(); ok {
 			return known(bt.Number(-f))
 		}
 		return computed(func(m *lua.Machine) lua.Value {
-			v := x(m)
+			v := operand.peek(m)
 			if f, ok := v.Number(); ok {
 				return bt.Number(-f)
 			}
@@ -123,6 +109,30 @@ func (c *compiler) unary(e *syntax.Expr) operand {
 	default:
 		return first(e.Open, func(m *lua.Machine) lua.Value { return m.Unpack(x(m)) })
 	}
+}
+
+//go:noinline
+func length(site *lua.Site, of operand) operand {
+	if t := lua.TableOf(of.constant()); t != nil && t.Frozen() {
+		return known(lua.Int(t.Len()))
+	}
+	x := &of.source
+	result := computed(func(m *lua.Machine) lua.Value {
+		if x.mode == fromField {
+			if list := x.field.List(*m.Slot(int(x.slot))); list.Item != nil {
+				return lua.Int(list.Len())
+			}
+		}
+		v := x.get(m)
+		if t, ok := lua.AsTable(v); ok {
+			return lua.Int(t.Len())
+		}
+		return lua.Int(m.Length(site, v))
+	})
+	if x.mode == fromLocal {
+		result.mode, result.slot = fromLength, x.slot
+	}
+	return result
 }
 
 func (c *compiler) logical(e *syntax.Expr) operand {
@@ -147,46 +157,31 @@ func shortCircuit(stopAt bool, left operand, right func() operand) operand {
 	} else if left.known() {
 		return right()
 	}
-	other := right()
-	first, second, slot, otherwise := left.eval, other.eval, left.slot, other.value
-	switch {
-	case left.mode == fromLocal:
-		return computed(func(m *lua.Machine) lua.Value {
-			if v := *m.Slot(slot); v.Truthy() == stopAt {
-				return v
-			}
-			return second(m)
-		})
-	case other.known():
-		return computed(func(m *lua.Machine) lua.Value {
-			if v := first(m); v.Truthy() == stopAt {
-				return v
-			}
-			return otherwise
-		})
-	}
+	both := &[2]source{left.source, right().source}
 	return computed(func(m *lua.Machine) lua.Value {
-		if v := first(m); v.Truthy() == stopAt {
+		if v := both[0].get(m); v.Truthy() == stopAt {
 			return v
 		}
-		return second(m)
+		return both[1].peek(m)
 	})
 }
 
 //go:noinline
 func (c *compiler) closure(e *syntax.Expr) operand {
 	unit, site := c.unit.Inner(e.Func), c.site(e.Source)
-	var captures []eval
+	var captures []source
 	for _, v := range e.Func.Captures {
-		captures = append(captures, c.raw(v).eval)
+		captures = append(captures, c.raw(v).source)
 	}
-	return computed(func(m *lua.Machine) lua.Value {
+	result := computed(func(m *lua.Machine) lua.Value {
 		fn := m.NewClosure(site, unit)
-		for i, capture := range captures {
-			m.Capture(fn, i, capture(m))
+		for i := range captures {
+			m.Capture(fn, i, captures[i].peek(m))
 		}
 		return fn.Value()
 	})
+	result.closure = &function{unit: unit, within: c.function}
+	return result
 }
 
 // table compiles a constructor, whose table gets meta as its metatable.
@@ -196,8 +191,8 @@ func (c *compiler) table(e *syntax.Expr, meta *lua.Table) operand {
 	constructor := lua.NewConstructor(c.site(e.Source), e)
 	parts := c.list(constructor.Site, constructor.Parts)
 	if constructor.Meta = meta; constructor.Shape != nil && len(parts.items) == 2 {
-		first, second := parts.items[0].eval, parts.items[1].eval
-		return computed(func(m *lua.Machine) lua.Value { return m.ConstructPair(constructor, first(m), second(m)) })
+		both := (*[2]source)(parts.items)
+		return computed(func(m *lua.Machine) lua.Value { return m.ConstructPair(constructor, both[0].get(m), both[1].get(m)) })
 	}
 	return computed(func(m *lua.Machine) lua.Value { return m.Construct(constructor, m.Slots(parts.at, parts.fill(m))) })
 }

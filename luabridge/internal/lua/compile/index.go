@@ -1,8 +1,6 @@
 package compile
 
 import (
-	"reflect"
-
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/luabridge/internal/lua"
 	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
@@ -23,15 +21,45 @@ func (c *compiler) index(e *syntax.Expr) operand {
 	if f := newField(site, object, key, e.Access); f != nil {
 		return fieldOf(object, f)
 	}
-	return computed(byLeft[[syntax.Index]byte](&pair{x: object.source, y: key.numeric(), evalX: evalObject, evalY: evalKey, site: site, access: e.Access}))
+	p := &pair{op: syntax.Index, x: object.source, y: key.source, site: site, access: e.Access}
+	if object.mode == fromField {
+		return computed(itemOfField(p))
+	}
+	return binary(p)
+}
+
+// itemOfField compiles local.name[key], which for a Go list needs no value that stands for the list.
+//
+//go:noinline
+func itemOfField(p *pair) eval {
+	return func(m *lua.Machine) lua.Value {
+		owner := *m.Slot(int(p.x.slot))
+		list := p.x.field.List(owner)
+		if list.Item == nil {
+			object := p.x.field.Get(m, owner)
+			key := p.y.get(m)
+			if t, ok := lua.AsTable(object); ok {
+				if item := t.Item(lua.Ordinal(key)); item != nil {
+					return *item
+				}
+			}
+			return m.Index(p.site, object, key, p.access)
+		}
+		key := p.y.peek(m)
+		if item := list.Find(key); item != nil {
+			m.At = p.site
+			return list.Item.Load(m, item, p.access)
+		}
+		return m.Index(p.site, p.x.field.Get(m, owner), key, p.access)
+	}
 }
 
 // lookUp compiles a constant key of a frozen table, or of an argument that says what its members are.
 func lookUp(object, key operand) (operand, bool) {
 	if slot, ok := boardKey(object, key); ok {
-		return onBoard(slot), true
+		return plain(source{mode: fromBoard, key: slot}), true
 	}
-	t := lua.TableOf(object.value)
+	t := lua.TableOf(object.constant())
 	if object.argument != nil && object.argument.Constants != nil {
 		t = object.argument.Constants
 	}
@@ -39,24 +67,19 @@ func lookUp(object, key operand) (operand, bool) {
 		return operand{}, false
 	}
 	v, ok := t.LookUp(key.value)
-	return known(v), ok && (!v.IsNil() || t.Value().Identical(object.value))
+	return known(v), ok && (!v.IsNil() || t.Value().Identical(object.constant()))
 }
 
 func boardKey(object, key operand) (bt.Key, bool) {
-	if name, ok := key.value.Text(); ok && object.argument != nil && object.argument.Key != nil {
+	if name, ok := key.constant().Text(); ok && object.argument != nil && object.argument.Key != nil {
 		return object.argument.Key(name)
 	}
 	return bt.Key{}, false
 }
 
-//go:noinline
-func onBoard(key bt.Key) operand {
-	return operand{source: source{mode: fromBoard, key: key}, eval: func(m *lua.Machine) lua.Value { return m.Run.Get(key) }}
-}
-
 // newField returns nil for a key that is not a constant name.
 func newField(site *lua.Site, object, key operand, access syntax.Access) *lua.Field {
-	name, ok := lua.AsName(key.value)
+	name, ok := lua.AsName(key.constant())
 	if !ok {
 		return nil
 	}
@@ -67,42 +90,22 @@ func newField(site *lua.Site, object, key operand, access syntax.Access) *lua.Fi
 
 //go:noinline
 func fieldOf(object operand, f *lua.Field) operand {
-	evalObject, slot := object.eval, object.slot
-	if object.mode != fromLocal {
-		return computed(func(m *lua.Machine) lua.Value {
-			o := evalObject(m)
-			if t, ok := lua.AsTable(o); ok {
-				if v := f.In(t); !v.IsNil() {
-					return v
-				}
-			} else if at, kind := f.Scalar(o); kind != reflect.Invalid {
-				return lua.LoadScalar(at, kind)
-			}
-			return f.Get(m, o)
-		})
+	if object.mode == fromLocal {
+		return plain(source{mode: fromField, slot: object.slot, field: f})
 	}
-	return operand{source: source{mode: fromField, slot: slot, field: f}, eval: func(m *lua.Machine) lua.Value {
-		o := *m.Slot(slot)
-		if t, ok := lua.AsTable(o); ok {
-			if v := f.In(t); !v.IsNil() {
-				return v
-			}
-		} else if at, kind := f.Scalar(o); kind != reflect.Invalid {
-			return lua.LoadScalar(at, kind)
-		}
-		return f.Get(m, o)
-	}}
+	of := &object.source
+	return computed(func(m *lua.Machine) lua.Value { return f.Get(m, of.get(m)) })
 }
 
 // store compiles object[key] = value.
 //
 //go:noinline
-func (c *compiler) store(target, source *syntax.Expr) operand {
-	object, key, value := c.expression(target.X), c.expression(target.Y), c.expression(source).eval
-	evalObject, evalKey, slot, site := object.eval, key.eval, object.slot, c.site(target.Source)
+func (c *compiler) store(target, value *syntax.Expr) operand {
+	object, key, site := c.expression(target.X), c.expression(target.Y), c.site(target.Source)
+	with := &struct{ object, key, value source }{object.source, key.source, c.expression(value).source}
 	if key, ok := boardKey(object, key); ok {
 		return computed(func(m *lua.Machine) lua.Value {
-			v := value(m)
+			v := with.value.get(m)
 			if _, isNumber := v.Number(); !isNumber {
 				v = m.Keep(v)
 			}
@@ -110,28 +113,14 @@ func (c *compiler) store(target, source *syntax.Expr) operand {
 			return lua.Proceed.Value()
 		})
 	}
-	switch f := newField(site, object, key, syntax.Read); {
-	case f != nil && object.mode == fromLocal:
+	if f := newField(site, object, key, syntax.Read); f != nil {
 		return computed(func(m *lua.Machine) lua.Value {
-			v := value(m)
-			f.Set(m, *m.Slot(slot), v)
-			return lua.Proceed.Value()
-		})
-	case f != nil:
-		return computed(func(m *lua.Machine) lua.Value {
-			f.Set(m, evalObject(m), value(m))
-			return lua.Proceed.Value()
-		})
-	}
-	if keySlot := key.slot; object.mode == fromLocal && key.mode == fromLocal {
-		return computed(func(m *lua.Machine) lua.Value {
-			v := value(m)
-			m.SetItem(site, *m.Slot(slot), *m.Slot(keySlot), v)
+			f.Set(m, with.object.peek(m), with.value.get(m))
 			return lua.Proceed.Value()
 		})
 	}
 	return computed(func(m *lua.Machine) lua.Value {
-		m.SetItem(site, evalObject(m), evalKey(m), value(m))
+		m.Set(site, with.object.get(m), with.key.get(m), with.value.get(m))
 		return lua.Proceed.Value()
 	})
 }

@@ -28,26 +28,26 @@ func (n *nativeCall) general(m *lua.Machine, args ...lua.Value) lua.Value {
 func (c *compiler) intrinsic(site *lua.Site, fn *lua.Function, args []*syntax.Expr, options callOptions) (operand, bool) {
 	call := &nativeCall{site, fn.Value(), c.take(3), options.open}
 	c.free = call.at
-	var plain eval
+	var quick eval
 	switch {
 	case len(args) == 1 && (fn.Unary != nil || fn.Name == "type"):
-		plain = call.ofOne(fn, c.expression(args[0]).eval)
+		quick = call.ofOne(fn, new(c.expression(args[0]).source))
 	case len(args) == 2 && fn.Binary != nil:
-		plain = call.ofTwo(fn, c.expression(args[0]).eval, c.expression(args[1]).eval)
+		quick = call.ofTwo(fn, &[2]source{c.expression(args[0]).source, c.expression(args[1]).source})
 	case len(args) == 2 && fn.Name == "setmetatable" && args[0].Op == syntax.Table:
 		if meta, _ := c.constant(args[1]); lua.TableOf(meta) != nil {
 			return c.table(args[0], lua.TableOf(meta)), true
 		}
 	}
-	return operand{eval: plain, open: options.open}, plain != nil
+	return computed(quick).giving(options.open), quick != nil
 }
 
 //go:noinline
-func (n *nativeCall) ofOne(fn *lua.Function, arg eval) eval {
+func (n *nativeCall) ofOne(fn *lua.Function, arg *source) eval {
 	switch f := fn.Unary; fn.Name {
 	case "type":
 		return func(m *lua.Machine) lua.Value {
-			v := arg(m)
+			v := arg.get(m)
 			if lua.Several.Is(v) {
 				return n.general(m, v)
 			}
@@ -55,7 +55,7 @@ func (n *nativeCall) ofOne(fn *lua.Function, arg eval) eval {
 		}
 	case "math.sqrt": // this and the next two are single instructions
 		return func(m *lua.Machine) lua.Value {
-			v := arg(m)
+			v := arg.get(m)
 			if x, ok := v.Number(); ok {
 				return bt.Number(math.Sqrt(x))
 			}
@@ -63,7 +63,7 @@ func (n *nativeCall) ofOne(fn *lua.Function, arg eval) eval {
 		}
 	case "math.floor":
 		return func(m *lua.Machine) lua.Value {
-			v := arg(m)
+			v := arg.get(m)
 			if x, ok := v.Number(); ok {
 				return bt.Number(math.Floor(x))
 			}
@@ -71,7 +71,7 @@ func (n *nativeCall) ofOne(fn *lua.Function, arg eval) eval {
 		}
 	case "math.abs":
 		return func(m *lua.Machine) lua.Value {
-			v := arg(m)
+			v := arg.get(m)
 			if x, ok := v.Number(); ok {
 				return bt.Number(math.Abs(x))
 			}
@@ -79,7 +79,7 @@ func (n *nativeCall) ofOne(fn *lua.Function, arg eval) eval {
 		}
 	default:
 		return func(m *lua.Machine) lua.Value {
-			v := arg(m)
+			v := arg.get(m)
 			if x, ok := v.Number(); ok {
 				return bt.Number(f(x))
 			}
@@ -89,10 +89,10 @@ func (n *nativeCall) ofOne(fn *lua.Function, arg eval) eval {
 }
 
 //go:noinline
-func (n *nativeCall) ofTwo(fn *lua.Function, first, second eval) eval {
+func (n *nativeCall) ofTwo(fn *lua.Function, args *[2]source) eval {
 	f := fn.Binary
 	return func(m *lua.Machine) lua.Value {
-		a, b := first(m), second(m)
+		a, b := args[0].get(m), args[1].get(m)
 		x, isX := a.Number()
 		if y, isY := b.Number(); isX && isY {
 			return bt.Number(f(x, y))

@@ -29,7 +29,7 @@ func left(v lua.Value) lua.Value {
 func (c *compiler) repeat(l *loop, stmts []*syntax.Stmt, start, again eval) operand {
 	body := c.scope(stmts, proceed)
 	l.body = body.eval
-	return operand{eval: start, jumps: body.jumps, entries: then(body.entries, func(m *lua.Machine, v lua.Value) lua.Value {
+	return operand{source: source{eval: start}, jumps: body.jumps, entries: then(body.entries, func(m *lua.Machine, v lua.Value) lua.Value {
 		if !lua.Proceed.Is(v) {
 			return left(v)
 		}
@@ -116,11 +116,11 @@ func (c *compiler) traversal(l *loop, exprs []*syntax.Expr) eval {
 	subject, site, ordered := c.expression(call.List[0]), c.site(call.Source), fn.Name == "ipairs"
 	return func(m *lua.Machine) lua.Value {
 		if subject.mode == fromField {
-			if list, ok := subject.field.List(*m.Slot(subject.slot)); ok && list.Length < 0 {
+			if list := subject.field.List(*m.Slot(int(subject.slot))); list.Item != nil && list.Length < 0 {
 				return l.overList(m, list.Fixed())
 			}
 		}
-		v := subject.eval(m)
+		v := subject.peek(m)
 		if t, ok := lua.AsTable(v); ok && ordered {
 			return l.overItems(m, t)
 		} else if ok {

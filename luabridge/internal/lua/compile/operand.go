@@ -1,9 +1,6 @@
 package compile
 
 import (
-	"slices"
-	"unsafe"
-
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/luabridge/internal/lua"
 	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
@@ -11,7 +8,6 @@ import (
 
 // operand is a compiled expression or statement, with what is known of it.
 type operand struct {
-	eval eval
 	source
 	// argument is set for an argument of a leaf, wherever it is passed, and own if that is the actor.
 	argument *Argument
@@ -20,19 +16,22 @@ type operand struct {
 	// give other than [lua.Proceed].
 	changes, open, jumps bool
 	entries              []entry
-	// captured says that it is the function's captured variable whose place is slot.
-	captured bool
-	// pair is set for an operator, which can be fused with what uses it.
-	pair *pair
-	test *Comparison
+	// steps is set for a block, which can be merged with what uses it.
+	steps []step
+	// closure is set for a function that is written in the code that is being compiled.
+	closure *function
 }
 
-// source says how to get an operand without calling its closure.
+// source says how to get an operand. A call of its closure takes longer than most operations, so the commonest are
+// done by whatever uses them.
 type source struct {
-	mode  mode
-	key   bt.Key
-	slot  int
-	field *lua.Field
+	eval        eval
+	mode        mode
+	key         bt.Key
+	slot, other int32
+	field       *lua.Field
+	// pair is set for an operator, which can be fused with what uses it.
+	pair  *pair
 	value lua.Value
 }
 
@@ -42,249 +41,175 @@ const (
 	fromCall     mode = iota
 	fromConstant      // value
 	fromLocal         // slot
-	fromBoard         // key
 	fromField         // field, of the value in slot
+
+	// The rest share the closures of fromOther.
+	fromBoard       // key
+	fromCapture     // the function's captured variable whose place is slot
+	fromBox         // the box in slot
+	fromCapturedBox // the box that fromCapture gives
+	fromLength      // #slot
+	fromItem        // slot[other]
+	fromEntry       // value[other]
+	fromOffset      // slot + value
+	fromScaled      // slot * value
+	fromSum         // slot + other
+	fromDifference  // slot - other
+	fromProduct     // slot * other
+
+	fromOther = fromBoard
 )
 
-func computed(e eval) operand { return operand{eval: e} }
+// get evaluates the operand.
+func (s *source) get(m *lua.Machine) lua.Value { return s.load(m, s.mode) }
 
-//go:noinline
-func known(v lua.Value) operand {
-	return operand{source: source{mode: fromConstant, value: v}, eval: func(*lua.Machine) lua.Value { return v }}
+// load is get for a mode that may be a constant, so that only its case is compiled.
+func (s *source) load(m *lua.Machine, from mode) lua.Value {
+	return lua.Inline(func() lua.Value {
+		switch {
+		case from == fromCall:
+		case from == fromLocal:
+			return *m.Slot(int(s.slot))
+		case from == fromConstant:
+			return s.value
+		case from == fromField:
+			return s.field.Get(m, *m.Slot(int(s.slot)))
+		case s.mode >= fromOffset:
+			return s.calculate(m)
+		case s.mode == fromBoard:
+			return m.Run.Get(s.key)
+		case s.mode >= fromLength:
+			return s.look(m)
+		case s.mode == fromBox:
+			return lua.AsBox(*m.Slot(int(s.slot))).Value
+		case s.mode == fromCapture:
+			return m.Running().Captured[s.slot]
+		default:
+			return lua.AsBox(m.Running().Captured[s.slot]).Value
+		}
+		return s.eval(m)
+	})
 }
 
+// calculate does the plain case, which has no effects, and leaves any other to the closure.
+func (s *source) calculate(m *lua.Machine) lua.Value {
+	return func() lua.Value {
+		if x, ok := m.Slot(int(s.slot)).Number(); !ok {
+			return s.eval(m)
+		} else if s.mode == fromOffset {
+			return bt.Number(x + s.number())
+		} else if s.mode == fromScaled {
+			return bt.Number(x * s.number())
+		} else if y, ok := m.Slot(int(s.other)).Number(); !ok {
+			return s.eval(m)
+		} else if s.mode == fromProduct {
+			return bt.Number(x * y)
+		} else if s.mode == fromSum {
+			return bt.Number(x + y)
+		} else {
+			return bt.Number(x - y)
+		}
+	}()
+}
+
+func (s *source) look(m *lua.Machine) lua.Value {
+	return func() lua.Value {
+		object, key := s.value, *m.Slot(int(s.other))
+		if s.mode != fromEntry {
+			object = *m.Slot(int(s.slot))
+		}
+		if t, ok := lua.AsTable(object); ok {
+			if s.mode == fromLength {
+				return lua.Int(t.Len())
+			} else if item := t.Item(lua.Ordinal(key)); item != nil {
+				return *item
+			}
+		} else if s.mode == fromLength {
+			return s.eval(m)
+		}
+		return m.Index(s.pair.site, object, key, s.pair.access)
+	}()
+}
+
+func (s *source) number() float64 {
+	f, _ := s.value.Number()
+	return f
+}
+
+// peek is get for an operand that is seldom more than a constant or a local, with less code.
+func (s *source) peek(m *lua.Machine) lua.Value {
+	return lua.Inline(func() lua.Value {
+		if s.mode == fromConstant {
+			return s.value
+		} else if s.mode != fromLocal {
+			return s.eval(m)
+		}
+		return *m.Slot(int(s.slot))
+	})
+}
+
+func computed(e eval) operand { return operand{source: source{eval: e}} }
+
+// plain returns the operand of a source that never needs its closure, and gives it one.
+//
 //go:noinline
+func plain(s source) operand {
+	with := s
+	s.eval = func(m *lua.Machine) lua.Value { return with.get(m) }
+	return operand{source: s}
+}
+
+func known(v lua.Value) operand { return plain(source{mode: fromConstant, value: v}) }
+
 func local(slot int, v *syntax.Var) operand {
-	return operand{
-		source: source{mode: fromLocal, slot: slot}, changes: v.Assigned,
-		eval: func(m *lua.Machine) lua.Value { return *m.Slot(slot) },
-	}
+	o := plain(source{mode: fromLocal, slot: int32(slot)})
+	o.changes = v.Assigned
+	return o
 }
 
 func proceed() operand { return known(lua.Proceed.Value()) }
 
 func (o operand) known() bool { return o.mode == fromConstant }
 
+// constant returns the operand's value if it is known, and otherwise nil.
+func (o operand) constant() lua.Value {
+	if o.known() {
+		return o.value
+	}
+	return lua.Value{}
+}
+
 // stable reports whether the operand has no effects, and the same value for as long as it is in scope.
 func (o operand) stable() bool {
 	return o.known() || o.argument != nil || o.mode == fromLocal && !o.changes
 }
 
+// giving returns the operand, which gives all of a call's results if open is set.
+func (o operand) giving(open bool) operand {
+	o.open = open
+	return o
+}
+
 // operands is a list that is evaluated into slots side by side.
 type operands struct {
-	items []item
+	items []source
 	at    int
 	// site pays for passing the last item on, if that is open.
 	site *lua.Site
 	open bool
 }
 
-type item struct {
-	eval eval
-	source
-}
-
-func (l *operands) add(v operand) {
-	l.items, l.open = append(l.items, item{v.eval, v.source}), v.open
-}
-
-// peek returns the item if it is a local, a constant or on the blackboard, and otherwise nil.
-func (it *item) peek(m *lua.Machine) lua.Value {
-	if it.mode == fromLocal {
-		return *m.Slot(it.slot)
-	}
-	if it.mode == fromBoard {
-		return m.Run.Get(it.key)
-	}
-	return it.value
-}
+func (l *operands) add(v operand) { l.items, l.open = append(l.items, v.source), v.open }
 
 // fill evaluates the list, and returns the number of values.
 func (l *operands) fill(m *lua.Machine) int {
 	var v lua.Value
 	for i := range l.items {
-		switch it := &l.items[i]; it.mode {
-		case fromLocal:
-			v = *m.Slot(it.slot)
-		case fromConstant:
-			v = it.value
-		case fromBoard:
-			v = m.Run.Get(it.key)
-		default:
-			v = it.eval(m)
-		}
+		v = l.items[i].get(m)
 		*m.Slot(l.at + i) = v
 	}
 	if last := len(l.items) - 1; lua.Several.Is(v) {
 		return last + m.Push(l.site, l.at+last, v)
 	}
 	return len(l.items)
-}
-
-// step is a statement. It stores its value in a slot, or if it jumps, ends its block with any but [lua.Proceed].
-type step struct {
-	eval eval
-	slot int
-	// proceeds says that its value is always that signal.
-	jumps, proceeds bool
-	entries         []entry
-}
-
-// block collects the steps that lead up to a result, and what is paid after them.
-type block struct {
-	steps []step
-	site  *lua.Site
-	cost  int
-}
-
-func (b *block) store(slot int, v operand) { b.steps = append(b.steps, step{eval: v.eval, slot: slot}) }
-
-// do evaluates v for its effects.
-func (c *compiler) do(b *block, v operand) {
-	if !v.stable() {
-		b.store(c.spare(), v)
-	}
-}
-
-// spare returns a slot whose value nothing wants.
-func (c *compiler) spare() int {
-	slot := c.take(1)
-	c.free--
-	return slot
-}
-
-func (c *compiler) run(b *block, statement operand) {
-	if !statement.known() || !lua.Proceed.Is(statement.value) {
-		b.steps = append(b.steps, step{statement.eval, c.spare(), statement.jumps, !statement.jumps, statement.entries})
-	}
-}
-
-// finish returns the steps followed by the result.
-func (b *block) finish(result operand) operand {
-	out := b.sequence(result)
-	out.entries = b.entries(result)
-	return out
-}
-
-func (b block) sequence(result operand) operand {
-	jumps := slices.ContainsFunc(b.steps, func(s step) bool { return s.jumps })
-	if n := len(b.steps) - 1; n >= 0 && b.site == nil && lua.Proceed.Is(result.value) && (b.steps[n].jumps || b.steps[n].proceeds) {
-		result, b.steps = computed(b.steps[n].eval), b.steps[:n]
-	}
-	out := operand{eval: result.eval, open: result.open, jumps: jumps || result.jumps}
-	switch {
-	case len(b.steps) == 0 && b.site == nil && !jumps:
-		return result
-	case b.site != nil:
-		out.eval = sequence[[1]byte](b, result)
-	case len(b.steps) > 0:
-		out.eval = sequence[[0]byte](b, result)
-	}
-	return out
-}
-
-// Go has no constant type parameters, so a choice is passed as the length of an array type: the compiler makes code for
-// each such type, and folds the tests.
-func sequence[Pays any](b block, result operand) eval {
-	count := len(b.steps)
-	if count > 3 || slices.ContainsFunc(b.steps, func(s step) bool { return s.jumps }) {
-		count = 4
-	}
-	if result.known() {
-		return [...]func(*block, operand) eval{
-			steps[Pays, [0]byte, [1]byte], steps[Pays, [1]byte, [1]byte], steps[Pays, [2]byte, [1]byte],
-			steps[Pays, [3]byte, [1]byte], steps[Pays, [4]byte, [1]byte],
-		}[count](&b, result)
-	}
-	return [...]func(*block, operand) eval{
-		steps[Pays, [0]byte, [0]byte], steps[Pays, [1]byte, [0]byte], steps[Pays, [2]byte, [0]byte],
-		steps[Pays, [3]byte, [0]byte], steps[Pays, [4]byte, [0]byte],
-	}[count](&b, result)
-}
-
-//go:noinline
-func steps[Pays, Count, Known any](b *block, result operand) eval {
-	with := &struct {
-		first [3]step
-		last  eval
-		value lua.Value
-		block
-	}{last: result.eval, value: result.value, block: *b}
-	copy(with.first[:], b.steps)
-	return func(m *lua.Machine) lua.Value {
-		if count := unsafe.Sizeof(*new(Count)); count > 3 {
-			for i := range with.steps {
-				s := &with.steps[i]
-				if v := s.eval(m); !s.jumps {
-					*m.Slot(s.slot) = v
-				} else if !lua.Proceed.Is(v) {
-					return v
-				}
-			}
-		} else {
-			if count > 0 {
-				v := with.first[0].eval(m)
-				*m.Slot(with.first[0].slot) = v
-			}
-			if count > 1 {
-				v := with.first[1].eval(m)
-				*m.Slot(with.first[1].slot) = v
-			}
-			if count > 2 {
-				v := with.first[2].eval(m)
-				*m.Slot(with.first[2].slot) = v
-			}
-		}
-		if unsafe.Sizeof(*new(Pays)) > 0 && !m.Enters(with.site, with.cost) {
-			m.RefuseEntry(with.site, with.cost)
-		}
-		if unsafe.Sizeof(*new(Known)) > 0 {
-			return with.value
-		}
-		return with.last(m)
-	}
-}
-
-// choose evaluates one of two operands.
-//
-//go:noinline
-func choose(condition, yes, no operand) operand {
-	test, onYes, onNo := condition.eval, yes.eval, no.eval
-	ifYes, ifNo := yes.value, no.value
-	result := operand{open: yes.open || no.open, jumps: yes.jumps || no.jumps, entries: slices.Concat(yes.entries, no.entries)}
-	if condition.pair != nil {
-		result.eval = condition.pair.branching(yes, no)
-	}
-	switch {
-	case result.eval != nil:
-	case yes.known() && no.known():
-		result.eval = func(m *lua.Machine) lua.Value {
-			if test(m).Truthy() {
-				return ifYes
-			}
-			return ifNo
-		}
-	case yes.known():
-		result.eval = func(m *lua.Machine) lua.Value {
-			if test(m).Truthy() {
-				return ifYes
-			}
-			return onNo(m)
-		}
-	case no.known():
-		result.eval = func(m *lua.Machine) lua.Value {
-			if test(m).Truthy() {
-				return onYes(m)
-			}
-			return ifNo
-		}
-	default:
-		result.eval = func(m *lua.Machine) lua.Value {
-			if test(m).Truthy() {
-				return onYes(m)
-			}
-			return onNo(m)
-		}
-	}
-	return result
 }

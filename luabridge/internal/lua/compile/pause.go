@@ -26,12 +26,12 @@ func then(entries []entry, rest func(m *lua.Machine, v lua.Value) lua.Value) (ou
 
 // entries returns those of the steps, which go on to the result, and the result's own.
 func (b block) entries(result operand) (all []entry) {
-	for i, s := range b.steps {
-		if len(s.entries) == 0 {
+	for i, s := range b.parts {
+		if len(s.entries) == 0 || s.to != statement {
 			continue
 		}
 		later := b
-		later.steps = b.steps[i+1:]
+		later.parts = b.parts[i+1:]
 		rest := later.sequence(result).eval
 		all = append(all, then(s.entries, func(m *lua.Machine, v lua.Value) lua.Value {
 			if !lua.Proceed.Is(v) {
@@ -77,11 +77,11 @@ func (c *compiler) pause(b *block, s *syntax.Stmt) {
 		return
 	}
 	for _, v := range s.Vars {
-		p.Slots = append(p.Slots, c.vars[v].slot)
+		p.Slots = append(p.Slots, int(c.vars[v].slot))
 	}
-	c.run(b, operand{
+	b.run(operand{
 		jumps:   true,
-		eval:    func(m *lua.Machine) lua.Value { return settle(m, p, call(m)) },
+		source:  source{eval: func(m *lua.Machine) lua.Value { return settle(m, p, call(m)) }},
 		entries: []entry{{s.Cost, func(m *lua.Machine) lua.Value { return settle(m, p, m.Rejoin(p)) }}},
 	})
 }

@@ -10,12 +10,12 @@ const maxShort = 3
 
 // shortCall is a call with up to maxShort arguments, of a callee or of its method.
 type shortCall struct {
-	callee item
+	callee source
 	field  *lua.Field
 	// ofStrings is the method of that name that strings have, if they do.
 	ofStrings lua.Value
 	at        int
-	args      [maxShort]item
+	args      [maxShort]source
 	site      *lua.Site
 	mode      lua.Mode
 	open      bool
@@ -24,36 +24,21 @@ type shortCall struct {
 //go:noinline
 func ofFunction[Count any](call *shortCall) eval {
 	return func(m *lua.Machine) lua.Value {
-		count, callee := int(unsafe.Sizeof(*new(Count))), call.callee.peek(m)
-		if callee.IsNil() {
-			callee = call.callee.eval(m)
-		}
+		count, callee := int(unsafe.Sizeof(*new(Count))), call.callee.get(m)
 		*m.Slot(call.at) = callee
 		if count > 0 {
-			v := call.args[0].peek(m)
-			if v.IsNil() {
-				v = call.args[0].eval(m)
-			}
+			v := call.args[0].get(m)
 			*m.Slot(call.at + 1) = v
 		}
 		if count > 1 {
-			v := call.args[1].peek(m)
-			if v.IsNil() {
-				v = call.args[1].eval(m)
-			}
+			v := call.args[1].get(m)
 			*m.Slot(call.at + 2) = v
 		}
 		if count > 2 {
-			v := call.args[2].eval(m)
+			v := call.args[2].peek(m)
 			*m.Slot(call.at + 3) = v
 		}
-		if fn, ok := lua.AsFunction(callee); ok && fn.Native == nil {
-			m.At = call.site
-			return take(m, call.open, m.Lua(fn, call.at+1, count, call.mode))
-		} else if ok {
-			return take(m, call.open, m.Native(call.site, fn, call.at, count))
-		}
-		return take(m, call.open, m.Invoke(call.site, call.at, count, call.mode))
+		return call.invoke(m, callee, count)
 	}
 }
 
@@ -62,29 +47,19 @@ func ofFunction[Count any](call *shortCall) eval {
 //go:noinline
 func ofMethod[Count any](call *shortCall) eval {
 	return func(m *lua.Machine) lua.Value {
-		count, self := int(unsafe.Sizeof(*new(Count))), call.callee.peek(m)
-		if self.IsNil() {
-			self = call.callee.eval(m)
-		}
-		method := call.field.Method(self)
-		if _, isText := self.Text(); isText && !call.ofStrings.IsNil() {
-			method = call.ofStrings
-		} else if method.IsNil() {
-			method = call.field.Get(m, self)
+		count, self, method := int(unsafe.Sizeof(*new(Count))), call.callee.peek(m), call.ofStrings
+		if _, isText := self.Text(); !isText || method.IsNil() {
+			method = call.field.Method(m, self)
 		}
 		var a, b, c lua.Value
 		if count > 0 {
-			if a = call.args[0].peek(m); a.IsNil() {
-				a = call.args[0].eval(m)
-			}
+			a = call.args[0].get(m)
 		}
 		if count > 1 {
-			if b = call.args[1].peek(m); b.IsNil() {
-				b = call.args[1].eval(m)
-			}
+			b = call.args[1].get(m)
 		}
 		if count > 2 {
-			c = call.args[2].eval(m)
+			c = call.args[2].peek(m)
 		}
 		if fn, ok := lua.AsFunction(method); ok && fn.Scalars != nil && fn.Arity == count {
 			m.At = call.site
@@ -102,12 +77,19 @@ func ofMethod[Count any](call *shortCall) eval {
 		if count > 2 {
 			*m.Slot(call.at + 4) = c
 		}
-		if fn, ok := lua.AsFunction(method); ok && fn.Native == nil {
-			m.At = call.site
-			return take(m, call.open, m.Lua(fn, call.at+1, 1+count, call.mode))
-		} else if ok {
-			return take(m, call.open, m.Native(call.site, fn, call.at, 1+count))
-		}
-		return take(m, call.open, m.Invoke(call.site, call.at, 1+count, call.mode))
+		return call.invoke(m, method, 1+count)
 	}
+}
+
+func (call *shortCall) invoke(m *lua.Machine, callee lua.Value, count int) lua.Value {
+	return func() (v lua.Value) {
+		if fn, ok := lua.AsFunction(callee); !ok {
+			v = m.Invoke(call.site, call.at, count, call.mode)
+		} else if fn.Native == nil {
+			v = m.Lua(call.site, fn, call.at+1, count, call.mode)
+		} else {
+			v = m.Native(call.site, fn, call.at, count)
+		}
+		return take(m, call.open, v)
+	}()
 }

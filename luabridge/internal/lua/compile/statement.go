@@ -31,7 +31,7 @@ func (c *compiler) rest(stmts []*syntax.Stmt, end func() operand) operand {
 			return b.finish(jumping(known(lua.Break.Value())))
 		case syntax.Local:
 			if s.Vars[0].Stepped {
-				c.run(&b, c.forLoop(stmts[i:]))
+				b.run(c.forLoop(stmts[i:]))
 				return b.finish(end())
 			}
 			c.declare(&b, s)
@@ -46,7 +46,7 @@ func (c *compiler) rest(stmts []*syntax.Stmt, end func() operand) operand {
 			case ends(s.Else):
 				return b.finish(c.branch(s, after, proceed))
 			default:
-				c.run(&b, c.branch(s, proceed, proceed))
+				b.run(c.branch(s, proceed, proceed))
 			}
 		default:
 			c.statement(&b, s)
@@ -110,11 +110,11 @@ func (c *compiler) statement(b *block, s *syntax.Stmt) {
 	case syntax.Do:
 		c.do(b, c.call(s.X, callOptions{unused: true}))
 	case syntax.Block:
-		c.run(b, c.scope(s.Body, proceed))
+		b.run(c.scope(s.Body, proceed))
 	case syntax.Pause:
 		c.pause(b, s)
 	default:
-		c.run(b, c.looping(s))
+		b.run(c.looping(s))
 	}
 }
 
@@ -123,47 +123,37 @@ func (c *compiler) declare(b *block, s *syntax.Stmt) {
 	bound := c.bind(b, s.Vars, len(s.List), func(i int) operand { return c.expression(s.List[i]) }, nil)
 	for i, v := range s.Vars {
 		if c.vars[v] = bound[i]; v.Boxed() {
-			site, slot := c.site(s.Source), bound[i].slot
+			site, slot := c.site(s.Source), int(bound[i].slot)
 			b.store(slot, computed(func(m *lua.Machine) lua.Value { return m.NewBox(site, *m.Slot(slot)) }))
 		}
 	}
 }
 
 //go:noinline
-func (c *compiler) assign(b *block, target, source *syntax.Expr) {
+func (c *compiler) assign(b *block, target, from *syntax.Expr) {
 	if target.Op == syntax.Index {
-		c.run(b, c.store(target, source))
+		b.run(c.store(target, from))
 		return
 	}
-	v, site := c.expression(source), c.site(target.Source)
+	v, site := c.expression(from), c.site(target.Source)
 	value, env := v.eval, c.unit.Env
 	switch {
 	case target.Op == syntax.Global:
-		c.run(b, computed(func(m *lua.Machine) lua.Value {
+		b.run(computed(func(m *lua.Machine) lua.Value {
 			m.SetGlobal(site, env, target.Value, value(m))
 			return lua.Proceed.Value()
 		}))
 	case target.Var.Boxed():
-		held := c.raw(target.Var)
-		c.run(b, computed(func(m *lua.Machine) lua.Value {
-			v := value(m)
-			var box *lua.Box
-			if held.captured {
-				box = lua.AsBox(m.Running().Captured[held.slot])
-			} else {
-				box = lua.AsBox(held.eval(m))
-			}
-			if _, isNumber := v.Number(); isNumber && !box.Frozen() {
-				box.Value = v
-			} else {
-				m.SetBox(site, box, target.Var.Name, v)
-			}
+		with := &struct{ box, value source }{c.raw(target.Var).source, v.source}
+		b.run(computed(func(m *lua.Machine) lua.Value {
+			v := with.value.get(m)
+			m.SetBox(site, lua.AsBox(with.box.get(m)), target.Var.Name, v)
 			return lua.Proceed.Value()
 		}))
-	case v.pair != nil && len(b.steps) == 0 && v.pair.storing(0) != nil:
-		c.run(b, computed(v.pair.storing(c.vars[target.Var].slot)))
+	case v.pair != nil && len(b.parts) == 0 && v.pair.storing(0) != nil:
+		b.run(computed(v.pair.storing(int(c.vars[target.Var].slot))))
 	default:
-		b.store(c.vars[target.Var].slot, v)
+		b.store(int(c.vars[target.Var].slot), v)
 	}
 }
 
@@ -175,7 +165,7 @@ func (c *compiler) results(site *lua.Site, exprs []*syntax.Expr) operand {
 	case len(exprs) == 0 && !c.open:
 		return known(lua.Value{})
 	case len(exprs) == 0:
-		return operand{open: true, eval: func(m *lua.Machine) lua.Value { return m.Return() }}
+		return first(true, func(m *lua.Machine) lua.Value { return m.Return() })
 	case len(exprs) == 1 && !exprs[0].Open:
 		return c.expression(exprs[0])
 	}
@@ -190,7 +180,7 @@ func (c *compiler) results(site *lua.Site, exprs []*syntax.Expr) operand {
 //go:noinline
 func first(open bool, e eval) operand {
 	if open {
-		return operand{open: true, eval: e}
+		return computed(e).giving(true)
 	}
 	return computed(func(m *lua.Machine) lua.Value { return m.First(e(m)) })
 }

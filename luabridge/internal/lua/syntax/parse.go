@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unique"
 
 	"github.com/yuin/gopher-lua/ast"
 	"github.com/yuin/gopher-lua/parse"
@@ -31,6 +32,14 @@ type Chunk struct {
 	Funcs []*Func
 	// Lenient says that an undefined global is nil, as other people's libraries expect.
 	Lenient bool
+
+	texts []unique.Handle[string]
+}
+
+// text returns a string constant. Equal ones share their bytes, in all files, which makes them quick to compare.
+func (c *Chunk) text(s string) bt.Value {
+	c.texts = append(c.texts, unique.Make(s))
+	return bt.String(c.texts[len(c.texts)-1].Value())
 }
 
 // Parse reads source, which may start with a BOM or a shebang. A failure is a *bt.Diagnostic.

@@ -56,7 +56,7 @@ func (r *resolver) expr(source ast.Expr) *Expr {
 			panic(refusal(e.Line(), "malformed number `"+Describe(e)+"`", ""))
 		}
 	case *ast.StringExpr:
-		out.Value = bt.String(e.Value)
+		out.Value = r.chunk.text(e.Value)
 	case *ast.Comma3Expr:
 		if out.Op = Varargs; !r.fn.Variadic {
 			panic(refusal(e.Line(), "cannot use '...' outside a vararg function", ""))
