@@ -24,15 +24,15 @@ type Agent struct {
 	// outcome is set while a leaf's Exit runs, and announcing while an action hook does.
 	outcome    Outcome
 	announcing bool
-	// observed is routeOther while there are observers, which sends every node past them.
-	observed  route
+	// observed is true while there are observers, which sends every node past them.
+	observed  bool
 	explained bool
 	// irregular agents are closed or have a pace; mailed ones have events, an interrupt or a new claim in extra.
 	irregular, mailed, closed bool
 	// hasStates spares plain leaves a look into extra.
 	hasStates bool
-	// restores tells a tick from the one of the same number that a restore has undone.
-	restores uint8
+	// stamp counts ticks and restores, so it tells a tick from the one of the same number that a restore has undone.
+	stamp uint32
 	// round is the last round in which the agent was ticked on its own.
 	round uint32
 	// watched is what to look at after a tick, to know whether the history has changed.
@@ -118,7 +118,7 @@ func (a *Agent) Closed() bool { return a.closed }
 // tick, halts whatever was running and is returned as a *[Diagnostic], with Failure; the next tick starts clean.
 func (a *Agent) Tick(dt time.Duration) (Status, error) {
 	c := a.crowd
-	if c.busy || dt != c.dt || c.posted.Load() || a.closed {
+	if dt != c.dt || c.busy || a.closed || c.posted.Load() {
 		if err := c.prepare(dt); err != nil {
 			return Failure, err
 		}
@@ -158,6 +158,7 @@ func (a *Agent) Tick(dt time.Duration) (Status, error) {
 func (a *Agent) rests(step Time) bool {
 	a.now, a.step = a.now.plus(step), step
 	a.ticks++
+	a.stamp++
 	return a.now < a.wake && a.inbox.Load() == nil
 }
 

@@ -208,7 +208,7 @@ func (c *compiler) failCycle(again *Node) {
 func (c *compiler) expand(n *Node, parent *Use) *Use {
 	checked := c.checked[n]
 	u := &Use{
-		lineage: c.tree.lineage, parent: parent, node: n, index: int32(len(c.tree.nodes)), route: routeOther,
+		lineage: c.tree.lineage, parent: parent, node: n, index: int32(len(c.tree.nodes)),
 		kind: checked.kind, run: checked.kind.run, leaf: checked.leaf, options: checked.options, subtree: checked.subtree,
 	}
 	c.tree.nodes = append(c.tree.nodes, u)
@@ -292,7 +292,7 @@ func (c *compiler) layOut(u *Use) {
 		return
 	}
 	u.at, u.size = int32(t.cells), 1
-	if u.route != routePlain {
+	if !u.plain {
 		u.size += int32(len(u.kind.Cells))
 	}
 	first := u.size

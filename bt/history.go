@@ -169,7 +169,9 @@ func shortNumber(n *Use) uint16 {
 
 // mayHaveChanged is asked after each tick. Most change nothing, which one cell shows.
 func (a *Agent) mayHaveChanged() bool {
-	if a.watched > 0 {
+	if a.watched == 0 {
+		return false
+	} else if a.watched > 0 {
 		return a.history.tree != a.tree || a.state[a.watched] == 0 // reading each in turn keeps them in the cache
 	}
 	return a.watched == watchAll || a.watched == watchStatus && a.status == Running

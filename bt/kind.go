@@ -49,6 +49,8 @@ type Kind struct {
 
 	// placed kinds keep the child that they are on in their first cell; marked ones have a cell for each child.
 	placed, marked bool
+	// ordered kinds tick their children through tickFrom.
+	ordered bool
 	// instant kinds never run unless a child does. Those that sleep are sure to run, and can rest with no child running.
 	instant, sleeps bool
 	// iterates says that the node's state is an itemList, and its cell the index of the current item.

@@ -3,6 +3,8 @@ package bt
 import (
 	"fmt"
 	"slices"
+	"sync/atomic"
+	"unsafe"
 
 	"github.com/btlua/btlua/internal/trait"
 )
@@ -33,20 +35,29 @@ func roleKind(role Role) *Kind {
 func bindLeaf(c *compiler, u *Use) {
 	u.settings[0] = u.scope.setting(u.Timeout(), SecondsType)
 	c.bindCode(u, u.leaf)
-	u.tick, u.details = u.behavior.Tick, u.options["details"]
+	u.tick, u.details = pointerOf(u.behavior.Tick), u.options["details"]
 	hooked := u.behavior.Enter != nil || u.behavior.Exit != nil
 	u.commits = u.leaf.Role == TaskRole || u.leaf.Role == ActionRole && hooked
 	if !hooked && !u.commits && u.details.IsNil() && u.settings[0].value.IsNil() {
-		u.route, u.run = routePlain, tickPlain
+		u.plain, u.run = true, tickPlain
 	}
 }
 
-func (u *Use) isPlainCondition() bool { return u.route == routePlain && u.leaf.Role == ConditionRole }
+func (u *Use) isPlainCondition() bool { return u.plain && u.leaf.Role == ConditionRole }
+
+func pointerOf(tick func(Run) Status) unsafe.Pointer {
+	return *(*unsafe.Pointer)(unsafe.Pointer(&tick))
+}
+
+func (u *Use) ticker() func(Run) Status {
+	tick := atomic.LoadPointer(&u.tick)
+	return *(*func(Run) Status)(unsafe.Pointer(&tick))
+}
 
 // tickPlain ticks a leaf that has nothing but a Tick.
 func tickPlain(a *Agent, n *Use) Status {
 	a.cur = n.index
-	s := n.tick(Run{a, n})
+	s := n.ticker()(Run{a, n})
 	settlePlain(a, n, s)
 	return s
 }
@@ -88,7 +99,7 @@ func tickLeaf(a *Agent, n *Use) Status {
 	}
 	a.cur = n.index
 	a.state[n.at+restCell] = 0
-	s := n.tick(Run{a, n})
+	s := n.ticker()(Run{a, n})
 	switch {
 	case s == Success || s == Failure:
 		exitLeaf(a, n, Outcome(s))
@@ -161,7 +172,7 @@ func (u *Use) hasExit(a *Agent) bool {
 }
 
 func haltLeaf(a *Agent, n *Use, why Cause) {
-	if n.route != routePlain && (why != ByNode || a.state[n.at+startedCell] != a.ticks) {
+	if !n.plain && (why != ByNode || a.state[n.at+startedCell] != a.ticks) {
 		a.state[n.at+startedCell] = 0
 	}
 	exitLeaf(a, n, Halted)

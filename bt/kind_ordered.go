@@ -21,13 +21,10 @@ func sequenceKind() *Kind {
 	return composite(Kind{
 		Name: "sequence", Options: []Param{memoryOption()},
 		Doc: "Ticks its children in order until one is not a success. Starts from the first child every tick.",
-		run: tickOrdered, rest: restOrdered, placed: true, instant: true,
+		run: tickOrdered, rest: restOrdered, ordered: true, placed: true, instant: true,
 		tune: func(u *Use) {
-			first := u.children[0]
-			if tuneOrdered(u, Success); u.route == routeOrdered && first.isPlainCondition() {
-				u.route = routeGated
-			}
-			u.needsEvent = first.needsEvent
+			tuneOrdered(u, Success)
+			u.needsEvent = u.children[0].needsEvent
 		},
 		traits: trait.Traits{Picks: trait.InOrder, Outlook: trait.WhileSucceeding, Again: trait.AsChildren},
 	})
@@ -37,19 +34,23 @@ func selectorKind() *Kind {
 	return composite(Kind{
 		Name: "selector", Options: []Param{memoryOption(), everyOption: periodOption()},
 		Doc: "Ticks its children in order until one is not a failure. Starts from the first child every tick.",
-		run: tickOrdered, rest: restOrdered, placed: true, instant: true, rivals: true,
+		run: tickOrdered, rest: restOrdered, ordered: true, placed: true, instant: true, rivals: true,
 		tune: func(u *Use) {
-			if tuneOrdered(u, Failure); tunePeriod(u) {
-				u.route, u.run = routeOther, tickPeriodicSelector
+			if tunePeriod(u) {
+				u.run = tickPeriodicSelector
 			}
+			tuneOrdered(u, Failure)
 		},
 		traits: trait.Traits{Picks: trait.InOrder, Fallback: true, Outlook: trait.WhileFailing},
 	})
 }
 
 func tuneOrdered(u *Use, goOn Status) {
-	if u.goOn, u.memory = goOn, u.options["memory"].Truthy(); !u.memory && !u.lockable {
-		u.route = routeOrdered
+	u.goOn, u.memory = goOn, u.options["memory"].Truthy()
+	u.reactive = !u.memory && !u.lockable && !u.periodic
+	if u.inner = u.reactive && u.parent != nil && u.parent.kind.ordered; !u.inner {
+		link(u, [2]edge{})
+		u.first = u.children[0].first
 	}
 }
 
@@ -67,68 +68,6 @@ func tickPeriodicSelector(a *Agent, n *Use) Status {
 		look(a, n)
 	}
 	return a.finish(n, tickFrom(a, n, from))
-}
-
-// tickFrom ticks an ordered composite from its i'th child. It is the engine's hot loop, so the commonest children
-// have their paths written into it.
-func tickFrom(a *Agent, n *Use, i int) Status {
-	s := n.goOn
-	for ; i < len(n.children); i++ {
-		switch child := n.children[i]; child.route | a.observed {
-		case routePlain:
-			a.cur = child.index
-			s = child.tick(Run{a, child})
-			if s-Success <= Failure-Success && !a.hasStates {
-				a.state[child.at] = 0
-			} else if s != Running || child.at == 0 || !a.running(child) {
-				settlePlain(a, child, s)
-			}
-		case routeOrdered:
-			s = tickFrom(a, child, 0)
-		case routeGated:
-			gate := child.children[0]
-			a.cur = gate.index
-			if s = gate.tick(Run{a, gate}); s == Success && !a.hasStates {
-				s = tickFrom(a, child, 1)
-			} else if s != Failure || a.hasStates || a.running(child) {
-				s = afterGate(a, child, s)
-			}
-		case routeNot:
-			inner := child.children[0]
-			a.cur = inner.index
-			if s = inner.tick(Run{a, inner}); s-Success > Failure-Success || a.hasStates {
-				settlePlain(a, inner, s)
-			}
-			s = Success + Failure - s
-		default:
-			s = a.visit(child)
-		}
-		if s != n.goOn {
-			break
-		}
-	}
-	place := 0
-	if s == Running {
-		place = i + placeOffset
-	}
-	if previous := a.place(n); previous != place-placeOffset {
-		if previous > i {
-			a.halt(n.children[previous], cause{ByNode, n.children[i]})
-		}
-		a.state[n.at] = int64(place)
-	}
-	return s
-}
-
-// afterGate goes on with a gated sequence whose first child has come to s.
-func afterGate(a *Agent, n *Use, s Status) Status {
-	if settlePlain(a, n.children[0], s); s == Success {
-		return tickFrom(a, n, 1)
-	}
-	if previous := a.place(n); previous > 0 {
-		a.halt(n.children[previous], cause{ByNode, n.children[0]})
-	}
-	return a.finish(n, s)
 }
 
 func restOrdered(a *Agent, n *Use) Time {

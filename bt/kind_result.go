@@ -22,11 +22,7 @@ func Idle() *Node { return New("idle") }
 
 func inverterKind() *Kind {
 	k := mappingKind("inverter", Failure, Success, "Swaps its child's success and failure.")
-	k.tune = func(u *Use) {
-		if u.children[0].isPlainCondition() {
-			u.route = routeNot
-		}
-	}
+	k.tune = func(u *Use) { u.inner = u.children[0].isPlainCondition() }
 	return k
 }
 

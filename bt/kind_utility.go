@@ -105,7 +105,7 @@ func scoreOf(a *Agent, option *Use) float64 {
 	if math.IsNaN(score) {
 		panic(aborted{&Diagnostic{Code: "bad-status", Message: "the score is NaN", Hint: "look for 0 / 0"}})
 	}
-	if a.observed != 0 {
+	if a.observed {
 		a.tell(Observation{What: Scored, Node: option, Value: Number(score)})
 	}
 	return score

@@ -54,10 +54,10 @@ func (a *Agent) Explain(tell func(Observation)) (stop func()) { return a.watch(&
 
 func (a *Agent) watch(o *observer) (stop func()) {
 	set := func(observers []*observer) {
-		a.extra.observers, a.observed, a.wake = observers, 0, 0
+		a.extra.observers, a.observed, a.wake = observers, false, 0
 		a.explained = slices.ContainsFunc(observers, func(o *observer) bool { return o.explains })
 		if len(observers) > 0 {
-			a.observed = routeOther
+			a.observed = true
 		}
 	}
 	set(append(slices.Clip(a.more().observers), o))
@@ -76,7 +76,7 @@ func (a *Agent) Note(name, key string, v Value) {
 }
 
 func (a *Agent) tell(o Observation) {
-	if a.observed != 0 || a.watched != 0 || o.What == ErrorRaised {
+	if a.observed || a.watched != 0 || o.What == ErrorRaised {
 		a.tellAll(&o)
 	}
 }
@@ -88,7 +88,7 @@ func (a *Agent) tellAll(o *Observation) {
 	if a.history != nil {
 		a.history.hear(a, o)
 	}
-	if a.observed == 0 {
+	if !a.observed {
 		return
 	}
 	for _, watcher := range a.extra.observers {

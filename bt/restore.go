@@ -216,7 +216,7 @@ func (r *saveReader) apply() {
 func (m *agentImage) applyState() {
 	a := m.agent
 	a.plant(m.tree.to, m.state)
-	a.restores++
+	a.stamp++
 	a.now, a.step, a.ticks, a.status, a.rng = m.now, m.step, m.ticks, m.status, m.rng
 	a.inbox.Store(m.inbox)
 	if a.extra != nil || len(m.states) > 0 || m.serial > 0 || m.interrupted {

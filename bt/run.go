@@ -64,7 +64,7 @@ func (r Run) Rest(until Time) {
 func (r Run) Abort(err error) { panic(aborted{err}) }
 
 // Stamp is the same for all calls in one tick of the agent, and differs in its next, also if that follows a restore.
-func (r Run) Stamp() int64 { return r.agent.ticks<<8 | int64(r.agent.restores) }
+func (r Run) Stamp() int64 { return int64(r.agent.stamp) }
 
 // Worker returns the index of the crowd's worker that is running this, from 0. No two calls on one worker overlap.
 func (r Run) Worker() int { return int(r.agent.worker) }

@@ -39,6 +39,12 @@ func (a *Agent) Attachment() any {
 // If it has a method Closed(), that is called as the agent is closed.
 func (a *Agent) Attach(record any) { a.more().attachment = record }
 
+// Refit replaces a leaf's Tick at this use with one that does the same in less time, unless a host has wrapped it.
+// Any worker may call it.
+func (u *Use) Refit(tick, quicker func(Run) Status) {
+	atomic.CompareAndSwapPointer(&u.tick, pointerOf(tick), pointerOf(quicker))
+}
+
 // Holder is an [Agent] or a [Squad].
 type Holder interface {
 	Visit(visit func(Site, Value) Value)

@@ -49,17 +49,16 @@ func (a *Agent) tick() (problem *Diagnostic) {
 			a.endTick()
 		}
 	}()
-	if a.observed != 0 || a.mailed || a.inbox.Load() != nil {
+	if a.observed || a.mailed || a.inbox.Load() != nil {
 		a.beginTick()
 	}
-	root := a.tree.root
-	if root.route|a.observed == routeOrdered {
-		a.status = tickFrom(a, root, 0)
+	if root := a.tree.root; root.reactive && !a.observed {
+		a.status = follow(a, root, root.first)
 	} else {
 		a.status = a.visit(root)
 	}
 	finished = true
-	if a.observed != 0 || a.mailed || !a.tree.neverRests {
+	if a.observed || a.mailed || !a.tree.neverRests {
 		a.endTick()
 	}
 	return nil
@@ -83,7 +82,7 @@ func (a *Agent) endTick() {
 		clear(a.extra.events)
 		a.extra.events, a.mailed = a.extra.events[:0], a.extra.interrupted
 	}
-	if a.observed != 0 {
+	if a.observed {
 		a.tell(Observation{What: TickEnded, Status: a.status})
 	} else if a.status == Running && !a.mailed {
 		a.wake = restUntil(a, a.tree.root)
@@ -92,7 +91,7 @@ func (a *Agent) endTick() {
 
 // visit ticks a node.
 func (a *Agent) visit(n *Use) Status {
-	if a.observed != 0 {
+	if a.observed {
 		return a.visitObserved(n)
 	}
 	return n.run(a, n)
@@ -102,7 +101,7 @@ func (a *Agent) stop(why Cause) *Diagnostic {
 	problem := haltAll(a, why)
 	a.status = 0
 	for _, n := range a.tree.nodes {
-		if n.leaf != nil && n.route != routePlain {
+		if n.leaf != nil && !n.plain {
 			a.state[n.at+startedCell] = 0
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"unsafe"
 )
 
 // Tree is a compiled tree. It never changes, and any number of agents share it. If it has a [SubtreeFrom], an agent
@@ -66,13 +67,18 @@ func (t *Tree) Nodes() []*Use { return t.nodes }
 // Use is one use of a [Node]: a node of a compiled tree.
 type Use struct {
 	// What a tick needs comes first, to share a cache line.
-	tick     func(Run) Status
-	children []*Use
-	run      ticker
+	// tick is a leaf's Tick, as the pointer that a func is, so that workers can replace it.
+	tick  unsafe.Pointer
+	edges [2]edge
 	// at is the first of the node's cells in an agent's state. It is not zero while the node runs.
 	at    int32
 	index int32
-	route route
+	// plain leaves have nothing but a Tick, and reactive composites always start from their first child. Inner nodes
+	// are only edges in a flow, where first is the step that a node begins with; see flow.go.
+	plain, reactive, inner bool
+	first                  *Use
+	children               []*Use
+	run                    ticker
 	// goOn is the status on which an ordered composite goes on to its next child.
 	goOn Status
 	// memory and onlySuccess are the options of those names; lockable says that something at or below the node is
@@ -119,21 +125,6 @@ type Use struct {
 	fingerprint uint32
 	families    map[string]*family
 }
-
-// route picks the code for a node in the loop of an ordered composite, which is most of the engine's time.
-type route uint8
-
-const (
-	routePlain route = iota
-	// routeOrdered is a sequence or selector that always starts from its first child, and routeGated such a sequence
-	// whose first child is a plain condition.
-	routeOrdered
-	routeGated
-	// routeNot is an inverter over a plain condition, which has no state either.
-	routeNot
-	// routeOther has every bit of the others, so that an agent's observed turns any route into it.
-	routeOther route = 7
-)
 
 // setting is a compiled option. A number from the blackboard is held in the cell latch from the node's start.
 type setting struct {

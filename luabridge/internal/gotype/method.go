@@ -110,7 +110,7 @@ func (f *Method) prepare(r *Registry) *Method {
 		return f.call(c.Machine, c.Args(), f.fn)
 	})
 	if f.direct != nil && f.Owner != nil && f.Owner.pointer && f.part == nil && !f.fails {
-		f.lua.Scalars, f.lua.Arity = f.direct.scalars(f), f.Params-1
+		f.lua.Scalars, f.lua.Receiver, f.lua.Arity = f.direct.scalars(f), f.direct.in[0].Word, f.Params-1
 	}
 	return f
 }

@@ -18,59 +18,75 @@ func (s *signature) scalars(f *Method) lua.Scalars {
 		slices.ContainsFunc(slices.Concat(s.in, s.out), func(p place) bool { return !isScalar(p) }) {
 		return nil
 	}
-	floats := 0
+	form := 1 << (len(s.in) - 1)
 	for k, p := range s.in[1:] {
 		if p.Kind == reflect.Float64 || p.Kind == reflect.Float32 {
-			floats |= 1 << k
+			form |= 1 << k
 		}
 	}
 	return [...]func(*signature, *Method) lua.Scalars{
-		inRegister[[0]byte], inRegister[[1]byte], inRegister[[2]byte], inRegister[[3]byte],
-		inRegister[[4]byte], inRegister[[5]byte], inRegister[[6]byte], inRegister[[7]byte],
-	}[floats](s, f)
+		inRegister[[1]byte], inRegister[[2]byte], inRegister[[3]byte], inRegister[[4]byte], inRegister[[5]byte],
+		inRegister[[6]byte], inRegister[[7]byte], inRegister[[8]byte], inRegister[[9]byte], inRegister[[10]byte],
+		inRegister[[11]byte], inRegister[[12]byte], inRegister[[13]byte], inRegister[[14]byte], inRegister[[15]byte],
+	}[form-1](s, f)
 }
 
-// inRegister has in the size of Floats a bit for each parameter that is one, so that the choice of registers is folded.
+// register returns an argument as a register holds it, and whether it plainly fits.
+func register(m *lua.Machine, l *lua.Layout, v lua.Value, float bool) (bits uint64, ok bool) {
+	lua.Do(func() {
+		if f, isNumber := v.Number(); !float {
+			if bits, ok = m.Bits(l, v); !ok {
+				bits, ok = m.OtherBits(l, v)
+			}
+		} else if bits, ok = math.Float64bits(f), isNumber; l.Kind == reflect.Float32 {
+			bits, ok = uint64(math.Float32bits(float32(f))), isNumber && math.Abs(f) <= math.MaxFloat32
+		}
+	})
+	return bits, ok
+}
+
+// inRegister has in the size of Form a bit for each parameter that is a float, and one above the last, so that the choice
+// of registers is folded. The receiver is known to be of the method's type.
 //
 //go:noinline
-func inRegister[Floats any](s *signature, f *Method) lua.Scalars {
+func inRegister[Form any](s *signature, f *Method) lua.Scalars {
 	_, code := lua.Parts(f.fn)
 	with := &struct {
 		call        fewRegisters
-		in          [4]lua.Layout
-		count       int
+		in          [3]lua.Layout
 		open, float bool
-	}{call: *(*fewRegisters)(unsafe.Pointer(&code)), count: len(s.in) - 1, open: f.public && !f.Owner.wary}
-	for k, p := range s.in {
+		*signature
+		method *Method
+	}{call: *(*fewRegisters)(unsafe.Pointer(&code)), open: f.public && !f.Owner.wary, signature: s, method: f}
+	for k, p := range s.in[1:] {
 		with.in[k] = *p.Layout
 	}
 	with.float = len(s.out) == 1 && s.out[0].Kind == reflect.Float64
 	return func(m *lua.Machine, self, a, b, c lua.Value) lua.Value {
-		receiver, ok := m.Bits(&with.in[0], self)
-		if !ok || !with.open && !m.IsActor(self) {
+		form := unsafe.Sizeof(*new(Form))
+		_, receiver := lua.Parts(self)
+		if m.InArena(receiver) || !with.open && !m.IsActor(self) {
 			return lua.Proceed.Value()
 		}
 		var p, q, r uint64
-		if with.count > 0 {
-			if p, ok = m.Bits(&with.in[1], a); !ok {
-				p, ok = m.OtherBits(&with.in[1], a)
+		ok := true
+		if form >= 2 {
+			if p, ok = register(m, &with.in[0], a, form&1 != 0); !ok {
+				return lua.Proceed.Value()
 			}
 		}
-		if with.count > 1 && ok {
-			if q, ok = m.Bits(&with.in[2], b); !ok {
-				q, ok = m.OtherBits(&with.in[2], b)
+		if form >= 4 {
+			if q, ok = register(m, &with.in[1], b, form&2 != 0); !ok {
+				return lua.Proceed.Value()
 			}
 		}
-		if with.count > 2 && ok {
-			if r, ok = m.Bits(&with.in[3], c); !ok {
-				r, ok = m.OtherBits(&with.in[3], c)
+		if form >= 8 {
+			if r, ok = register(m, &with.in[2], c, form&4 != 0); !ok {
+				return lua.Proceed.Value()
 			}
-		}
-		if !ok {
-			return lua.Proceed.Value()
 		}
 		var i1, i2, i3, x0, x1, x2 uint64
-		switch unsafe.Sizeof(*new(Floats)) {
+		switch form & 7 { // a parameter that is not there is 0, and goes last, so it may count as either
 		case 0b000:
 			i1, i2, i3 = p, q, r
 		case 0b001:
@@ -94,6 +110,6 @@ func inRegister[Floats any](s *signature, f *Method) lua.Scalars {
 		}
 		out := &m.Registers
 		out.Ints[0], out.Ints[1], out.Ints[2], out.Ints[3], out.Floats[0], out.Floats[1], out.Floats[2], out.Floats[3] = n0, n1, n2, n3, z0, z1, z2, z3
-		return s.results(f, m, unsafe.Pointer(out))
+		return with.results(with.method, m, unsafe.Pointer(out))
 	}
 }

@@ -115,7 +115,7 @@ func (b *Binder) Bind(code Code) func(*bt.Use) bt.Behavior {
 		if behavior.Resume = l.resume; code.Role == bt.TaskRole {
 			behavior.Tick = l.task()
 		} else {
-			behavior.Tick = l.newHook(code.Tick).tick()
+			behavior.Tick = l.newHook(code.Tick).ticker()
 		}
 		if enter := l.newHook(code.Enter); enter != nil {
 			behavior.Enter = func(r bt.Run) { enter.call(l.worker(r)) }

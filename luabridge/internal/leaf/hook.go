@@ -1,9 +1,7 @@
 package leaf
 
 import (
-	"reflect"
 	"sync/atomic"
-	"unsafe"
 
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/luabridge/internal/lua"
@@ -23,7 +21,7 @@ type fitted struct {
 	// run is nil if the function is called like any other.
 	run   func(*lua.Machine) lua.Value
 	entry *lua.Site
-	test  *compile.Comparison
+	tick  func(bt.Run) bt.Status
 	cost  int
 }
 
@@ -39,7 +37,8 @@ func (h *hook) fit() *fitted {
 	if f != nil {
 		return f
 	}
-	if f = (&fitted{}); !h.Interpret && h.fn.Frozen() && h.fn.Source != nil {
+	var test *compile.Comparison
+	if f = (&fitted{tick: h.plainly}); !h.Interpret && h.fn.Frozen() && h.fn.Source != nil {
 		key := func(name string) (bt.Key, bool) {
 			slot, ok := h.use.Slot(name)
 			return slot, ok && plainKey(name)
@@ -50,10 +49,13 @@ func (h *hook) fit() *fitted {
 			}
 			return bt.Key{}, false
 		}
-		f.run, f.entry, f.test = compile.Leaf(h.fn, []compile.Argument{
+		f.run, f.entry, test = compile.Leaf(h.fn, []compile.Argument{
 			{}, {Load: loadBoard, Key: key}, {Value: h.params.value(), Key: port, Constants: h.params.constants}, {Value: runValue},
 		})
 		f.cost = h.fn.Source.Cost
+	}
+	if f.run != nil {
+		f.tick = h.shortCut(f, test)
 	}
 	h.fitted.Store(f)
 	return f
@@ -74,77 +76,18 @@ func (h *hook) call(w *Worker) (result lua.Value) {
 	return result
 }
 
-// tick is call and the reading of its result, with a short cut for the usual case, since it is most of what a tree does.
-//
-//go:noinline
-func (h *hook) tick() func(bt.Run) bt.Status {
-	var quick unsafe.Pointer // a func is a pointer
-	var test atomic.Pointer[compile.Comparison]
-	first, cost := h.workers[0], int64(0)
-	if h.fn.Source != nil {
-		cost = int64(h.fn.Source.Cost)
+// ticker returns call and the reading of its result. Once the function is compiled, a short cut takes its place, since
+// that is most of what a tree does.
+func (h *hook) ticker() (tick func(bt.Run) bt.Status) {
+	tick = func(r bt.Run) bt.Status {
+		quicker := h.fit().tick
+		r.Use().Refit(tick, quicker)
+		return quicker(r)
 	}
-	// A call that spends less than this would not raise the least that the throttle gives.
-	notable := h.Budget / leastShare / peakFactor
-	return func(r bt.Run) bt.Status {
-		w, run := first, atomic.LoadPointer(&quick)
-		if r.Worker() != 0 {
-			w = h.workers[r.Worker()]
-		}
-		if w.Run = r; r.Agent() != w.agent || r.Stamp() != w.plain {
-			if r.Agent() != w.agent || r.Stamp() != w.stamp {
-				w.beginTick()
-			}
-			if w.plain != w.stamp {
-				run = nil
-			}
-		}
-		fuel := w.Fuel
-		if run == nil || fuel < cost {
-			if f := h.fit(); f.run != nil && atomic.LoadPointer(&quick) == nil {
-				atomic.StorePointer(&quick, *(*unsafe.Pointer)(unsafe.Pointer(&f.run)))
-				test.Store(f.test)
-			}
-			return h.status(w.Run, h.call(w))
-		}
-		w.Fuel = fuel - cost
-		if t := test.Load(); t != nil {
-			var v lua.Value
-			if t.Field == nil {
-				v = r.Get(t.Key)
-			} else if at, kind := t.Field.Scalar(w.actor()); kind == reflect.Float64 {
-				v = bt.Number(*(*float64)(at))
-			} else if kind != reflect.Invalid {
-				v = lua.LoadScalar(at, kind)
-			}
-			if x, isNumber := v.Number(); !t.Numeric {
-				return bt.Failure - bt.Status(bit(v.Identical(t.Value))^t.Inverse)
-			} else if isNumber {
-				return bt.Failure - bt.Status(bit(t.Low <= x)&bit(x <= t.High)^t.Inverse)
-			}
-		}
-		result := (*(*func(*lua.Machine) lua.Value)(unsafe.Pointer(&run)))(&w.Machine)
-		if w.Allocated != 0 || fuel-w.Fuel > notable {
-			h.after(w, fuel, result, true)
-		}
-		if _, ok := result.Bool(); ok {
-			truth, _ := lua.Parts(result)
-			return bt.Failure - bt.Status(truth) // with no branch to mispredict
-		} else if result.Identical(bt.String("running")) && h.Role == bt.ActionRole {
-			return bt.Running
-		} else if result.Identical(bt.String("success")) {
-			return bt.Success
-		}
-		return h.status(w.Run, result)
-	}
+	return tick
 }
 
-func bit(b bool) uint8 {
-	if b {
-		return 1
-	}
-	return 0
-}
+func (h *hook) plainly(r bt.Run) bt.Status { return h.status(r, h.call(h.worker(r))) }
 
 // before readies the worker for a call of one of the leaf's functions. It returns the mode, and the fuel.
 func (l *binding) before(w *Worker) (lua.Mode, int64) {

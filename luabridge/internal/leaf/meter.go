@@ -80,7 +80,7 @@ func (l *binding) spent(units int64) {
 
 // strike records that a leaf has run past its budget, and says so if that was less than a whole one.
 func (w *Worker) strike(l *binding, err *lua.Error) {
-	w.overruns, w.plain = w.overruns+1, -1
+	w.overruns, w.plain = w.overruns+1, nil
 	w.eventful, w.throttled, w.round = true, true, w.agent.Crowd().Round()
 	if w.strikes == nil {
 		w.strikes = map[*binding]*strikes{}

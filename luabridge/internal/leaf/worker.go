@@ -30,10 +30,10 @@ type Settings struct {
 
 // Worker is a machine, and the tick that it is in. Each of a crowd's workers has one, and loading has its own.
 type Worker struct {
-	// agent and stamp identify the current agent-tick. So does plain, unless that is throttled or explained.
-	agent        *bt.Agent
-	stamp, plain int64
 	lua.Machine
+	// agent and stamp identify the current agent-tick. plain is that agent too, unless it is throttled or explained.
+	agent, plain *bt.Agent
+	stamp        int64
 	// actorWord is the last type of actor that was found to need no conversion.
 	actorWord lua.Word
 	Settings
@@ -83,22 +83,32 @@ func (w *Worker) Reseed(seed uint64) {
 // Of returns the worker that a machine belongs to.
 func Of(m *lua.Machine) *Worker { return m.Host.(*Worker) }
 
-// begin makes r the current run. The budget starts afresh with each agent-tick.
-func (w *Worker) begin(r bt.Run) {
-	if w.Run = r; r.Agent() != w.agent || r.Stamp() != w.stamp {
-		w.beginTick()
+// begin makes r the current run, and reports whether a short cut may be taken. The budget starts afresh with each
+// agent-tick.
+func (w *Worker) begin(r bt.Run) (plain bool) {
+	a := r.Agent()
+	if w.Run = r; a == w.agent && r.Stamp() == w.stamp {
+		return w.plain != nil
 	}
+	w.refuel(w.Budget)
+	w.agent, w.plain, w.stamp, w.Room = a, a, r.Stamp(), 0
+	actor := bt.Object(r.Actor())
+	if word, _ := lua.Parts(actor); word != w.actorWord || w.eventful || a.Explained() || w.Untidy() {
+		w.tidy()
+		return w.plain != nil
+	}
+	*w.Slot(0) = actor
+	return true
 }
 
-func (w *Worker) beginTick() {
-	w.refuel(w.Budget)
-	w.agent, w.stamp, w.Room = w.Run.Agent(), w.Run.Stamp(), 0
+// tidy is what begin seldom has to do for short leaves.
+func (w *Worker) tidy() {
 	if w.eventful || w.InCall() {
 		w.Reset()
 		w.clearMeter()
 	}
-	if w.plain = w.stamp; w.throttled || w.agent.Explained() {
-		w.plain = -1
+	if w.throttled || w.agent.Explained() {
+		w.plain = nil
 	}
 	if w.Recycle() {
 		w.boardFor = bt.Blackboard{}
@@ -121,7 +131,7 @@ func (w *Worker) actor() lua.Value { return *w.Slot(0) }
 func (w *Worker) forget() {
 	w.Reset()
 	w.Release()
-	w.Run, w.agent, w.meter, w.board, w.boardFor = bt.Run{}, nil, meter{}, lua.Value{}, bt.Blackboard{}
+	w.Run, w.agent, w.plain, w.meter, w.board, w.boardFor = bt.Run{}, nil, nil, meter{}, lua.Value{}, bt.Blackboard{}
 	w.spare = nil
 	clear(w.keys[:])
 }

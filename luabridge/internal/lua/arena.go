@@ -21,6 +21,9 @@ const (
 	largestArena  = 1 << 16
 )
 
+// Untidy reports whether there is anything for [Machine.Reset] or [Machine.Recycle] to do.
+func (m *Machine) Untidy() bool { return m.depth|m.arena.used != 0 || !m.tidy }
+
 // Recycle makes all values that were not kept void, and reports whether there may have been any. A machine on which it
 // is never called has no arena, and makes nothing young.
 func (m *Machine) Recycle() bool {
@@ -58,6 +61,9 @@ func (m *Machine) Scratch(bytes uintptr) unsafe.Pointer {
 // Hold keeps what p points to alive until [Machine.Recycle].
 func (m *Machine) Hold(p unsafe.Pointer) { m.arena.keep = append(m.arena.keep, p) }
 
+// InArena reports whether p is the address of something that lasts only until [Machine.Recycle].
+func (m *Machine) InArena(p unsafe.Pointer) bool { return uintptr(p)-m.arena.start < m.arena.size }
+
 // Keep returns v in a form that may be stored.
 func (m *Machine) Keep(v Value) Value {
 	if t, ok := AsTable(v); ok && t.young {
@@ -68,7 +74,7 @@ func (m *Machine) Keep(v Value) Value {
 	} else if box, ok := boxWord.Data(v); ok && (*Box)(box).young {
 		(*Box)(box).young = false
 		(*Box)(box).Value = m.Keep((*Box)(box).Value)
-	} else if uintptr(split(v).ptr)-m.arena.start < m.arena.size {
+	} else if m.InArena(split(v).ptr) {
 		return m.ClassOf(v).Keep(m, v)
 	}
 	return v

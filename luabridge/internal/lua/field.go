@@ -1,7 +1,6 @@
 package lua
 
 import (
-	"math"
 	"reflect"
 	"sync/atomic"
 	"unsafe"
@@ -12,9 +11,6 @@ import (
 // Field is a name at one place in compiled code, with what it has meant on the values met there. Its methods are short
 // cuts for [Machine.Index] and [Machine.SetIndex]. Workers share it.
 type Field struct {
-	// scalar is the word of a Go type in which the name is a field that needs no check, its offset and its kind.
-	// It is first, to be aligned on any machine.
-	scalar uint64
 	// member lists the Go types, and class the shapes of tables that lacked the name.
 	member atomic.Pointer[memberOf]
 	class  atomic.Pointer[lacking]
@@ -27,8 +23,14 @@ type Field struct {
 
 // memberOf is a member of one Go type. It never changes.
 type memberOf struct {
-	// field is word if the member is a field that needs no check.
-	word, field Word
+	// field is word if the member is a field that needs no check, and so is scalar if that is a number, a boolean or a
+	// string, of that kind.
+	word, field, scalar Word
+	kind                reflect.Kind
+	// short is word if the member is a method that has Scalars.
+	short   Word
+	scalars Scalars
+	arity   int
 	Member
 	// list has all but the address of a field that is a plain list, and needs no check.
 	list List
@@ -46,32 +48,42 @@ type lacking struct {
 	count int
 }
 
-const offsetBits, kindBits = 12, 5
-
 // maxCases is how many types, or classes, one Field remembers.
 const maxCases = 8
 
 var (
-	noMember = &memberOf{word: NoWord, field: NoWord}
+	noMember = &memberOf{word: NoWord, field: NoWord, scalar: NoWord, short: NoWord}
 	noClass  = &lacking{}
 )
 
 // NewField returns a field that has met nothing.
 func NewField(site Site, name Name, access syntax.Access) *Field {
-	f := &Field{scalar: math.MaxUint64 << kindBits & math.MaxUint64, Name: name, Access: access, Site: site}
+	f := &Field{Name: name, Access: access, Site: site}
 	f.member.Store(noMember)
 	f.class.Store(noClass)
 	return f
 }
 
-// Scalar returns the address and the kind of the field of v, if that is a number, a boolean or a string of the Go type
-// that was last met, and otherwise reflect.Invalid.
-func (f *Field) Scalar(v Value) (unsafe.Pointer, reflect.Kind) {
-	known := atomic.LoadUint64(&f.scalar)
-	if p, ok := Word(known >> (offsetBits + kindBits)).Data(v); ok {
-		return unsafe.Add(p, known>>kindBits&(1<<offsetBits-1)), reflect.Kind(known & (1<<kindBits - 1))
+// Number returns the field of v, and whether that is a number in the Go type that was last met.
+func (f *Field) Number(v Value) (x float64, ok bool) {
+	Do(func() {
+		if known := f.member.Load(); known.scalar.holds(v) {
+			if p := unsafe.Add(split(v).ptr, known.Offset); known.kind == reflect.Float64 {
+				x, ok = *(*float64)(p), true
+			} else {
+				x, ok = LoadScalar(p, known.kind).Number()
+			}
+		}
+	})
+	return x, ok
+}
+
+// Scalars returns the short cut for a call of v's method, if v is of the Go type that was last met and has one; or nil.
+func (f *Field) Scalars(v Value, arguments int) Scalars {
+	if known := f.member.Load(); known.short.holds(v) && known.arity == arguments {
+		return known.scalars
 	}
-	return nil, reflect.Invalid
+	return nil
 }
 
 // List returns the field of v, if that is a list in the Go type that was last met. If not, the list has no Item.
@@ -104,14 +116,18 @@ func (f *Field) Method(m *Machine, object Value) Value {
 // Get evaluates object.name.
 func (f *Field) Get(m *Machine, object Value) Value {
 	return func() Value {
-		if t, ok := AsTable(object); ok {
-			if b := t.shape.bucket(f.id) ^ f.id; b <= 0xff {
-				if v := *t.field(b & slotMask); !v.IsNil() {
-					return v
+		if _, isNumber := object.Number(); !isNumber {
+			word, p := Parts(object)
+			if word == tableWord {
+				t := (*Table)(p)
+				if b := t.shape.bucket(f.id) ^ f.id; b <= 0xff {
+					if v := *t.field(b & slotMask); !v.IsNil() {
+						return v
+					}
 				}
+			} else if known := f.member.Load(); word == known.scalar {
+				return LoadScalar(unsafe.Add(p, known.Offset), known.kind)
 			}
-		} else if known := atomic.LoadUint64(&f.scalar); Word(known >> (offsetBits + kindBits)).holds(object) {
-			return LoadScalar(unsafe.Add(split(object).ptr, known>>kindBits&(1<<offsetBits-1)), reflect.Kind(known&(1<<kindBits-1)))
 		}
 		return f.get(m, object)
 	}()
@@ -199,14 +215,17 @@ func (f *Field) memberFor(m *Machine, object Value) *memberOf {
 	if class == nil || count == maxCases {
 		return noMember
 	}
-	known := &memberOf{word: Word(split(object).bits), field: NoWord, next: head}
+	known := &memberOf{word: Word(split(object).bits), field: NoWord, scalar: NoWord, short: NoWord, next: head}
 	if member := class.Member(f.String()); member != nil && (!member.Copies || f.Access != syntax.Place) {
 		known.Member = *member
 	}
 	if l := known.Layout; l != nil && (!known.Guarded || f.Own) && (f.Access != syntax.Place || known.Writable) {
-		if known.field = known.word; l.Kind != reflect.Pointer && l.Kind != reflect.Invalid && known.Offset>>offsetBits == 0 && known.word>>(64-offsetBits-kindBits) == 0 {
-			atomic.StoreUint64(&f.scalar, (uint64(known.word)<<offsetBits|uint64(known.Offset))<<kindBits|uint64(l.Kind))
+		if known.field = known.word; l.Kind != reflect.Pointer && l.Kind != reflect.Invalid {
+			known.scalar, known.kind = known.word, l.Kind
 		}
+	}
+	if fn := FunctionOf(known.Method); fn != nil && fn.Scalars != nil && fn.Receiver == known.word {
+		known.short, known.scalars, known.arity = known.word, fn.Scalars, fn.Arity
 	}
 	if known.field == known.word && known.Layout.Listed && f.Access != syntax.Place {
 		view := known.Layout.Load(m, unsafe.Add(split(object).ptr, known.Offset), syntax.Borrow)

@@ -45,9 +45,10 @@ type Unit struct {
 	Binary func(x, y float64) float64
 	// Operator, if set, is all that a Go function does as an arithmetic metamethod.
 	Operator func(m *Machine, a, b Value) Value
-	// Scalars, if set, is a short cut for a method that is called with Arity arguments.
-	Scalars Scalars
-	Arity   int
+	// Scalars, if set, is a short cut for a method that is called on a Receiver with Arity arguments.
+	Scalars  Scalars
+	Receiver Word
+	Arity    int
 }
 
 // Mode picks one of the forms of a function's code.

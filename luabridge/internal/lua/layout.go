@@ -258,7 +258,7 @@ type Registers struct {
 	Held [8]unsafe.Pointer
 }
 
-// Scalars calls a Go method with as many of the arguments as it takes. If any does not plainly fit, it does nothing, and
+// Scalars calls a Go method, on a value of its type, with as many of the arguments as it takes. If any does not plainly fit, it does nothing, and
 // returns [Proceed].
 type Scalars func(m *Machine, self, a, b, c Value) Value
 
@@ -268,7 +268,7 @@ func (m *Machine) Bits(l *Layout, v Value) (uint64, bool) {
 	if _, isNumber := v.Number(); isNumber {
 		return w.bits, l.Kind == reflect.Float64
 	}
-	return uint64(uintptr(w.ptr)), l.Kind == reflect.Pointer && Word(w.bits) == l.Word && uintptr(w.ptr)-m.arena.start >= m.arena.size
+	return uint64(uintptr(w.ptr)), l.Kind == reflect.Pointer && Word(w.bits) == l.Word && !m.InArena(w.ptr)
 }
 
 // OtherBits is Bits for the other numbers, and booleans.

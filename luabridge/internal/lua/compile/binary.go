@@ -88,10 +88,28 @@ func binary(p *pair) operand {
 	} else {
 		result.eval = byOperator[p.op](p)
 	}
+	if p.op == syntax.Add && p.x.mode == fromProduct && p.y.mode == fromProduct {
+		result.eval = sumOfProducts(p, result.eval)
+	}
 	if p.x.class() == fromConstant && p.y.class() == fromConstant && p.op != syntax.Index {
 		return known(result.eval(nil))
 	}
 	return result
+}
+
+// sumOfProducts compiles `a * b + c * d`, as in a distance or a dot product.
+//
+//go:noinline
+func sumOfProducts(p *pair, general eval) eval {
+	return func(m *lua.Machine) lua.Value {
+		a, isA := m.Slot(int(p.x.slot)).Number()
+		b, isB := m.Slot(int(p.x.other)).Number()
+		c, isC := m.Slot(int(p.y.slot)).Number()
+		if d, isD := m.Slot(int(p.y.other)).Number(); isA && isB && isC && isD {
+			return bt.Number(float64(a*b) + float64(c*d)) // the conversions forbid a fused multiply-add
+		}
+		return general(m)
+	}
 }
 
 // inLine returns the source of a pair whose plain case needs no call.

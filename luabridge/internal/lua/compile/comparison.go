@@ -15,11 +15,11 @@ type Comparison struct {
 	Field *lua.Field
 	Key   bt.Key
 	// A Numeric one asks whether the operand is from Low to High, and any other whether it is identical to Value.
-	// Inverse is 1 if the answer is the opposite, and otherwise 0.
-	Low, High float64
-	Value     lua.Value
-	Numeric   bool
-	Inverse   uint8
+	// The leaf's status is Holds if so, and otherwise Fails.
+	Low, High    float64
+	Value        lua.Value
+	Numeric      bool
+	Holds, Fails bt.Status
 }
 
 func (o operand) asComparison() *Comparison {
@@ -28,7 +28,7 @@ func (o operand) asComparison() *Comparison {
 		return nil
 	}
 	limit, isNumber := p.y.value.Number()
-	t := &Comparison{Field: p.x.field, Key: p.x.key, Low: limit, High: limit, Value: p.y.value, Numeric: isNumber}
+	t := &Comparison{Field: p.x.field, Key: p.x.key, Low: limit, High: limit, Value: p.y.value, Numeric: isNumber, Holds: bt.Success, Fails: bt.Failure}
 	switch infinity := math.Inf(1); {
 	case isNumber && math.IsInf(limit, 0), !isNumber && (p.op != identical || t.Field != nil):
 		return nil
@@ -41,7 +41,7 @@ func (o operand) asComparison() *Comparison {
 	case p.op == syntax.AtLeast:
 		t.High = infinity
 	case p.inverse:
-		t.Inverse = 1
+		t.Holds, t.Fails = t.Fails, t.Holds
 	}
 	return t
 }

@@ -68,16 +68,17 @@ func (s *source) load(m *lua.Machine, from mode) lua.Value {
 	return lua.Inline(func() lua.Value {
 		switch {
 		case from == fromCall:
-		case from == fromLocal:
-			return *m.Slot(int(s.slot))
-		case from == fromConstant:
-			return s.value
-		case from == fromField:
+		case from < fromOther:
+			if from == fromLocal {
+				return *m.Slot(int(s.slot))
+			} else if from == fromConstant {
+				return s.value
+			}
 			return s.field.Get(m, *m.Slot(int(s.slot)))
-		case s.mode >= fromOffset:
-			return s.calculate(m)
 		case s.mode == fromBoard:
 			return m.Run.Get(s.key)
+		case s.mode >= fromOffset:
+			return s.calculate(m)
 		case s.mode >= fromLength:
 			return s.look(m)
 		case s.mode == fromBox:

@@ -42,43 +42,54 @@ func ofFunction[Count any](call *shortCall) eval {
 	}
 }
 
-// ofMethod keeps the arguments out of the slots, in case the method is one that takes them in registers.
-//
 //go:noinline
 func ofMethod[Count any](call *shortCall) eval {
 	return func(m *lua.Machine) lua.Value {
-		count, self, method := int(unsafe.Sizeof(*new(Count))), call.callee.peek(m), call.ofStrings
+		count, self := int(unsafe.Sizeof(*new(Count))), call.callee.peek(m)
+		if scalars := call.field.Scalars(self, count); scalars != nil {
+			var a, b, c lua.Value
+			if count > 0 {
+				a = call.args[0].get(m)
+			}
+			if count > 1 {
+				b = call.args[1].get(m)
+			}
+			if count > 2 {
+				c = call.args[2].peek(m)
+			}
+			m.At = call.site
+			if v := scalars(m, self, a, b, c); !lua.IsSignal(v) {
+				return v
+			} else if !lua.Proceed.Is(v) {
+				return take(m, call.open, v)
+			}
+			return call.general(m, []lua.Value{self, a, b, c}[:1+count])
+		}
+		method := call.ofStrings
 		if _, isText := self.Text(); !isText || method.IsNil() {
 			method = call.field.Method(m, self)
 		}
-		var a, b, c lua.Value
-		if count > 0 {
-			a = call.args[0].get(m)
-		}
-		if count > 1 {
-			b = call.args[1].get(m)
-		}
-		if count > 2 {
-			c = call.args[2].peek(m)
-		}
-		if fn, ok := lua.AsFunction(method); ok && fn.Scalars != nil && fn.Arity == count {
-			m.At = call.site
-			if v := fn.Scalars(m, self, a, b, c); !lua.Proceed.Is(v) {
-				return take(m, call.open, v)
-			}
-		}
 		*m.Slot(call.at), *m.Slot(call.at + 1) = method, self
 		if count > 0 {
-			*m.Slot(call.at + 2) = a
+			v := call.args[0].get(m)
+			*m.Slot(call.at + 2) = v
 		}
 		if count > 1 {
-			*m.Slot(call.at + 3) = b
+			v := call.args[1].get(m)
+			*m.Slot(call.at + 3) = v
 		}
 		if count > 2 {
-			*m.Slot(call.at + 4) = c
+			v := call.args[2].peek(m)
+			*m.Slot(call.at + 4) = v
 		}
 		return call.invoke(m, method, 1+count)
 	}
+}
+
+// general calls a Go method whose short cut has refused the arguments.
+func (call *shortCall) general(m *lua.Machine, args []lua.Value) lua.Value {
+	*m.Slot(call.at) = call.field.Get(m, args[0])
+	return take(m, call.open, m.Invoke(call.site, call.at, copy(m.Slots(call.at+1, len(args)), args), call.mode))
 }
 
 func (call *shortCall) invoke(m *lua.Machine, callee lua.Value, count int) lua.Value {
