@@ -55,9 +55,8 @@ func inRegister[Form any](s *signature, f *Method) lua.Scalars {
 		call        fewRegisters
 		in          [3]lua.Layout
 		open, float bool
-		*signature
-		method *Method
-	}{call: *(*fewRegisters)(unsafe.Pointer(&code)), open: f.public && !f.Owner.wary, signature: s, method: f}
+		out         []place
+	}{call: *(*fewRegisters)(unsafe.Pointer(&code)), open: f.public && !f.Owner.wary, out: s.out}
 	for k, p := range s.in[1:] {
 		with.in[k] = *p.Layout
 	}
@@ -108,8 +107,18 @@ func inRegister[Form any](s *signature, f *Method) lua.Scalars {
 		if with.float {
 			return bt.Number(z0)
 		}
+		if m.Results = m.Results[:0]; len(with.out) == 0 {
+			return lua.Several.Value()
+		}
 		out := &m.Registers
 		out.Ints[0], out.Ints[1], out.Ints[2], out.Ints[3], out.Floats[0], out.Floats[1], out.Floats[2], out.Floats[3] = n0, n1, n2, n3, z0, z1, z2, z3
-		return with.results(with.method, m, unsafe.Pointer(out))
+		for k := range with.out {
+			v := lua.LoadScalar(unsafe.Add(unsafe.Pointer(out), with.out[k].offset), with.out[k].Kind)
+			if len(with.out) == 1 {
+				return v
+			}
+			m.Results = append(m.Results, v)
+		}
+		return lua.Several.Value()
 	}
 }

@@ -148,8 +148,7 @@ func (b board) Kept() lua.Value { return bt.Object(b.Blackboard) }
 func (b board) Index(m *lua.Machine, key lua.Value) lua.Value {
 	switch name := keyName(key); name {
 	case "now":
-		b.mustOwn(Of(m))
-		return bt.Number(b.Agent().Now().Seconds())
+		return b.now(Of(m))
 	case "delta":
 		b.mustOwn(Of(m))
 		return bt.Number(b.Agent().Delta().Seconds())
@@ -160,6 +159,11 @@ func (b board) Index(m *lua.Machine, key lua.Value) lua.Value {
 	default:
 		return b.get(Of(m), name)
 	}
+}
+
+func (b board) now(w *Worker) lua.Value {
+	b.mustOwn(w)
+	return bt.Number(b.Agent().Now().Seconds())
 }
 
 // SetIndex implements lua.Object.
@@ -173,7 +177,9 @@ func (b board) SetIndex(m *lua.Machine, key, value lua.Value) {
 
 // Member implements lua.Binder.
 func (board) Member(name string) *lua.Member {
-	if !plainKey(name) {
+	if name == "now" {
+		return &lua.Member{Get: func(m *lua.Machine, v lua.Value) lua.Value { return boardOf(v).now(Of(m)) }}
+	} else if !plainKey(name) {
 		return &lua.Member{Get: func(m *lua.Machine, v lua.Value) lua.Value { return boardOf(v).Index(m, bt.String(name)) }}
 	}
 	return &lua.Member{

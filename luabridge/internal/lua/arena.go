@@ -32,6 +32,7 @@ func (m *Machine) Recycle() bool {
 
 func (m *Machine) recycle() bool {
 	m.nursery.open, m.tidy = m.Compile != nil, true
+	m.listed, m.list = Value{}, List{}
 	m.nursery.recycle()
 	m.arena.recycle()
 	return true

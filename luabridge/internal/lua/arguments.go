@@ -31,10 +31,12 @@ func (c Call) Expected(n int, want string) {
 
 // Any returns an argument that must be given, though it may be nil.
 func (c Call) Any(n int) Value {
-	if n > c.Count {
-		c.Refuse(n, "value expected", "")
-	}
-	return c.Arg(n)
+	return Inline(func() Value {
+		if n > c.Count {
+			c.Refuse(n, "value expected", "")
+		}
+		return c.Arg(n)
+	})
 }
 
 // Number returns an argument that is a number, or a string that spells one.
@@ -61,29 +63,38 @@ func (c Call) Whole(n int) int64 {
 
 // Int is Whole for a position or a count.
 func (c Call) Int(n int) int {
-	if i, whole := Integer(c.Arg(n)); whole && -1<<28 < i && i < 1<<28 {
-		return i
+	if f, ok := c.Arg(n).Number(); ok && -1<<28 < f && f < 1<<28 {
+		return int(f)
 	}
 	return int(max(-math.MaxInt/4, min(c.Whole(n), math.MaxInt/4)))
 }
 
 // IntOr is Int for an argument that may be left out.
 func (c Call) IntOr(n, otherwise int) int {
-	if c.Arg(n).IsNil() {
-		return otherwise
-	}
-	return c.Int(n)
+	return Inline(func() int {
+		if c.Arg(n).IsNil() {
+			return otherwise
+		}
+		return c.Int(n)
+	})
 }
 
 // String returns an argument that is a string or a number.
 func (c Call) String(n int) string {
-	s, ok := c.Arg(n).Text()
-	if !ok {
-		if s, ok = AsText(Scalar(c.Arg(n))); !ok {
-			c.Expected(n, "string")
+	return Inline(func() string {
+		if s, ok := c.Arg(n).Text(); ok {
+			return s
 		}
-		c.Charge(CostFormat)
+		return c.spell(n)
+	})
+}
+
+func (c Call) spell(n int) string {
+	s, ok := AsText(Scalar(c.Arg(n)))
+	if !ok {
+		c.Expected(n, "string")
 	}
+	c.Charge(CostFormat)
 	return s
 }
 

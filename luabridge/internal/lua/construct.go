@@ -117,7 +117,7 @@ func (t *Table) fillList(items []Value) {
 	}
 	e.push(items)
 	e.trim()
-	for i := 1; e.hash != nil && e.hash.numbers > 0 && i <= len(items); i++ {
+	for i := 1; e.hash != nil && e.hash.indexes > 0 && i <= len(items); i++ {
 		if at := t.find(Int(i)); at >= 0 {
 			e.hash.erase(at)
 		}

@@ -87,7 +87,7 @@ func (c Copying) shallow(m *Machine, t *Table) *Table {
 	if e := t.more; t.Len() > 0 || t.shape == hashShape {
 		out.more = &more{list: slices.Clone(e.list), holes: e.holes}
 		if h := e.hash; t.shape == hashShape {
-			out.more.hash = &hash{slices.Clone(h.entries), slices.Clone(h.index), h.dead, h.numbers}
+			out.more.hash = &hash{slices.Clone(h.entries), slices.Clone(h.index), h.dead, h.numbers, h.indexes}
 		}
 	}
 	if original := t.Original(); original.Constant() && (c.Imitate || c.Share != nil) {

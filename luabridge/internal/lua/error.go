@@ -261,9 +261,9 @@ func (m *Machine) overflow() {
 // misuse returns the error for doing something to v that its type does not allow. The name of v may be "".
 func misuse(verb string, v Value, name string) *Error {
 	if name == "" {
-		return &Error{Message: fmt.Sprintf("attempt to %s a %s value", verb, Type(v))}
+		return &Error{Message: "attempt to " + verb + " a " + Type(v) + " value"}
 	}
-	e := &Error{Message: fmt.Sprintf("attempt to %s `%s`, which is %s", verb, name, Kind(v))}
+	e := &Error{Message: "attempt to " + verb + " `" + name + "`, which is " + Kind(v)}
 	if name == "arg" && v.IsNil() {
 		e.Hint = "for a function's extra arguments, write `local arg = {...}`"
 	}

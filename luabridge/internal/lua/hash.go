@@ -18,8 +18,9 @@ type hash struct {
 	entries []entry
 	// index holds positions in entries, from 1, by open addressing. Its length is a power of two.
 	index []uint32
-	// dead counts the entries whose value is nil, and numbers those whose key is a number.
-	dead, numbers int32
+	// dead counts the entries whose value is nil, numbers those whose key is a number, and indexes those of them
+	// that the list could grow to.
+	dead, numbers, indexes int32
 }
 
 type entry struct{ key, value Value }
@@ -137,10 +138,16 @@ func (h *hash) set(i int, value Value) {
 	}
 }
 
+func (h *hash) count(key float64, change int32) {
+	if h.numbers += change; key >= 1 {
+		h.indexes += change
+	}
+}
+
 // erase removes all trace of an entry's key.
 func (h *hash) erase(i int) {
-	if _, ok := h.entries[i].key.Number(); ok {
-		h.numbers--
+	if f, ok := h.entries[i].key.Number(); ok {
+		h.count(f, -1)
 	}
 	h.set(i, Value{})
 	h.entries[i].key = Value{}
@@ -173,7 +180,7 @@ func (h *hash) empty(entries []entry) {
 func (h *hash) push(key, value Value) {
 	if f, ok := key.Number(); ok {
 		key = bt.Number(f + 0) // zero has no sign as a key
-		h.numbers++
+		h.count(f, 1)
 	} else if t, ok := AsTable(key); ok {
 		key = t.Original().Value()
 	}

@@ -79,12 +79,9 @@ func (m *Machine) RawGet(t *Table, key Value) Value {
 func (m *Machine) Index(site *Site, object, key Value, access syntax.Access) (v Value) {
 	t, ok := AsTable(object)
 	if !ok {
-		m.At = site
-		if _, isNumber := key.Number(); isNumber && access != syntax.Place {
-			if list := m.knownList(object); list.Item != nil {
-				if item := list.Find(key); item != nil {
-					return list.Item.Load(m, item, access)
-				}
+		if m.At = site; object.Identical(m.listed) && m.list.Item != nil && access != syntax.Place {
+			if item := m.list.Find(key); item != nil {
+				return m.list.Item.Load(m, item, access)
 			}
 		}
 		return m.indexOther(object, key, access, 0)
@@ -309,7 +306,7 @@ func (m *Machine) Append(t *Table, value Value) {
 		m.Charge(costAppend)
 		m.Allocate(itemBytes)
 		value = m.keepIn(t, value)
-		if e := t.more; e != nil && len(e.list) < cap(e.list) && e.holes == 0 && t.shape != hashShape {
+		if e := t.more; e != nil && len(e.list) < cap(e.list) && e.holes == 0 && (e.hash == nil || e.hash.indexes == 0) {
 			e.list = e.list[:len(e.list)+1]
 			e.list[len(e.list)-1] = value
 		} else {
@@ -326,7 +323,7 @@ func (m *Machine) Insert(t *Table, at int, value Value) {
 	if e.list = slices.Insert(e.list, at-1, m.keepIn(t, value)); value.IsNil() {
 		e.holes++
 	}
-	if e.hash != nil && e.hash.numbers > 0 {
+	if e.hash != nil && e.hash.indexes > 0 {
 		t.absorb()
 	}
 }
@@ -337,12 +334,17 @@ func (m *Machine) Set(site *Site, object, key, value Value) {
 		t, isTable := AsTable(object)
 		if !isTable || t.guarded() {
 			m.SetIndex(site, object, key, value, nil)
-		} else if item := t.Item(Ordinal(key)); item != nil && !value.IsNil() {
+			return
+		}
+		i := Ordinal(key)
+		if item := t.Item(i); item != nil && !value.IsNil() {
 			*item = m.keepIn(t, value) // that moves only the items of young tables, and t is old if it does anything
-		} else if m.At = site; t.meta == nil {
-			m.store(t, key, value, nil)
-		} else {
+		} else if m.At = site; t.meta != nil {
 			m.SetIndex(site, object, key, value, nil)
+		} else if i == t.Len()+1 {
+			m.Append(t, value)
+		} else {
+			m.store(t, key, value, nil)
 		}
 	}()
 }

@@ -196,43 +196,31 @@ func (l List) Address(i int) unsafe.Pointer {
 
 // ListOf returns the Go slice or array that v holds, and whether it holds one.
 func (m *Machine) ListOf(v Value) (List, bool) {
-	if list := m.knownList(v); list.Item != nil || v.Object() == nil {
-		return list, list.Item != nil
+	if v.Identical(m.listed) {
+		return m.list, m.list.Item != nil
+	} else if v.Object() == nil {
+		return List{}, false
 	}
 	known, inner := m.known(v), v
-	class, wraps := known.class, known.wraps
-	if class == nil {
-		return List{}, false
-	} else if wraps {
+	class, list := known.class, &known.list
+	if known.wraps {
 		inner = bt.Object(*(*any)(split(v).ptr))
+		if known = m.known(inner); known.wrapper != Word(split(v).bits) {
+			known.wrapper, known.wrapped = Word(split(v).bits), List{}
+		}
+		list = &known.wrapped
+	}
+	if list.Item != nil {
+		m.listed, m.list = v, List{list.Item, split(inner).ptr, list.Length}
+		return m.list, true
+	} else if class == nil {
+		return List{}, false
 	}
 	found, ok := class.List(m, v)
-	if ok && found.At == split(inner).ptr && class.Metamethod(v, &events.len).IsNil() {
-		if known = m.known(inner); wraps {
-			known.wrapper, known.wrapped = Word(split(v).bits), List{Item: found.Item, Length: found.Length}
-		} else {
-			known.list = List{Item: found.Item, Length: found.Length}
-		}
+	if ok && found.At == split(inner).ptr && class.Metamethod(v, &events.len).IsNil() && known.word == Word(split(inner).bits) {
+		*list = List{Item: found.Item, Length: found.Length}
 	}
 	return found, ok
-}
-
-// knownList is ListOf for the types that it has met, and that have no __len. For any other, the list has no Item.
-func (m *Machine) knownList(v Value) List {
-	return func() List {
-		if v.Object() == nil {
-			return List{}
-		}
-		known := m.known(v)
-		if !known.wraps {
-			return List{known.list.Item, split(v).ptr, known.list.Length}
-		}
-		inner := bt.Object(*(*any)(split(v).ptr))
-		if known = m.known(inner); known.wrapper != Word(split(v).bits) {
-			return List{}
-		}
-		return List{known.wrapped.Item, split(inner).ptr, known.wrapped.Length}
-	}()
 }
 
 // Find returns where the item under a key is, or nil.

@@ -21,22 +21,19 @@ func (m *Machine) Bounds(site *Site, at int) {
 	*m.Slot(at) = bt.Number(bounds[0] - bounds[2])
 }
 
-// Within reports whether a numeric for goes on with that counter.
-func Within(counter, limit, step float64) bool {
-	if step > 0 {
-		return counter <= limit
-	}
-	return counter >= limit
-}
-
 // Count takes a step of a numeric for, and reports whether the loop goes on.
 func (m *Machine) Count(at int) bool {
-	counter, _ := m.Slot(at).Number()
-	limit, _ := m.Slot(at + 1).Number()
-	step, _ := m.Slot(at + 2).Number()
-	counter += step
-	*m.Slot(at), *m.Slot(at + 3) = bt.Number(counter), bt.Number(counter)
-	return Within(counter, limit, step)
+	return Inline(func() bool {
+		counter, _ := m.Slot(at).Number()
+		limit, _ := m.Slot(at + 1).Number()
+		step, _ := m.Slot(at + 2).Number()
+		counter += step
+		*m.Slot(at), *m.Slot(at + 3) = bt.Number(counter), bt.Number(counter)
+		if step > 0 {
+			return counter <= limit
+		}
+		return counter >= limit
+	})
 }
 
 // The iterators of pairs and ipairs, whose steps a loop takes without a call.
@@ -190,6 +187,27 @@ func (m *Machine) Len(v Value) (int, bool) {
 // Next takes a step of a generic for, and reports whether the loop goes on. Its iterator, state, control value and
 // position are in the slots from at on, and its variables follow them.
 func (m *Machine) Next(site *Site, at, variables int) bool {
+	return func() bool {
+		if fn, ok := AsFunction(*m.Slot(at)); ok && fn.Native == nil {
+			return m.yielded(at, variables, m.callWithTwo(site, *m.Slot(at), *m.Slot(at + 1), *m.Slot(at + 2)))
+		}
+		return m.stepOn(site, at, variables)
+	}()
+}
+
+// yielded gives what an iterator has returned to the variables.
+func (m *Machine) yielded(at, variables int, v Value) bool {
+	return Inline(func() bool {
+		if variables > 1 || Several.Is(v) {
+			m.Adjust(at+4, variables, v)
+			v = *m.Slot(at + 4)
+		}
+		*m.Slot(at + 2), *m.Slot(at + 4) = v, v
+		return !v.IsNil()
+	})
+}
+
+func (m *Machine) stepOn(site *Site, at, variables int) bool {
 	iterator, state, control := *m.Slot(at), *m.Slot(at + 1), *m.Slot(at + 2)
 	fn, isFunction := AsFunction(iterator)
 	t, isTable := AsTable(state)
@@ -207,12 +225,7 @@ func (m *Machine) Next(site *Site, at, variables int) bool {
 	case !isFunction && !m.Callable(iterator):
 		panic(misuse("iterate over", iterator, "").hint("write `for k, v in pairs(t)` or `for i, v in ipairs(t)`"))
 	default:
-		v := m.callWithTwo(site, iterator, state, control)
-		if key = v; Several.Is(v) {
-			m.Adjust(at+4, variables, v)
-			*m.Slot(at + 2) = *m.Slot(at + 4)
-			return !m.Slot(at + 2).IsNil()
-		}
+		return m.yielded(at, variables, m.callWithTwo(site, iterator, state, control))
 	}
 	*m.Slot(at + 2), *m.Slot(at + 4) = key, key
 	for i := 1; i < variables; i++ {

@@ -85,6 +85,9 @@ type Machine struct {
 	packed  Packed
 	text    []byte
 	classes [128]knownClass
+	// list is what ListOf last gave, for listed, unless that has a __len.
+	listed Value
+	list   List
 	// calls holds the callers of the calls in progress, by depth.
 	calls [MaxCalls]caller
 }
@@ -111,6 +114,7 @@ func (m *Machine) Release() {
 	clear(m.Results[:cap(m.Results)])
 	clear(m.calls[:])
 	m.At, m.arena.keep, m.nursery, m.tidy = nil, nil, nursery{}, false
+	m.listed, m.list = Value{}, List{}
 }
 
 // Slot returns the running function's i'th slot. The address is good until the next call.

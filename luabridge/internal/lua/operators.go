@@ -107,17 +107,25 @@ func (m *Machine) Operate(site *Site, op syntax.Op, a, b Value) Value {
 // callWithTwo calls a metamethod or an iterator from a site, which may be nil. The result may be [Several].
 func (m *Machine) callWithTwo(site *Site, handler, a, b Value) Value {
 	fn, ok := AsFunction(handler)
-	if ok && fn.Operator != nil {
+	if m.At = site; ok && fn.Operator != nil {
 		m.Charge(CostCallback)
 		return fn.Operator(m, a, b)
 	}
-	if !ok || fn.Native != nil || site == nil || m.top+3 >= len(m.stack) || m.depth+site.Depth+2 >= MaxCalls {
+	if !ok || site == nil || m.top+3 >= len(m.stack) || m.depth+site.Depth+2 >= MaxCalls {
 		return m.callAt(m.top, nil, 0, handler, []Value{a, b})
 	}
-	slots := (*[3]Value)(m.stack[m.top:])
-	slots[0], slots[1], slots[2] = handler, a, b
 	m.Charge(CostCallback)
-	v := m.enter(caller{site: site}, m.depth+site.Depth+1, fn, m.top+1, 2, 0)
+	at := m.top
+	slots := (*[3]Value)(m.stack[at:])
+	slots[0], slots[1], slots[2] = handler, a, b
+	var v Value
+	if fn.Native == nil {
+		v = m.enter(caller{site: site}, m.depth+site.Depth+1, fn, at+1, 2, 0)
+	} else {
+		m.top += 3
+		v = fn.Native(Call{m, at + 1, 2})
+		m.top = at
+	}
 	m.At = site
 	return v
 }
@@ -130,7 +138,7 @@ func (m *Machine) Length(site *Site, v Value) int {
 	if text, ok := v.Text(); ok {
 		return len(text)
 	}
-	if list := m.knownList(v); list.Item != nil {
+	if list, ok := m.ListOf(v); ok && v.Identical(m.listed) {
 		return list.Len()
 	}
 	m.At = site

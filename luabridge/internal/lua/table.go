@@ -342,7 +342,7 @@ func (t *Table) Append(value Value) {
 		t.more, both.list = &both.more, both.items[:0]
 	}
 	e := t.more
-	if e.list = append(e.list, value); e.hash != nil && e.hash.numbers > 0 {
+	if e.list = append(e.list, value); e.hash != nil && e.hash.indexes > 0 {
 		t.absorb()
 	}
 	if holes := int(e.holes); holes >= deadLimit && 4*holes > 3*len(e.list) {

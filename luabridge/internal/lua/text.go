@@ -26,8 +26,12 @@ func (m *Machine) NewText() Text {
 
 func checkLength(total int) {
 	if total > MaxString {
-		Raisef("look for a string that grows without end", "the string would be longer than %d bytes", MaxString)
+		tooLong()
 	}
+}
+
+func tooLong() {
+	Raisef("look for a string that grows without end", "the string would be longer than %d bytes", MaxString)
 }
 
 // Reserve pays for a string that is about to be made, and refuses one that is too long.
@@ -39,9 +43,15 @@ func (m *Machine) Reserve(length int) {
 
 // Add adds a string.
 func (t *Text) Add(s string) {
-	checkLength(len(t.Bytes) + len(s))
-	t.m.Charge(1 + len(s)/BytesPerUnit)
-	t.Bytes = append(t.Bytes, s...)
+	Do(func() {
+		checkLength(len(t.Bytes) + len(s))
+		t.m.Charge(1 + len(s)/BytesPerUnit)
+		if len(s) == 1 {
+			t.Bytes = append(t.Bytes, s[0])
+		} else if s != "" {
+			t.Bytes = append(t.Bytes, s...)
+		}
+	})
 }
 
 // AddValue adds a value for which [IsText] holds.

@@ -167,6 +167,9 @@ func Ordinal(v Value) int {
 	return 0
 }
 
+// Renumber changes a value that is a number, which spares the collector a look at it.
+func Renumber(v *Value, f float64) { (*words)(unsafe.Pointer(v)).bits = math.Float64bits(f) }
+
 // Int returns i as a number.
 func Int(i int) Value { return bt.Number(float64(i)) }
 

@@ -52,15 +52,16 @@ func (p pair) branching(yes, no operand) eval {
 	}[p.op](&p)
 }
 
-// storing returns the statement that puts a sum or a difference in a slot, if its left operand is a local; or nil.
+// storing returns the statement that puts a sum or a difference in a slot, and nil for any other pair.
 func (p pair) storing(slot int) eval {
-	switch p.slot = slot; {
-	case p.x.mode == fromLocal && p.op == syntax.Add:
-		return byRight[[stores + syntax.Add]byte, [fromLocal]byte](&p)
-	case p.x.mode == fromLocal && p.op == syntax.Subtract:
-		return byRight[[stores + syntax.Subtract]byte, [fromLocal]byte](&p)
+	switch p.slot = slot; p.op {
+	case syntax.Add:
+		return byLeft[[stores + syntax.Add]byte](&p)
+	case syntax.Subtract:
+		return byLeft[[stores + syntax.Subtract]byte](&p)
+	default:
+		return nil
 	}
-	return nil
 }
 
 var byOperator = [...]func(*pair) eval{

@@ -1,6 +1,8 @@
 package compile
 
 import (
+	"unsafe"
+
 	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/luabridge/internal/lua"
 	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
@@ -102,7 +104,7 @@ func fieldOf(object operand, f *lua.Field) operand {
 //go:noinline
 func (c *compiler) store(target, value *syntax.Expr) operand {
 	object, key, site := c.expression(target.X), c.expression(target.Y), c.site(target.Source)
-	with := &struct{ object, key, value source }{object.source, key.source, c.expression(value).source}
+	with := &assignment{object: object.source, key: key.source, value: c.expression(value).source}
 	if key, ok := boardKey(object, key); ok {
 		return computed(func(m *lua.Machine) lua.Value {
 			v := with.value.get(m)
@@ -113,14 +115,55 @@ func (c *compiler) store(target, value *syntax.Expr) operand {
 			return lua.Proceed.Value()
 		})
 	}
-	if f := newField(site, object, key, syntax.Read); f != nil {
-		return computed(func(m *lua.Machine) lua.Value {
-			f.Set(m, with.object.peek(m), with.value.get(m))
-			return lua.Proceed.Value()
-		})
+	with.site, with.field = site, newField(site, object, key, syntax.Read)
+	switch {
+	case with.field != nil && object.mode == fromLocal:
+		return computed(storing[[fromLocal]byte, [fromField]byte](with))
+	case with.field != nil:
+		return computed(storing[[fromCall]byte, [fromField]byte](with))
+	case object.mode == fromLocal && key.mode == fromLocal:
+		return computed(storing[[fromLocal]byte, [fromLocal]byte](with))
+	case object.mode == fromLocal && key.mode >= fromOther:
+		return computed(storing[[fromLocal]byte, [fromOther]byte](with))
+	case object.mode == fromLocal:
+		return computed(storing[[fromLocal]byte, [fromCall]byte](with))
 	}
-	return computed(func(m *lua.Machine) lua.Value {
-		m.Set(site, with.object.get(m), with.key.get(m), with.value.get(m))
+	return computed(storing[[fromCall]byte, [fromCall]byte](with))
+}
+
+type assignment struct {
+	object, key, value source
+	field              *lua.Field
+	site               *lua.Site
+}
+
+// storing has fromField as its Key for a name.
+//
+//go:noinline
+func storing[Object, Key any](a *assignment) eval {
+	return func(m *lua.Machine) lua.Value {
+		objectFrom, keyFrom := mode(unsafe.Sizeof(*new(Object))), mode(unsafe.Sizeof(*new(Key)))
+		var object, key lua.Value
+		if objectFrom != fromLocal {
+			object = a.object.get(m)
+		}
+		if keyFrom == fromOther {
+			key = a.key.load(m, fromOther)
+		} else if keyFrom == fromCall {
+			key = a.key.get(m)
+		}
+		value := a.value.get(m)
+		if objectFrom == fromLocal { // no call can change a local that is not boxed
+			object = a.object.load(m, fromLocal)
+		}
+		if keyFrom == fromLocal {
+			key = a.key.load(m, fromLocal)
+		}
+		if keyFrom == fromField {
+			a.field.Set(m, object, value)
+		} else {
+			m.Set(a.site, object, key, value)
+		}
 		return lua.Proceed.Value()
-	})
+	}
 }

@@ -3,7 +3,6 @@ package compile
 import (
 	"reflect"
 
-	"github.com/btlua/btlua/bt"
 	"github.com/btlua/btlua/luabridge/internal/lua"
 	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
 )
@@ -15,6 +14,8 @@ type loop struct {
 	cost int
 	// at is the first slot of a for's state, and variables the number of those that it names.
 	at, variables int
+	// exposed says that something but the loop may change its variable, or look at its counter.
+	exposed bool
 }
 
 // left turns what ended a loop's body early into the value of the loop.
@@ -62,12 +63,8 @@ func (c *compiler) forLoop(stmts []*syntax.Stmt) operand {
 	l := &loop{site: c.site(s.Source), cost: step.Cost, at: c.free, variables: len(step.Vars) - 4}
 	run, again := eval(nil), l.iterate
 	if step.Kind == syntax.Count {
-		bounds := c.list(nil, start.List)
-		again, run = l.count, func(m *lua.Machine) lua.Value {
-			bounds.fill(m)
-			m.Bounds(l.site, l.at)
-			return l.count(m)
-		}
+		again, run = l.countOn, l.counting(c.list(nil, start.List))
+		l.exposed = step.Vars[3].Assigned || c.outermost(lua.Resumable)
 	} else if run = c.traversal(l, start.List); run == nil {
 		var b block
 		c.declare(&b, start)
@@ -84,20 +81,46 @@ func (c *compiler) forLoop(stmts []*syntax.Stmt) operand {
 	return result
 }
 
-func (l *loop) count(m *lua.Machine) lua.Value {
-	counter, _ := m.Slot(l.at).Number()
-	limit, _ := m.Slot(l.at + 1).Number()
-	step, _ := m.Slot(l.at + 2).Number()
-	for {
-		if counter += step; !lua.Within(counter, limit, step) {
-			return lua.Proceed.Value()
+// counting compiles a numeric for.
+//
+//go:noinline
+func (l *loop) counting(list *operands) eval {
+	bounds := (*[3]source)(list.items)
+	return func(m *lua.Machine) lua.Value {
+		first := bounds[0].peek(m)
+		*m.Slot(l.at) = first
+		last := bounds[1].get(m)
+		*m.Slot(l.at + 1) = last
+		stride := bounds[2].peek(m)
+		*m.Slot(l.at + 2) = stride
+		counter, isCounter := first.Number()
+		limit, isLimit := last.Number()
+		step, isStep := stride.Number()
+		if !isCounter || !isLimit || !isStep || !(step > 0) || l.exposed {
+			m.Bounds(l.site, l.at)
+			return l.countOn(m)
 		}
+		*m.Slot(l.at + 3) = first
+		for counter = counter - step + step; counter <= limit; counter += step {
+			m.Pay(l.site, l.cost)
+			lua.Renumber(m.Slot(l.at+3), counter)
+			if v := l.body(m); !lua.Proceed.Is(v) {
+				return left(v)
+			}
+		}
+		return lua.Proceed.Value()
+	}
+}
+
+// countOn takes the turns of a numeric for whose state is in its slots.
+func (l *loop) countOn(m *lua.Machine) lua.Value {
+	for m.Count(l.at) {
 		m.Pay(l.site, l.cost)
-		*m.Slot(l.at), *m.Slot(l.at + 3) = bt.Number(counter), bt.Number(counter)
 		if v := l.body(m); !lua.Proceed.Is(v) {
 			return left(v)
 		}
 	}
+	return lua.Proceed.Value()
 }
 
 // traversal compiles a loop over pairs(t) or ipairs(t), or returns nil.
@@ -149,13 +172,13 @@ func (l *loop) iterate(m *lua.Machine) lua.Value {
 }
 
 func (l *loop) overItems(m *lua.Machine, t *lua.Table) lua.Value {
-	for i := 0; ; i++ {
-		items := t.Items()
-		if i >= len(items) || items[i].IsNil() {
+	for i := 1; ; i++ {
+		item := t.Item(i)
+		if item == nil {
 			return lua.Proceed.Value()
 		}
 		m.Pay(l.site, l.cost)
-		*m.Slot(l.at + 4), *m.Slot(l.at + 5) = lua.Int(i+1), items[i]
+		*m.Slot(l.at + 4), *m.Slot(l.at + 5) = lua.Int(i), *item
 		if v := l.body(m); !lua.Proceed.Is(v) {
 			return left(v)
 		}

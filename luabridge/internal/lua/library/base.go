@@ -59,10 +59,8 @@ func thrown(c lua.Call, v lua.Value, level int) *lua.Error {
 	e := lua.Thrown(c.Keep(v))
 	if lua.IsText(v) && level > 0 {
 		e.Pos = c.Level(level)
-		c.Charge(len(e.Message) / lua.BytesPerUnit)
-		message := c.NewText()
-		message.Add(e.Error())
-		e.Thrown = message.Finish()
+		c.Reserve(len(e.File) + len(e.Message))
+		e.Thrown = bt.String(e.Error())
 	}
 	return e
 }

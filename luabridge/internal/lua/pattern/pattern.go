@@ -47,7 +47,9 @@ func (m *Matcher) Captures() []Capture { return m.captures[:m.count] }
 // Find returns the first match at or after from, or only at from if anchored.
 func (m *Matcher) Find(from int, anchored bool) (match Capture, found bool, err error) {
 	for start := from; start <= len(m.Subject) && m.err == nil; start++ {
-		m.count = 0
+		if m.count = 0; !anchored {
+			start = m.skip(start)
+		}
 		if end := m.match(start, 0, 0); end >= 0 && m.err == nil {
 			return Capture{start, end}, true, nil
 		}
@@ -56,6 +58,49 @@ func (m *Matcher) Find(from int, anchored bool) (match Capture, found bool, err 
 		}
 	}
 	return Capture{}, false, m.err
+}
+
+// skip returns the first place from s on that has a byte which the pattern's first item can match, if it needs one.
+func (m *Matcher) skip(s int) int {
+	pattern, p := m.Pattern, 0
+	for p < len(pattern)-1 && pattern[p] == '(' && p < maxCaptures-1 {
+		p++
+	}
+	if p == len(pattern) || pattern[p] == '(' || pattern[p] == ')' || pattern[p] == '$' || m.isSpecial(p) {
+		return s
+	}
+	it, next := m.item(p)
+	if it == nil || next < len(pattern) && isQuantifier(pattern[next]) && pattern[next] != '+' {
+		return s
+	}
+	start := s
+	for s < len(m.Subject) && !it.has(m.Subject[s]) {
+		s++
+	}
+	m.spend(s - start)
+	return s
+}
+
+// isSpecial reports whether there is a %b, a %f or a back-reference at p.
+func (m *Matcher) isSpecial(p int) bool {
+	return m.Pattern[p] == '%' && p+1 < len(m.Pattern) && (m.Pattern[p+1] == 'b' || m.Pattern[p+1] == 'f' || isDigit(m.Pattern[p+1]))
+}
+
+// item returns the set of bytes at p, which is good until the next set in brackets, and where it ends. It is nil if
+// the pattern is malformed.
+func (m *Matcher) item(p int) (*bitmap, int) {
+	switch c := m.Pattern[p]; {
+	case c == '[' && (p == m.setAt-1 || m.readSet(p)):
+		return &m.setBits, m.setEnd
+	case c == '[':
+		return nil, p
+	case c != '%':
+		return &literals[c], p + 1
+	case p+1 == len(m.Pattern):
+		m.fail("malformed pattern (ends with '%')")
+		return nil, p
+	}
+	return &classes[m.Pattern[p+1]], p + 2
 }
 
 // fail records the first error, and returns "no match".
@@ -83,35 +128,24 @@ func (m *Matcher) match(s, p, depth int) int {
 		if p == len(pattern) {
 			return s
 		}
-		it, next := literals[pattern[p]], p+1
-		switch pattern[p] {
-		case '(':
+		switch c := pattern[p]; {
+		case c == '(':
 			return m.open(s, p, depth)
-		case ')':
+		case c == ')':
 			return m.close(s, p, depth)
-		case '$':
-			if next == len(pattern) && s == len(m.Subject) {
-				return s
-			} else if next == len(pattern) {
-				return -1
-			}
-		case '%':
-			if next == len(pattern) {
-				return m.fail("malformed pattern (ends with '%')")
-			}
-			if class := pattern[next]; class == 'b' || class == 'f' || isDigit(class) {
-				s, p = m.special(s, p)
-				continue
-			}
-			it, next = classes[pattern[next]], next+1
-		case '[':
-			if p != m.setAt-1 && !m.readSet(p) {
-				return -1
-			}
-			it, next = m.setBits, m.setEnd
+		case c == '$' && p+1 == len(pattern) && s == len(m.Subject):
+			return s
+		case c == '$' && p+1 == len(pattern):
+			return -1
+		case m.isSpecial(p):
+			s, p = m.special(s, p)
+			continue
 		}
-		if p = next; p < len(pattern) && isQuantifier(pattern[p]) {
-			return m.repeat(s, &it, p, depth)
+		it, next := m.item(p)
+		if p = next; it == nil {
+			return -1
+		} else if p < len(pattern) && isQuantifier(pattern[p]) {
+			return m.repeat(s, *it, p, depth)
 		}
 		if s >= len(m.Subject) || !it.has(m.Subject[s]) {
 			return -1
@@ -124,7 +158,7 @@ func (m *Matcher) match(s, p, depth int) int {
 func isQuantifier(c byte) bool { return c == '*' || c == '+' || c == '-' || c == '?' }
 
 // repeat matches an item under the quantifier at p, and then the rest.
-func (m *Matcher) repeat(s int, it *bitmap, p, depth int) int {
+func (m *Matcher) repeat(s int, it bitmap, p, depth int) int {
 	subject, least, most := m.Subject, s, len(m.Subject)
 	switch m.Pattern[p] {
 	case '-':
