@@ -37,3 +37,27 @@ func TestAnUndefinedGlobalAtLoadMentionsTheFolderForModules(t *testing.T) {
 		require.Contains(t, bt.DiagnosticsOf(err)[0].Hint, "lua_modules", name)
 	}
 }
+
+func TestALibraryThatFailsMayBeTriedWithPcall(t *testing.T) {
+	libraries := folder{
+		"lua_modules/native.lua": `return require "ffi"`,
+		"lua_modules/newer.lua":  `return 1 // 2`,
+		"lua_modules/fussy.lua":  `error "needs LuaJIT"`,
+		"lua_modules/outer.lua":  `return require "fussy"`,
+		"lua_modules/either.lua": `return pcall(require, "newer") or "fallback"`,
+	}
+	libraries["t.lua"] = `local why = select(2, pcall(require, "outer")) ` +
+		doing(`say((pcall(require, "native")), (pcall(require, "outer")), require "either", why:match "fussy.lua:1: needs LuaJIT")`)["t.lua"]
+	bothWays(t, func(m mode) {
+		g := m.load(libraries)
+		g.spawn(nil)
+		require.Equal(m, "false false fallback fussy.lua:1: needs LuaJIT", g.play(1))
+	})
+
+	for _, use := range []string{`require "outer"`, `pcall(require, "fussy") require "outer"`, `return function() return require "outer" end`} {
+		libraries["t.lua"], libraries["u.lua"] = use, use
+		_, err := newGame(t, libraries)
+		require.Len(t, bt.DiagnosticsOf(err), 1, use)
+		require.Equal(t, "lua_modules/fussy.lua:1", bt.DiagnosticsOf(err)[0].Pos.String(), use)
+	}
+}

@@ -33,6 +33,9 @@ func FuzzScript(f *testing.F) {
 	f.Add(`A(B())`)
 	f.Add(`A.f(B())`)
 	f.Add(`A:f(B())`)
+	f.Add(`(0):A(A"")`)
+	f.Add(`local o = { f = function() return 1 end } local function swap() o.f = function() return 2 end end return o:f(swap())`)
+	f.Add(`local n = 0 local o = setmetatable({}, { __index = function() n = n + 1 return type end }) return o:f(type(1)), n`)
 	f.Fuzz(func(t *testing.T, source string) {
 		if _, err := syntax.Parse("test.lua", []byte(source)); err != nil {
 			require.Positive(t, bt.DiagnosticsOf(err)[0].Line, err)

@@ -99,17 +99,32 @@ func (m *Machine) ResumeInterpreted(mode Mode) Value {
 type Pause struct {
 	Site *Site
 	Stmt *syntax.Stmt
-	// Slots has that of each of the statement's variables, and At is where its call is laid out.
-	Slots []int
-	At    int
+	// At is where its call is laid out. slots has that of each of the statement's variables, and methods those of its List.
+	At             int
+	slots, methods []int
+}
+
+// NewPause returns the pause of a statement whose call is laid out from the slot at.
+func NewPause(site *Site, s *syntax.Stmt, at int, slot func(*syntax.Var) int) *Pause {
+	p := &Pause{Site: site, Stmt: s, At: at}
+	for _, v := range s.Vars {
+		p.slots = append(p.slots, slot(v))
+	}
+	for _, method := range s.List {
+		p.methods = append(p.methods, slot(method.Var))
+	}
+	return p
 }
 
 // Rejoin takes the place of the call in a function that has skipped to it, and returns the call's result.
 func (m *Machine) Rejoin(p *Pause) Value {
 	t := m.task
-	rest := len(t.Values) - len(p.Slots)
+	rest := len(t.Values) - len(p.slots)
 	for i, v := range t.Values[rest:] {
-		*m.Slot(p.Slots[i]) = v
+		*m.Slot(p.slots[i]) = v
+	}
+	for _, slot := range p.methods {
+		*m.Slot(slot) = Paused.Value()
 	}
 	t.Frames, t.Values, m.Resuming = t.Frames[:len(t.Frames)-1], t.Values[:rest], 0
 	if len(t.Frames) > 0 {
@@ -137,7 +152,7 @@ func (m *Machine) Settle(p *Pause, v Value) (result Value, returns bool) {
 // suspend finds most of its values still there from the pause before.
 func (m *Machine) suspend(p *Pause) {
 	t := m.task
-	count := len(t.Values) + len(p.Slots)
+	count := len(t.Values) + len(p.slots)
 	if count > cap(t.Values) {
 		t.Values = append(make([]Value, 0, count), t.Values...)
 	}
@@ -147,7 +162,7 @@ func (m *Machine) suspend(p *Pause) {
 	}
 	values := t.Values[len(t.Values):count]
 	t.Values = t.Values[:count]
-	for i, slot := range p.Slots {
+	for i, slot := range p.slots {
 		if v := *m.Slot(slot); !v.Identical(values[i]) {
 			if packed, ok := packedWord.Data(v); ok {
 				Replace((*Packed)(packed).Values, m.Keep)

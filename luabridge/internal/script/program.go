@@ -52,12 +52,12 @@ type Program struct {
 	// borrowed holds the libraries that only scenarios have required.
 	borrowed map[string]lua.Value
 	listed   map[string]bool
-	failed   map[string]bool
+	failures map[string]*failure
 	// silent holds the files that returned nothing, and endless those that ran past their budget.
-	silent, endless map[string]bool
-	loading         []string
-	requiredBy      map[string][]string
-	loaded          bool
+	silent, endless    map[string]bool
+	loading            []string
+	requiredBy         map[string][]string
+	loaded, incomplete bool
 
 	// held is the Lua values that descriptions refer to. The first checked of Nodes have been validated.
 	held     []holding
@@ -74,7 +74,7 @@ func Load(fsys fs.FS, setup Setup) (*Program, error) {
 	p := &Program{
 		Setup: setup, Env: library.Globals(), Files: map[string]*File{}, Code: map[*bt.Leaf]leaf.Code{},
 		fsys: fsys, machine: leaf.NewWorker(setup.Binder.Settings), modules: lua.NewTable(),
-		borrowed: map[string]lua.Value{}, listed: map[string]bool{}, failed: map[string]bool{}, silent: map[string]bool{},
+		borrowed: map[string]lua.Value{}, listed: map[string]bool{}, failures: map[string]*failure{}, silent: map[string]bool{},
 		endless: map[string]bool{}, placeholder: &bt.Node{Kind: "fail"}, requiredBy: map[string][]string{},
 	}
 	names, err := List(fsys)
@@ -136,39 +136,55 @@ func (p *Program) Check() error {
 }
 
 // Incomplete reports whether some file stopped before its end, so that names which it defines may be missing.
-func (p *Program) Incomplete() bool { return len(p.failed) > 0 }
+func (p *Program) Incomplete() bool { return p.incomplete }
 
 // RanAway reports whether a file ran past its budget. What it made by then is too much to check, and beside the point.
 func (p *Program) RanAway(file string) bool { return p.endless[file] }
 
-// errReported ends a file for a reason that has been reported already.
-var errReported = errors.New("a module that it requires did not load")
+// failure is why a file did not load, which may be the failure of one that it requires. That of a library is no problem
+// until it ends one of the project's own files, since pcall(require, name) may be trying whether it works here.
+type failure struct {
+	problem  error
+	reported bool
+}
+
+func (f *failure) Error() string { return f.problem.Error() }
+
+// blame reports the first cause of a file's failure, unless that has been done.
+func (p *Program) blame(name string) {
+	f := p.failures[name]
+	for inner, ok := errors.AsType[*failure](f.problem); ok; inner, ok = errors.AsType[*failure](f.problem) {
+		f = inner
+	}
+	if p.incomplete = true; !f.reported {
+		f.reported = true
+		p.report(f.problem)
+	}
+}
 
 // module runs a file as the module of that name, unless it has been run, and returns its value, or nil if it failed.
 func (p *Program) module(name, as string) lua.Value {
 	if v := p.modules.Named(name); !v.IsNil() {
 		return v
 	}
-	if p.failed[name] {
+	if p.failures[name] != nil {
 		return lua.Value{}
 	}
 	file, err := Read(p.fsys, name, p.Known)
 	if file != nil {
 		p.Files[name] = file
 	}
-	if err != nil {
-		p.report(err)
-		p.failed[name] = true
-		return lua.Value{}
-	}
 	value := lua.Value{}
-	if !IsDefinitions(file.Source) {
+	if err == nil && !IsDefinitions(file.Source) {
 		p.noteRequires(file.Chunk)
 		p.Binder.Learn(file.Chunk)
-		if value, p.failed[name] = p.run(file.Chunk, as); p.failed[name] {
-			return lua.Value{}
+		value, err = p.run(file.Chunk, as)
+	}
+	if err != nil {
+		if p.failures[name] = (&failure{problem: err}); !IsVendored(name) || p.endless[name] {
+			p.blame(name)
 		}
-		delete(p.failed, name)
+		return lua.Value{}
 	}
 	if value.IsNil() {
 		value, p.silent[name] = bt.Bool(true), true
@@ -177,7 +193,7 @@ func (p *Program) module(name, as string) lua.Value {
 	return value
 }
 
-func (p *Program) run(chunk *syntax.Chunk, as string) (value lua.Value, failed bool) {
+func (p *Program) run(chunk *syntax.Chunk, as string) (lua.Value, error) {
 	defer p.notes.Suspend()()
 	m := p.machine
 	outer, made := m.Fuel, len(p.Nodes)
@@ -185,16 +201,16 @@ func (p *Program) run(chunk *syntax.Chunk, as string) (value lua.Value, failed b
 	value, err := m.Try(lua.Load(chunk, p.Env).Value(), bt.String(as))
 	m.Fuel, p.loading = outer, p.loading[:len(p.loading)-1]
 	if err == nil {
-		return value, false
+		return value, nil
 	}
 	if err.Exhausted {
 		p.endless[chunk.Name], p.Nodes, p.held = true, p.Nodes[:made], nil
 		*p.notes = constant.Notes{}
 	}
-	if !errors.Is(err, errReported) {
-		problem := err.Diagnostic()
-		p.suggestLocal(problem)
-		p.report(problem)
+	if inner, ok := errors.AsType[*failure](err); ok {
+		return lua.Value{}, inner
 	}
-	return lua.Value{}, true
+	problem := err.Diagnostic()
+	p.suggestLocal(problem)
+	return lua.Value{}, problem
 }

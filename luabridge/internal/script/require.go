@@ -83,6 +83,8 @@ func (p *Program) requireFile(c lua.Call, from, module string) lua.Value {
 	case name == "":
 		c.Charge(problemCost + childCost*len(p.listed))
 		raise("unknown-module", p.suggestModule(from, module), "there is no module %q", module)
+	case p.loaded && p.failures[name] != nil:
+		lua.Raisef("", "%s did not load: %v", name, p.failures[name])
 	case p.loaded && p.Files[name] == nil && !p.Open:
 		raise("unknown-module", "require it at the top of a file", "the module %q was not loaded with the scripts", module)
 	case p.loaded && p.Files[name] == nil:
@@ -100,7 +102,7 @@ func (p *Program) requireFile(c lua.Call, from, module string) lua.Value {
 	}
 	value := p.module(name, module)
 	if value.IsNil() {
-		panic(&lua.Error{Message: name + " did not load", Cause: errReported})
+		panic(&lua.Error{Message: name + " did not load: " + p.failures[name].Error(), Cause: p.failures[name]})
 	}
 	return value
 }
@@ -130,8 +132,9 @@ func raise(code, hint, format string, args ...any) {
 // Those that a library's own functions name are optional to it, and load only if it asks for them as it loads.
 func (p *Program) loadLazyModules() {
 	for _, name := range slices.Sorted(maps.Keys(p.requiredBy)) {
-		if IsVendored(name) && slices.ContainsFunc(p.requiredBy[name], func(by string) bool { return !IsVendored(by) }) {
-			p.module(name, moduleName(name))
+		own := slices.ContainsFunc(p.requiredBy[name], func(by string) bool { return !IsVendored(by) })
+		if own && IsVendored(name) && p.failures[name] == nil && p.module(name, moduleName(name)).IsNil() {
+			p.blame(name)
 		}
 	}
 }

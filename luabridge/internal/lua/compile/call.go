@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"github.com/btlua/btlua/luabridge/internal/lua"
-	"github.com/btlua/btlua/luabridge/internal/lua/library"
 	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
 )
 
@@ -103,29 +102,24 @@ func (c *compiler) inline(site *lua.Site, callee *function, leading []operand, a
 func (c *compiler) invocation(site *lua.Site, e *syntax.Expr, options callOptions, first operand, leading []operand, method bool) operand {
 	at := c.take(1)
 	args := &operands{at: at + 1, site: site}
-	var field *lua.Field
-	var ofStrings lua.Value
+	call := &shortCall{callee: first.source, at: at, site: site, early: -1, open: options.open || options.unused}
 	if method {
-		field, ofStrings = newField(site, first, known(e.Y.Value), syntax.Read), library.Strings.Get(e.Y.Value)
-		args.at = c.take(1) + 1
+		call.look, args.at = newFinder(site, first, e.Y.Value), c.take(1)+1
+		if e.Var != nil {
+			call.early = int(c.vars[e.Var].slot)
+		}
 	}
 	for _, v := range leading {
 		args.add(v)
 		c.take(1)
 	}
 	c.extend(args, e.List)
-	evalFirst, receivers, open := first.eval, args.at-at-1, options.open || options.unused
+	receivers, open := args.at-at-1, call.open
 	layOut := func(m *lua.Machine) int {
-		v := evalFirst(m)
+		v := call.callee.peek(m)
 		if method {
 			*m.Slot(at + 1) = v
-			if _, isText := v.Text(); isText && !ofStrings.IsNil() {
-				v = ofStrings
-			} else if field != nil {
-				v = field.Get(m, v)
-			} else {
-				v = m.Index(site, v, e.Y.Value, syntax.Read)
-			}
+			v = call.method(m, v)
 		}
 		*m.Slot(at) = v
 		return receivers + args.fill(m)
@@ -138,11 +132,11 @@ func (c *compiler) invocation(site *lua.Site, e *syntax.Expr, options callOption
 		return computed(func(m *lua.Machine) lua.Value { return take(m, open, invoke(m, layOut(m))) }).giving(options.open)
 	}
 	result := operand{open: options.open}
-	if len(args.items) > maxShort || args.open || method && field == nil {
+	if len(args.items) > maxShort || args.open || method && call.look.field == nil {
 		result.eval = func(m *lua.Machine) lua.Value { return take(m, open, m.Invoke(site, at, layOut(m), mode)) }
 		return result
 	}
-	call := &shortCall{callee: first.source, field: field, ofStrings: ofStrings, at: at, site: site, mode: mode, open: open}
+	call.mode = mode
 	forms := [...]func(*shortCall) eval{ofFunction[[0]byte], ofFunction[[1]byte], ofFunction[[2]byte], ofFunction[[3]byte]}
 	if method {
 		forms = [...]func(*shortCall) eval{ofMethod[[0]byte], ofMethod[[1]byte], ofMethod[[2]byte], ofMethod[[3]byte]}

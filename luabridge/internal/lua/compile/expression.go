@@ -44,6 +44,8 @@ func (c *compiler) operation(e *syntax.Expr) operand {
 		return c.index(e)
 	case syntax.Call:
 		return c.call(e, callOptions{open: e.Open})
+	case syntax.Method:
+		return c.method(e, c.expression(e.X))
 	case syntax.Closure:
 		return c.closure(e)
 	case syntax.Table:

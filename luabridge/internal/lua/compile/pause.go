@@ -57,7 +57,7 @@ func resumable(body operand, pauses int, mode lua.Mode) eval {
 
 //go:noinline
 func (c *compiler) pause(b *block, s *syntax.Stmt) {
-	p := &lua.Pause{Site: c.site(s.X.Source), Stmt: s, At: c.free}
+	p := lua.NewPause(c.site(s.X.Source), s, c.free, func(v *syntax.Var) int { return int(c.vars[v].slot) })
 	options := callOptions{open: s.X.Open, tail: s.IsTail, unused: s.Y == nil}
 	if p.Site.Pausable = true; s.IsTail || c.mayPause(s.X, 0) {
 		options.open, options.pause = true, p.Site
@@ -75,9 +75,6 @@ func (c *compiler) pause(b *block, s *syntax.Stmt) {
 	case options.pause == nil:
 		b.store(p.At, computed(call))
 		return
-	}
-	for _, v := range s.Vars {
-		p.Slots = append(p.Slots, int(c.vars[v].slot))
 	}
 	b.run(operand{
 		jumps:   true,

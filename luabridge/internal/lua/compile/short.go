@@ -4,6 +4,8 @@ import (
 	"unsafe"
 
 	"github.com/btlua/btlua/luabridge/internal/lua"
+	"github.com/btlua/btlua/luabridge/internal/lua/library"
+	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
 )
 
 const maxShort = 3
@@ -11,14 +13,54 @@ const maxShort = 3
 // shortCall is a call with up to maxShort arguments, of a callee or of its method.
 type shortCall struct {
 	callee source
-	field  *lua.Field
-	// ofStrings is the method of that name that strings have, if they do.
-	ofStrings lua.Value
-	at        int
+	look   finder
+	// early is the slot of a method that has been looked up before the arguments, or -1.
+	at, early int
 	args      [maxShort]source
 	site      *lua.Site
 	mode      lua.Mode
 	open      bool
+}
+
+func (call *shortCall) method(m *lua.Machine, self lua.Value) lua.Value {
+	return lua.Inline(func() lua.Value {
+		if call.early >= 0 && !lua.Paused.Is(*m.Slot(call.early)) {
+			return *m.Slot(call.early)
+		}
+		return call.look.find(m, self)
+	})
+}
+
+// finder looks a method up.
+type finder struct {
+	// field is nil for a name that is too long to have one.
+	field *lua.Field
+	site  *lua.Site
+	// ofStrings is the method of that name that strings have, if they do.
+	name, ofStrings lua.Value
+}
+
+func newFinder(site *lua.Site, receiver operand, name lua.Value) finder {
+	return finder{newField(site, receiver, known(name), syntax.Read), site, name, library.Strings.Get(name)}
+}
+
+func (f *finder) find(m *lua.Machine, self lua.Value) lua.Value {
+	return func() lua.Value {
+		if _, isText := self.Text(); isText && !f.ofStrings.IsNil() {
+			return f.ofStrings
+		} else if f.field != nil {
+			return f.field.Method(m, self)
+		}
+		return m.Index(f.site, self, f.name, syntax.Read)
+	}()
+}
+
+// method compiles a [syntax.Method].
+//
+//go:noinline
+func (c *compiler) method(e *syntax.Expr, receiver operand) operand {
+	look, self := newFinder(c.site(e.Source), receiver, e.Y.Value), &receiver.source
+	return computed(func(m *lua.Machine) lua.Value { return look.find(m, self.peek(m)) })
 }
 
 //go:noinline
@@ -46,7 +88,7 @@ func ofFunction[Count any](call *shortCall) eval {
 func ofMethod[Count any](call *shortCall) eval {
 	return func(m *lua.Machine) lua.Value {
 		count, self := int(unsafe.Sizeof(*new(Count))), call.callee.peek(m)
-		if scalars := call.field.Scalars(self, count); scalars != nil {
+		if scalars := call.look.field.Scalars(self, count); scalars != nil {
 			var a, b, c lua.Value
 			if count > 0 {
 				a = call.args[0].get(m)
@@ -65,10 +107,7 @@ func ofMethod[Count any](call *shortCall) eval {
 			}
 			return call.general(m, []lua.Value{self, a, b, c}[:1+count])
 		}
-		method := call.ofStrings
-		if _, isText := self.Text(); !isText || method.IsNil() {
-			method = call.field.Method(m, self)
-		}
+		method := call.method(m, self)
 		*m.Slot(call.at), *m.Slot(call.at + 1) = method, self
 		if count > 0 {
 			v := call.args[0].get(m)
@@ -88,7 +127,7 @@ func ofMethod[Count any](call *shortCall) eval {
 
 // general calls a Go method whose short cut has refused the arguments.
 func (call *shortCall) general(m *lua.Machine, args []lua.Value) lua.Value {
-	*m.Slot(call.at) = call.field.Get(m, args[0])
+	*m.Slot(call.at) = call.look.find(m, args[0])
 	return take(m, call.open, m.Invoke(call.site, call.at, copy(m.Slots(call.at+1, len(args)), args), call.mode))
 }
 

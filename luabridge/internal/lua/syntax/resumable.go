@@ -46,6 +46,8 @@ type rewriter struct {
 	// live lists the variables in scope, and then the parts of the current statement that are waiting to be used.
 	live      []*Var
 	statement ast.PositionHolder
+	// methods are those of the calls whose arguments are being evaluated.
+	methods []*Expr
 }
 
 func (w *rewriter) note(vars ...*Var) {
@@ -208,22 +210,30 @@ func (w *rewriter) shortCircuit(e *Expr) *Expr {
 	return use(v, e.Source)
 }
 
-// pause emits a call, and returns what stands for its results, if they are wanted. A method, and a function of the
-// library such as math.floor, is looked up after the arguments, so that a pause among those need not keep it.
+// pause emits a call, and returns what stands for its results, if they are wanted. A pause among the arguments does not
+// keep a method, or a global function such as math.floor, which may have been edited by the time that it is called.
 func (w *rewriter) pause(plain *Expr, wanted, tail bool) *Expr {
 	call, live := *plain, len(w.live)
-	if callee := call.X; callee.Op == Global || callee.Op == Index && callee.X.Op == Global && callee.Y.Op == Constant && call.Y == nil {
-		if slices.ContainsFunc(call.List, func(arg *Expr) bool { return arg.Calls }) {
-			// It is also looked up and dropped before them, so that an undefined one fails before they run.
-			w.emit(declare(callee.Source, &Var{Owner: w.fn, transient: true}, w.expr(callee)))
-		}
+	switch callee := call.X; {
+	case !anyCalls(call.List):
+		call.X, call.List = w.expr(callee), w.exprs(call.List)
+	case call.Y != nil:
+		call.X, call.Var = w.hold(callee), &Var{Name: "(method)", Owner: w.fn, transient: true}
+		w.emit(declare(call.Source, call.Var, &Expr{Op: Method, X: call.X, Y: call.Y, Source: call.Source}))
+		w.methods = append(w.methods, use(call.Var, call.Source))
 		call.List = w.exprs(call.List)
-	} else {
+		w.methods = w.methods[:len(w.methods)-1]
+	case callee.Op == Global || callee.Op == Index && callee.X.Op == Global && callee.Y.Op == Constant:
+		// It is also looked up and dropped before them, so that an undefined one fails before they run.
+		w.emit(declare(callee.Source, &Var{Owner: w.fn, transient: true}, w.expr(callee)))
+		call.List = w.exprs(call.List)
+	default:
 		parts := w.exprs(append([]*Expr{callee}, call.List...))
 		call.X, call.List = parts[0], parts[1:]
 	}
 	w.live = w.live[:live]
 	s := &Stmt{Kind: Pause, X: &call, IsTail: tail, Cost: len(w.pauses) + 1, Vars: slices.Clone(w.live), Source: w.statement, In: w.fn}
+	s.List = slices.Clone(w.methods)
 	w.pauses = append(w.pauses, s)
 	if w.emit(s); !wanted {
 		return nil

@@ -102,7 +102,7 @@ const (
 	Global             // Value, the name
 	Varargs            // Open
 	Index              // X[Y]; Access
-	Call               // X(List), or with Y, X:Y(List); Open
+	Call               // X(List), or with Y, X:Y(List), whose method may be in Var; Open
 	Closure            // Func
 	Table              // List, and Keys, in which a list item has nil
 	Concat             // List
@@ -128,6 +128,7 @@ const (
 	Reference // X if it is a table or a handle, and otherwise nil
 	Pack      // all the values of X as one
 	Spread    // the values that were packed in X; Open
+	Method    // X's method Y
 )
 
 // Access says what is done with the result of an indexing, which for a part of a Go value decides whether it is copied.
@@ -178,7 +179,8 @@ const (
 	// Next steps the iterator, state, control and position in Vars into the variables after them, or breaks.
 	Next
 	// Pause is the call X, numbered Cost, at which a task may pause with the variables in Vars. Its result goes to the
-	// new variable Y, if there is one. With IsTail, a Lua function that it calls takes this one's place.
+	// new variable Y, if there is one. With IsTail, a Lua function that it calls takes this one's place. List has the
+	// variables that hold methods, which the task does not keep: once it has paused, those are looked up again.
 	Pause
 )
 

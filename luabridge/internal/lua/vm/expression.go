@@ -13,9 +13,9 @@ func (b *builder) expr(e *syntax.Expr) int {
 	to := b.free
 	switch v := e.Var; {
 	case e.Op == syntax.Constant:
-		b.loads = append(b.loads, load{to, constant, e.Value})
+		b.load(to, e.Value)
 	case e.Op == syntax.Variable && v.Owner == b.fn && !v.Boxed():
-		b.loads = append(b.loads, load{to: to, from: b.slots[v]})
+		b.move(to, b.slots[v])
 	case e.Op == syntax.And || e.Op == syntax.Or:
 		first := b.expr(e.X)
 		b.free = to
@@ -26,7 +26,7 @@ func (b *builder) expr(e *syntax.Expr) int {
 	case e.Op == syntax.Let:
 		b.slots[v] = b.expr(e.X)
 		from := b.expr(e.Y)
-		b.loads = append(b.loads, load{to: to, from: from})
+		b.move(to, from)
 	case e.Open || e.Op != syntax.Call && e.Op != syntax.Varargs && e.Op != syntax.Spread:
 		b.set(to, b.operation(e))
 	default:
@@ -74,6 +74,8 @@ func (b *builder) operation(e *syntax.Expr) func(*lua.Machine) lua.Value {
 				return m.Read(site, e, x, y)
 			}
 			return m.Index(site, x, y, e.Access)
+		case syntax.Method:
+			return m.Index(site, x, y, syntax.Read)
 		case syntax.Not:
 			return bt.Bool(!x.Truthy())
 		case syntax.Length:
@@ -137,8 +139,11 @@ func (b *builder) invocation(e *syntax.Expr, site *lua.Site, mode lua.Mode, tail
 	if e.Y != nil {
 		b.take(1)
 		receivers = 1
+		held, early := b.slots[e.Var]
 		b.set(at, func(m *lua.Machine) lua.Value {
-			*m.Slot(at + 1) = *m.Slot(at)
+			if *m.Slot(at + 1) = *m.Slot(at); early && !lua.Paused.Is(*m.Slot(held)) {
+				return *m.Slot(held)
+			}
 			return m.Index(site, *m.Slot(at), e.Y.Value, syntax.Read)
 		})
 	}

@@ -17,20 +17,12 @@ type builder struct {
 	probed bool
 	out    []ast.Stmt
 	steps  []gopher.LValue
-	// loads copy constants and variables to slots. They are done by the next step, as part of it.
-	loads []load
-	slots map[*syntax.Var]int
+	// pending is what the next step does first, so that a stretch with no branch is one step.
+	pending []func(*lua.Machine)
+	slots   map[*syntax.Var]int
 	// free is the first slot that is not in use, and size the highest that it has been.
 	free, size int
 }
-
-type load struct {
-	to, from int
-	value    lua.Value
-}
-
-// constant is the from of a load of a value.
-const constant = -1
 
 func build(fn *syntax.Func, mode lua.Mode) *program {
 	b := &builder{fn: fn, probed: mode&lua.Probed != 0, slots: map[*syntax.Var]int{}}
@@ -65,16 +57,13 @@ func (b *builder) site(at ast.PositionHolder) *lua.Site { return &lua.Site{Func:
 
 // call returns the call of a step that gives a boolean.
 func (b *builder) call(step func(*state, *lua.Machine) bool) ast.Expr {
-	loads := b.loads
-	b.loads = nil
+	pending := b.pending
+	b.pending = nil
 	b.steps = append(b.steps, &gopher.LFunction{IsG: true, GFunction: func(L *gopher.LState) int {
 		s := stateOf(L)
 		m := s.machine
-		for _, l := range loads {
-			if l.from != constant {
-				l.value = *m.Slot(l.from)
-			}
-			*m.Slot(l.to) = l.value
+		for _, operation := range pending {
+			operation(m)
 		}
 		if !step(s, m) {
 			return 0
@@ -91,14 +80,13 @@ func (b *builder) test(step func(*lua.Machine) bool) ast.Expr {
 	return b.call(func(_ *state, m *lua.Machine) bool { return step(m) })
 }
 
-func (b *builder) do(step func(*lua.Machine)) {
-	b.out = append(b.out, &ast.FuncCallStmt{Expr: b.call(func(_ *state, m *lua.Machine) bool {
-		step(m)
-		return false
-	})})
-}
+func (b *builder) do(operation func(*lua.Machine)) { b.pending = append(b.pending, operation) }
 
-// set is a step that stores its result in a slot.
+func (b *builder) move(to, from int) { b.do(func(m *lua.Machine) { *m.Slot(to) = *m.Slot(from) }) }
+
+func (b *builder) load(to int, v lua.Value) { b.do(func(m *lua.Machine) { *m.Slot(to) = v }) }
+
+// set is an operation that stores its result in a slot.
 func (b *builder) set(slot int, step func(*lua.Machine) lua.Value) {
 	b.do(func(m *lua.Machine) {
 		v := step(m)
@@ -107,8 +95,8 @@ func (b *builder) set(slot int, step func(*lua.Machine) lua.Value) {
 }
 
 func (b *builder) flush() {
-	if len(b.loads) > 0 {
-		b.do(func(*lua.Machine) {})
+	if len(b.pending) > 0 {
+		b.out = append(b.out, &ast.FuncCallStmt{Expr: b.test(func(*lua.Machine) bool { return false })})
 	}
 }
 
@@ -280,7 +268,7 @@ func (b *builder) local(site *lua.Site, vars []*syntax.Var, values []*syntax.Exp
 		b.do(func(m *lua.Machine) { m.Adjust(last, missing+1, *m.Slot(last)) })
 	} else {
 		for range missing {
-			b.loads = append(b.loads, load{to: b.take(1), from: constant})
+			b.load(b.take(1), lua.Value{})
 		}
 	}
 	b.free = first + len(vars)
@@ -326,17 +314,14 @@ func (b *builder) assign(target, value *syntax.Expr) {
 	default:
 		from := b.expr(value)
 		b.witness(v, from, value)
-		b.loads = append(b.loads, load{to: b.slots[v], from: from})
+		b.move(b.slots[v], from)
 	}
 }
 
 func (b *builder) pause(s *syntax.Stmt) {
 	out := b.take(1) // apart from the call, which a tail call leaves laid out
-	p := &lua.Pause{Site: b.site(s.X.Source), Stmt: s, At: b.free}
+	p := lua.NewPause(b.site(s.X.Source), s, b.free, func(v *syntax.Var) int { return b.slots[v] })
 	p.Site.Pausable = true
-	for _, v := range s.Vars {
-		p.Slots = append(p.Slots, b.slots[v])
-	}
 	b.branch(b.test(func(m *lua.Machine) bool { return m.Resuming != 0 }),
 		func() { b.set(out, func(m *lua.Machine) lua.Value { return m.Rejoin(p) }) },
 		func() { b.set(out, b.invocation(s.X, p.Site, lua.Resumable, s.IsTail, s.Y != nil)) })

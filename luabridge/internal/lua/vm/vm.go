@@ -1,8 +1,8 @@
 // Package vm runs functions on gopher-lua's virtual machine. It runs files as they load, scenarios, and everything
 // under the option Interpreted, and it is the reference that the compiler is tested against.
 //
-// gopher-lua compiles and runs a function's control flow. Each operation in between is a step: a Go function that
-// takes its operands from the machine's slots and calls package lua. So no value ever crosses into gopher-lua, whose
+// gopher-lua compiles and runs a function's control flow. What lies between two branches is a step: a Go function
+// whose operations take their operands from the machine's slots and call package lua. So no value ever crosses into gopher-lua, whose
 // own tables, operators and assignments differ from Lua 5.1's, and nothing here has a rule of its own.
 package vm
 
