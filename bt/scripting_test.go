@@ -117,3 +117,21 @@ func TestTouchesAreKnownUntilTheCrowdTicks(t *testing.T) {
 		assert.False(t, known)
 	}
 }
+
+func TestRefitLeavesATickThatAHostHasWrapped(t *testing.T) {
+	for wrapped, want := range map[bool]string{false: "slow quick ", true: "wrapper slow wrapper slow "} {
+		var log string
+		var slow func(bt.Run) bt.Status
+		slow = func(r bt.Run) bt.Status {
+			log += "slow "
+			r.Use().Refit(slow, func(bt.Run) bt.Status { log += "quick "; return bt.Success })
+			return bt.Success
+		}
+		leaf := bt.Action("a", slow)
+		if wrapped {
+			leaf.Tick = func(r bt.Run) bt.Status { log += "wrapper "; return slow(r) }
+		}
+		spawn(t, leaf).play(2)
+		assert.Equal(t, want, log)
+	}
+}

@@ -59,7 +59,8 @@ func (g *taskMaker) expression(depth int) string {
 	}
 	a, b := g.expression(depth-1), g.expression(g.IntN(depth))
 	return strings.NewReplacer("A", a, "B", b).Replace(g.pick(
-		"rest(run, A)", "onward(run, A)", "(A + B)", "(A - rest(run, B))", "(relay(run, A, nil, B))", "walker:step(run, A)", "tally()",
+		"rest(run, A)", "onward(run, A)", "(A + B)", "(A - rest(run, B))", "(relay(run, A, nil, B))", "walker:step(run, A)", "walker:step(run, rest(run, A))", "#('x'):rep(rest(run, 2))",
+		"tally()",
 		"select(-1, relay(run, A, B))", "(A > 4 and rest(run, B) or 1)", "#{ A, relay(run, B) }", "math.max(A, deep(run, 2))",
 		"#(A .. rest(run, B))", "-rest(run, A)", "(rest(run, false) or A)", "({ 5, 6 })[rest(run, A) > 3 and 1 or 2]", "select(2, pcall(math.abs, A))",
 		"({ x = A, y = rest(run, B) }).x", "(function(n) return n + rest(run, A) end)(B)",

@@ -1,6 +1,7 @@
 package lua_test
 
 import (
+	"math"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -15,7 +16,8 @@ import (
 func TestTablesAgreeWithAModel(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		table, model := lua.NewTable(), map[any]float64{}
-		keys := rapid.OneOf(rapid.IntRange(-2, 20).AsAny(), rapid.StringMatching("[a-z]{1,2}").AsAny(), rapid.SampledFrom([]any{true, 1.5, 6e7}))
+		keys := rapid.OneOf(rapid.IntRange(-2, 20).AsAny(), rapid.StringMatching("(abcdefghi){0,2}[a-c]{0,4}").AsAny(),
+			rapid.SampledFrom([]any{true, 1.5, 6e7, 1e300, math.Copysign(0, -1), math.Inf(-1)}))
 		for i, key := range rapid.SliceOfN(keys, 0, 300).Draw(t, "keys") {
 			k := bt.ValueOf(key)
 			if rapid.IntRange(0, 2).Draw(t, "remove") == 0 {

@@ -101,6 +101,30 @@ func TestPlainLeavesAllocateNothing(t *testing.T) {
 	}))
 }
 
+func TestWhatATickDoesNotStoreIsNotAllocated(t *testing.T) {
+	const top = `local KEYS = { "a", "b", "c" }
+		local function counter() local n = 0 return function() n = n + 1 if n < 5 then return n end end end
+		local Lazy = { __index = function(_, key) return key end }`
+	for _, body := range []string{
+		"local t = {} for i = 0, 20 do t[i] = i t[i * 100] = t[i] end for k, v in pairs(t) do t[k] = v + 1 end",
+		"local t = { a = 1 } for _, key in ipairs(KEYS) do t[key] = (t[key] or 0) + 1 end",
+		"local t = {} for i = 1, 9 do table.insert(t, 1, { x = i }) end while #t > 0 do table.remove(t, 1) end",
+		"local sum = 0 local function add(n) sum = sum + n end for n in counter() do add(n) end",
+		"local seen = {} local function walk(n) if n > 0 and not seen[n] then seen[n] = true walk(n - 1) end end walk(5)",
+		"local s = actor.name for i = 1, #s do if s:sub(i, i) == 'u' or s:byte(i) == 0 then s:find('%a+', i) end end",
+		"for word in actor.name:gmatch('[^ ]+') do assert(select(2, pcall(string.len, word))) end",
+		"local t = setmetatable({}, Lazy) bb.n = t[1] + #t.name",
+		"local friends = actor.friends for i = 1, #friends do bb.n = friends[i].hp + actor.friends[i].level end",
+	} {
+		_, agent := play(t, action(top, body+" return true"), 50)
+		assert.Zero(t, testing.AllocsPerRun(20, func() {
+			if _, err := agent.Tick(time.Second); err != nil {
+				t.Fatal(err)
+			}
+		}), body)
+	}
+}
+
 func TestALeafThatIsOneComparisonDoesTheSameBothWays(t *testing.T) {
 	for _, operand := range []string{"actor.hp", "actor.level", "actor.name", "bb.n", "bb.foe", "bb.absent"} {
 		for _, comparison := range []string{"<", "<=", ">", ">=", "==", "~="} {

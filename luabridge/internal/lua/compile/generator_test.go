@@ -60,6 +60,12 @@ local function show(v, depth)
   for key, item in pairs(v) do parts[#parts + 1] = show(key, depth - 1) .. "=" .. show(item, depth - 1) end
   return "{" .. table.concat(parts, " ") .. "}"
 end
+local function twice(f, x) return f(f(x)) end
+local function each(list, f) for i = 1, #list do f(list[i], i) end end
+local function fold(list, f, total) for _, item in ipairs(list) do total = f(total, item) end return total end
+local function fib(n) if n < 2 or n > 6 or n ~= n then return n end return fib(n - 1) + fib(n - 2) end
+local function at(t, i) return t[i] or t[i + 1] or #t end
+local function dot(a, b, c, d) return a * b + c * d - (a - d) * 2 end
 local function blame(n) if n > 5 then error("too big", 2) end return n end
 `
 
@@ -79,10 +85,13 @@ var forms = map[string][]string{
 		"($FUNC)($NUM)", "($FUNC)($NUM)", "sum($NUM, pass($NUM, $NUM))", "sum(unpack($LIST))", "(select(2, pass($NUM, $NUM)))", "point($NUM, 1)($NUM)",
 		"setmetatable({ x = $NUM, y = 0 }, Heir):sum($NUM)", "setmetatable({}, Watched)[$STR]", "(select(2, pcall(blame, 1)))",
 		"(($STR):find('o') or 0)", "(($STR):byte() or 0)", "(tonumber($STR) or 1)", "bit.band($NUM, 7)", "(table.remove(bb.list) or 0)",
+		"twice($FUNC, $NUM)", "fold($LIST, function(total, n) return total + n * $NUM end, 0)", "fib($NUM)", "at($LIST, $NUM)",
+		"dot($NUM, $NUM, $NUM, $NUM)", "(function(x) return x - $NUM end)($NUM)", "(bb.map[$NUM] and 1 or 0)",
 	},
 	"FUNC": {
 		"math.abs", "RULES[actor.level % 3 + 1]", "(bb.f or math.ceil)", "(run.f or RULES[1])", "adder($NUM)", "counter($NUM)", "holder($LIST)",
 		"function(x) return x + $NUM end", "function(...) return sum(...) + $NUM end", "function(x) bb.n = $NUM return x, x end",
+		"function(x) return blame(x) end", "function(x) local inner = function() x = x + $NUM end inner() bb.f = inner return x end",
 	},
 	"NODE": {
 		"{}", "(bb.node or {})", "(run.node or {})", "bb.map", "{ $ANY, next = $NODE }", "{ [$NODE] = $ANY }", "{ $NODE, $FUNC, at = $VEC }",
@@ -91,7 +100,7 @@ var forms = map[string][]string{
 	"BOOL": {
 		"true", "false", "nil", "actor.alive", "run.first", "bb.missing", "$NUM < $NUM", "$NUM <= $NUM", "$NUM > $NUM",
 		"$NUM >= $NUM", "$NUM == $NUM", "($ANY) ~= ($ANY)", "($ANY) == ($ANY)", "($ANY) == nil", "not ($ANY)", "($BOOL and $BOOL)",
-		"($BOOL or $BOOL)", "$STR == $STR", "$STR < $STR", "$UNIT == $UNIT", "$UNIT ~= actor", "$VEC == $VEC", "actor.id == ($UNIT).id",
+		"($BOOL or $BOOL)", "($ANY) == 'wolf'", "($ANY) ~= false", "$STR == $STR", "$STR < $STR", "$UNIT == $UNIT", "$UNIT ~= actor", "$VEC == $VEC", "actor.id == ($UNIT).id",
 		"point($NUM, 0) < point($NUM, 0)", "(pcall(blame, $NUM))", "(pcall($FUNC, $ANY))", "$NODE == $NODE",
 	},
 	"STR": {
@@ -125,6 +134,8 @@ var statements = []string{
 	"actor.friends[1].pos.y = $NUM", "bb.map[$STR] = $ANY", "bb.map[$UNIT] = $NUM", "bt.emit('ping', $ANY)",
 	"bb.f = $FUNC", "run.f = $FUNC", "bb.node = $NODE", "run.node = $NODE", "do local t = $NODE t[$NODE] = $ANY end", "do local t = $NODE t.next = $ANY end",
 	"do local t = $NODE t[{ t }] = $NODE bb.node = t end", "table.insert($NODE, $ANY)", "bb.list = sorted($LIST)", "table.sort(bb.list)",
+	"each($LIST, function(n, i) bb.n = n + i + $NUM end)", "bb.map[$NUM] = $ANY", "for i = 1, 3 do i = i + $NUM actor:log(i) end",
+	"do local held = $ANY local function swap(v) held, v = v, held return v end bb.any = swap($ANY) run.f = function() return swap(0) end end",
 }
 
 var mistakes = []string{
