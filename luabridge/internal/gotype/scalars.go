@@ -10,12 +10,11 @@ import (
 	"github.com/btlua/btlua/luabridge/internal/lua"
 )
 
-// scalars returns the short cut for a method of a handle whose other parameters, up to three, and results are numbers,
-// booleans or handles, so that each has a register and none need go through memory. For any other it returns nil.
+// scalars returns the short cut for a method of a handle whose other parameters, up to three, are numbers, booleans or
+// handles, so that each has a register, and whose results are in a few more. For any other it returns nil.
 func (s *signature) scalars(f *Method) lua.Scalars {
 	isScalar := func(p place) bool { return p.Kind != reflect.Invalid && p.Kind != reflect.String }
-	if len(s.in) > 4 || s.in[0].Kind != reflect.Pointer || len(s.out) > 4 || s.hasPointers ||
-		slices.ContainsFunc(slices.Concat(s.in, s.out), func(p place) bool { return !isScalar(p) }) {
+	if len(s.in) > 4 || s.in[0].Kind != reflect.Pointer || !s.few || f.sized || slices.ContainsFunc(s.in, func(p place) bool { return !isScalar(p) }) {
 		return nil
 	}
 	form := 1 << (len(s.in) - 1)
@@ -55,8 +54,9 @@ func inRegister[Form any](s *signature, f *Method) lua.Scalars {
 		call        fewRegisters
 		in          [3]lua.Layout
 		open, float bool
-		out         []place
-	}{call: *(*fewRegisters)(unsafe.Pointer(&code)), open: f.public && !f.Owner.wary, out: s.out}
+		*signature
+		method *Method
+	}{call: *(*fewRegisters)(unsafe.Pointer(&code)), open: f.public && !f.Owner.wary, signature: s, method: f}
 	for k, p := range s.in[1:] {
 		with.in[k] = *p.Layout
 	}
@@ -107,18 +107,10 @@ func inRegister[Form any](s *signature, f *Method) lua.Scalars {
 		if with.float {
 			return bt.Number(z0)
 		}
-		if m.Results = m.Results[:0]; len(with.out) == 0 {
-			return lua.Several.Value()
+		if len(with.out) == 0 {
+			return m.Return()
 		}
-		out := &m.Registers
-		out.Ints[0], out.Ints[1], out.Ints[2], out.Ints[3], out.Floats[0], out.Floats[1], out.Floats[2], out.Floats[3] = n0, n1, n2, n3, z0, z1, z2, z3
-		for k := range with.out {
-			v := lua.LoadScalar(unsafe.Add(unsafe.Pointer(out), with.out[k].offset), with.out[k].Kind)
-			if len(with.out) == 1 {
-				return v
-			}
-			m.Results = append(m.Results, v)
-		}
-		return lua.Several.Value()
+		with.keep(&m.Registers, n0, n1, n2, n3, z0, z1, z2, z3)
+		return with.results(with.method, m, unsafe.Pointer(&m.Registers))
 	}
 }

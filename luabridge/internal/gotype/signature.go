@@ -32,6 +32,8 @@ type signature struct {
 	// pointers has all bits set for each of the integer results that is a pointer.
 	pointers    [registers]uintptr
 	hasPointers bool
+	// few says that it is called as fewRegisters.
+	few bool
 }
 
 // place is where one parameter or result is: as it is in memory at an offset, or else in pieces.
@@ -126,7 +128,7 @@ func (r *Registry) layOut(t reflect.Type) *signature {
 		withStack[[0]uint32], withStack[[2]uint32], withStack[[4]uint32], withStack[[6]uint32], withStack[[8]uint32],
 		withStack[[10]uint32], withStack[[12]uint32], withStack[[14]uint32], withStack[[16]uint32],
 	}[(in.stack+7)/8]
-	if max(in.ints, in.floats, out.ints, out.floats) <= 4 && in.stack+out.stack == 0 {
+	if s.few = max(in.ints, in.floats, out.ints, out.floats) <= 4 && in.stack+out.stack == 0; s.few {
 		s.invoke = withFewRegisters
 	}
 	return s
@@ -140,13 +142,18 @@ type (
 
 func withFewRegisters(fn unsafe.Pointer, f *frame, s *signature) {
 	call := *(*fewRegisters)(unsafe.Pointer(&fn))
-	var r0, r1, r2, r3 i
-	r0, r1, r2, r3, f.Floats[0], f.Floats[1], f.Floats[2], f.Floats[3] = call(
-		f.Ints[0], f.Ints[1], f.Ints[2], f.Ints[3], f.Floats[0], f.Floats[1], f.Floats[2], f.Floats[3])
-	if p := &s.pointers; s.hasPointers { // with no call in between, at which the collector could miss them
-		f.Held[0], f.Held[1], f.Held[2], f.Held[3] = asPointer(r0&p[0]), asPointer(r1&p[1]), asPointer(r2&p[2]), asPointer(r3&p[3])
+	n0, n1, n2, n3, z0, z1, z2, z3 := call(f.Ints[0], f.Ints[1], f.Ints[2], f.Ints[3], f.Floats[0], f.Floats[1], f.Floats[2], f.Floats[3])
+	s.keep(f, n0, n1, n2, n3, z0, z1, z2, z3)
+}
+
+// keep puts results in a frame. Until it has, the collector would miss those that are pointers, so it must not run.
+//
+//go:nosplit
+func (s *signature) keep(f *frame, n0, n1, n2, n3 i, z0, z1, z2, z3 x) {
+	if p := &s.pointers; s.hasPointers {
+		f.Held[0], f.Held[1], f.Held[2], f.Held[3] = asPointer(n0&p[0]), asPointer(n1&p[1]), asPointer(n2&p[2]), asPointer(n3&p[3])
 	}
-	f.Ints[0], f.Ints[1], f.Ints[2], f.Ints[3] = r0, r1, r2, r3
+	f.Ints[0], f.Ints[1], f.Ints[2], f.Ints[3], f.Floats[0], f.Floats[1], f.Floats[2], f.Floats[3] = n0, n1, n2, n3, z0, z1, z2, z3
 }
 
 func withStack[Args any](fn unsafe.Pointer, f *frame, s *signature) {

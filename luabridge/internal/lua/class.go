@@ -55,7 +55,9 @@ type knownClass struct {
 	class Class
 	// wraps says that it is a [Wrapper]. If it is a list, list has all but the address; and so has wrapped, for a list of
 	// this type inside the wrapper of that word.
-	wraps         bool
+	wraps bool
+	// handle says that its values are only ever equal to themselves.
+	handle        bool
 	list, wrapped List
 	wrapper       Word
 }
@@ -84,6 +86,7 @@ func (m *Machine) learn(v Value, i Word) *knownClass {
 	default:
 		known.class = m.Host.Class(reflect.TypeOf(x))
 		_, known.wraps = x.(Wrapper)
+		known.handle = !known.wraps && byAddress(x) && known.class.Metamethod(v, &events.eq).IsNil()
 	}
 	if m.classes[i].word != 0 {
 		m.classes[i^1] = m.classes[i]

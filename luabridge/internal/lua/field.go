@@ -26,7 +26,9 @@ type memberOf struct {
 	// field is word if the member is a field that needs no check, and so is scalar if that is a number, a boolean or a
 	// string, of that kind.
 	word, field, scalar Word
-	kind                reflect.Kind
+	// part is word for such a field that is a handle, or a small struct that is only passed through.
+	part Word
+	kind reflect.Kind
 	// short is word if the member is a method that has Scalars.
 	short   Word
 	scalars Scalars
@@ -52,7 +54,7 @@ type lacking struct {
 const maxCases = 8
 
 var (
-	noMember = &memberOf{word: NoWord, field: NoWord, scalar: NoWord, short: NoWord}
+	noMember = &memberOf{word: NoWord, field: NoWord, scalar: NoWord, part: NoWord, short: NoWord}
 	noClass  = &lacking{}
 )
 
@@ -91,7 +93,7 @@ func (f *Field) List(v Value) List {
 	return Inline(func() List {
 		known := f.member.Load()
 		if p, ok := known.field.Data(v); ok {
-			return List{known.list.Item, unsafe.Add(p, known.Offset), known.list.Length}
+			return known.list.at(unsafe.Add(p, known.Offset))
 		}
 		return List{}
 	})
@@ -127,6 +129,13 @@ func (f *Field) Get(m *Machine, object Value) Value {
 				}
 			} else if known := f.member.Load(); word == known.scalar {
 				return LoadScalar(unsafe.Add(p, known.Offset), known.kind)
+			} else if word == known.part {
+				if p = unsafe.Add(p, known.Offset); known.kind == reflect.Pointer {
+					p = *(*unsafe.Pointer)(p)
+				}
+				if p != nil {
+					return known.Layout.Word.Value(p)
+				}
 			}
 		}
 		return f.get(m, object)
@@ -215,13 +224,15 @@ func (f *Field) memberFor(m *Machine, object Value) *memberOf {
 	if class == nil || count == maxCases {
 		return noMember
 	}
-	known := &memberOf{word: Word(split(object).bits), field: NoWord, scalar: NoWord, short: NoWord, next: head}
+	known := &memberOf{word: Word(split(object).bits), field: NoWord, scalar: NoWord, part: NoWord, short: NoWord, next: head}
 	if member := class.Member(f.String()); member != nil && (!member.Copies || f.Access != syntax.Place) {
 		known.Member = *member
 	}
 	if l := known.Layout; l != nil && (!known.Guarded || f.Own) && (f.Access != syntax.Place || known.Writable) {
 		if known.field = known.word; l.Kind != reflect.Pointer && l.Kind != reflect.Invalid {
 			known.scalar, known.kind = known.word, l.Kind
+		} else if l.Kind == reflect.Pointer || l.Flat && f.Access == syntax.Borrow {
+			known.part, known.kind = known.word, l.Kind
 		}
 	}
 	if fn := FunctionOf(known.Method); fn != nil && fn.Scalars != nil && fn.Receiver == known.word {
@@ -230,7 +241,7 @@ func (f *Field) memberFor(m *Machine, object Value) *memberOf {
 	if known.field == known.word && known.Layout.Listed && f.Access != syntax.Place {
 		view := known.Layout.Load(m, unsafe.Add(split(object).ptr, known.Offset), syntax.Borrow)
 		if list, ok := m.ListOf(view); ok && list.At == unsafe.Add(split(object).ptr, known.Offset) && m.handler(view, &events.len).IsNil() {
-			known.list = List{Item: list.Item, Length: list.Length}
+			known.list = list.at(nil)
 		}
 	}
 	f.member.Store(known)

@@ -79,7 +79,7 @@ func (m *Machine) RawGet(t *Table, key Value) Value {
 func (m *Machine) Index(site *Site, object, key Value, access syntax.Access) (v Value) {
 	t, ok := AsTable(object)
 	if !ok {
-		if m.At = site; object.Identical(m.listed) && m.list.Item != nil && access != syntax.Place {
+		if m.At = site; object.Identical(m.listed) && m.list.Item != nil && (access != syntax.Place || m.list.Open) {
 			if item := m.list.Find(key); item != nil {
 				return m.list.Item.Load(m, item, access)
 			}
@@ -130,8 +130,8 @@ func (m *Machine) inherit(site *Site, t *Table, key Value, access syntax.Access)
 }
 
 func (m *Machine) indexOther(object, key Value, access syntax.Access, depth int) Value {
-	if _, isNumber := key.Number(); isNumber && access != syntax.Place {
-		if list, ok := m.ListOf(object); ok {
+	if _, isNumber := key.Number(); isNumber {
+		if list, ok := m.ListOf(object); ok && (access != syntax.Place || list.Open) {
 			if item := list.Find(key); item != nil {
 				return list.Item.Load(m, item, access)
 			}

@@ -169,7 +169,11 @@ type List struct {
 	// At is the address of the array, whose length is Length, or with a negative Length, that of the slice's header.
 	At     unsafe.Pointer
 	Length int
+	// Open says that an assignment may go through its items with no check of the list.
+	Open bool
 }
+
+func (l List) at(p unsafe.Pointer) List { return List{l.Item, p, l.Length, l.Open} }
 
 // Slice is the header of a Go slice.
 type Slice struct {
@@ -211,14 +215,14 @@ func (m *Machine) ListOf(v Value) (List, bool) {
 		list = &known.wrapped
 	}
 	if list.Item != nil {
-		m.listed, m.list = v, List{list.Item, split(inner).ptr, list.Length}
+		m.listed, m.list = v, list.at(split(inner).ptr)
 		return m.list, true
 	} else if class == nil {
 		return List{}, false
 	}
 	found, ok := class.List(m, v)
 	if ok && found.At == split(inner).ptr && class.Metamethod(v, &events.len).IsNil() && known.word == Word(split(inner).bits) {
-		*list = List{Item: found.Item, Length: found.Length}
+		*list = found.at(nil)
 	}
 	return found, ok
 }
@@ -235,7 +239,7 @@ func (l List) Find(key Value) unsafe.Pointer {
 }
 
 // Fixed returns the list with the items that it has now, whatever becomes of the slice.
-func (l List) Fixed() List { return List{l.Item, l.Address(0), l.Len()} }
+func (l List) Fixed() List { return List{l.Item, l.Address(0), l.Len(), l.Open} }
 
 // Registers holds the arguments of a call of a Go function, and then its results.
 type Registers struct {

@@ -152,6 +152,9 @@ func (m *Machine) Length(site *Site, v Value) int {
 
 // Equal evaluates a == b.
 func (m *Machine) Equal(site *Site, a, b Value) bool {
+	if a.Object() != nil && b.Object() != nil && m.isHandle(a) && m.isHandle(b) {
+		return a.Identical(b)
+	}
 	if x, ok := a.Text(); ok {
 		if len(x) >= ScannedPerUnit && split(a).bits == split(b).bits {
 			m.Pay(site, len(x)/ScannedPerUnit)
@@ -175,6 +178,16 @@ func (m *Machine) Equal(site *Site, a, b Value) bool {
 	m.At = site
 	handler := m.sharedHandler(a, b, &events.eq)
 	return !handler.IsNil() && m.First(m.callWithTwo(m.At, handler, a, b)).Truthy()
+}
+
+// isHandle reports whether an object is sure to be equal to no other such.
+func (m *Machine) isHandle(v Value) bool {
+	return Inline(func() bool {
+		if t, ok := AsTable(v); ok {
+			return t.meta == nil && t.Original() == t
+		}
+		return m.known(v).handle
+	})
 }
 
 // sharedHandler returns the metamethod that a and b both have, or nil. A Go value's serves whatever the other is.

@@ -206,6 +206,11 @@ func fused[Op, X, Y any](p *pair) eval {
 			return lua.Proceed.Value()
 		case isX && isY:
 			return bt.Number(lua.Calculate(op, x, y))
+		case op == syntax.Equal:
+			if m.Equal(p.site, a, b) {
+				return p.yes.peek(m)
+			}
+			return p.no.peek(m)
 		case then == 0:
 			return m.Operate(p.site, op, a, b)
 		}
@@ -220,7 +225,7 @@ func (p *pair) general(m *lua.Machine, a, b lua.Value) lua.Value {
 		v := m.Operate(p.site, p.op, a, b)
 		*m.Slot(p.slot) = v
 		return lua.Proceed.Value()
-	case p.op == syntax.Equal && m.Equal(p.site, a, b) || p.op != syntax.Equal && m.Operate(p.site, p.op, a, b).Truthy():
+	case m.Operate(p.site, p.op, a, b).Truthy():
 		return p.yes.peek(m)
 	}
 	return p.no.peek(m)
