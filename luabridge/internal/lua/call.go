@@ -131,15 +131,16 @@ func (m *Machine) setAside(first, count, params int) int {
 }
 
 // Varargs returns `...`.
-func (m *Machine) Varargs(site *Site) Value {
-	count, _ := Integer(*m.Slot(-2))
-	return m.spread(site, m.Slots(-2-count, count))
+func (m *Machine) Varargs(site *Site) Value { return m.Return(m.varargs(site)...) }
+
+func (m *Machine) varargs(site *Site) []Value {
+	count, _ := m.Slot(-2).Number()
+	m.Pay(site, int(count)/FreeValues)
+	return m.Slots(-2-int(count), int(count))
 }
 
-func (m *Machine) spread(site *Site, values []Value) Value {
-	m.Pay(site, len(values)/FreeValues)
-	return m.Return(values...)
-}
+// PushVarargs is Varargs at one site and then Push at another.
+func (m *Machine) PushVarargs(dots, site *Site, at int) int { return m.push(site, at, m.varargs(dots)) }
 
 // FreeValues is how many values are passed on for a unit of the budget. Fewer cost nothing.
 const FreeValues = 8
@@ -176,10 +177,11 @@ func (m *Machine) Return(values ...Value) Value {
 	if len(values) == 1 {
 		return values[0]
 	}
-	m.Results = m.Results[:0]
+	results := m.Results[:0]
 	for _, v := range values { //nolint:staticcheck // for a few values, a loop is quicker than a copy
-		m.Results = append(m.Results, v)
+		results = append(results, v)
 	}
+	m.Results = results
 	return Several.Value()
 }
 
@@ -200,15 +202,21 @@ func (m *Machine) Push(site *Site, at int, v Value) int {
 		*m.Slot(at) = v
 		return 1
 	}
-	m.Pay(site, len(m.Results)/FreeValues)
-	if top := m.base + at + len(m.Results); top > m.top {
-		m.At = site
-		m.cover(top)
-	}
-	for i, v := range m.Results {
-		*m.Slot(at + i) = v
-	}
-	return len(m.Results)
+	return m.push(site, at, m.Results)
+}
+
+func (m *Machine) push(site *Site, at int, values []Value) int {
+	return func() int {
+		m.Pay(site, len(values)/FreeValues)
+		if top := m.base + at + len(values); top > m.top {
+			m.At = site
+			m.cover(top)
+		}
+		for i, v := range values {
+			*m.Slot(at + i) = v
+		}
+		return len(values)
+	}()
 }
 
 // Adjust puts exactly count of a call's results in the slots from at on.

@@ -146,11 +146,21 @@ func (f *Field) get(m *Machine, object Value) Value {
 	if t, ok := AsTable(object); ok {
 		if v := t.Peek(f.id); !v.IsNil() || t.meta == nil && t.shape.bucket(f.id)&crowded == 0 {
 			return v
+		} else if t.shape == hashShape && !t.Intercepted() {
+			if i := t.more.hash.findText(f.Key, f.hash); i >= 0 && !t.more.hash.entries[i].value.IsNil() {
+				return t.more.hash.entries[i].value
+			}
+			return f.inherited(m, t)
 		}
 		for known := f.class.Load(); known != noClass; known = known.next {
 			if known.shape == t.shape && known.meta == t.meta {
 				return known.value
 			}
+		}
+		if t.Intercepted() {
+			return m.Index(&f.Site, object, f.Key, f.Access)
+		} else if v := t.Field(&f.Name); !v.IsNil() {
+			return v
 		}
 		return f.inherited(m, t)
 	}
@@ -184,12 +194,10 @@ func (f *Field) reaches(m *Machine, known *memberOf, object Value) bool {
 	return !known.Guarded || f.Own || m.IsActor(object)
 }
 
+// inherited evaluates the name on a table that lacks it.
 func (f *Field) inherited(m *Machine, t *Table) Value {
-	if t.Intercepted() {
-		return m.Index(&f.Site, t.Value(), f.Key, f.Access)
-	}
-	if v := t.Field(&f.Name); !v.IsNil() || t.meta == nil {
-		return v
+	if t.meta == nil {
+		return Value{}
 	}
 	head := f.class.Load()
 	shape := t.shape
@@ -290,6 +298,12 @@ func (f *Field) setOther(m *Machine, t *Table, value Value) {
 	if t.guarded() || value.IsNil() {
 		m.SetIndex(&f.Site, t.Value(), f.Key, value, &f.Name)
 		return
+	}
+	if t.shape == hashShape {
+		if i := t.more.hash.findText(f.Key, f.hash); i >= 0 && !t.more.hash.entries[i].value.IsNil() {
+			t.more.hash.entries[i].value = m.keepIn(t, value)
+			return
+		}
 	}
 	for known := head; known != noClass; known = known.next {
 		if known.shape == t.shape && known.meta == t.meta {

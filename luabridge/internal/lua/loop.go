@@ -148,10 +148,12 @@ func (c Call) next(v, after Value) (key, value Value) {
 
 // Step returns the entry of a table that follows a position, with its own. Both are 0 at the ends.
 func (m *Machine) Step(site *Site, t *Table, after int) (key, value Value, position int) {
-	key, value, position, skipped := t.step(after)
-	if skipped >= 2*ValuesPerUnit {
-		m.Pay(site, skipped/(2*ValuesPerUnit))
-	}
+	Do(func() {
+		var skipped int
+		if key, value, position, skipped = t.step(after); skipped >= 2*ValuesPerUnit {
+			m.Pay(site, skipped/(2*ValuesPerUnit))
+		}
+	})
 	return key, value, position
 }
 

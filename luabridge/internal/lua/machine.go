@@ -84,6 +84,7 @@ type Machine struct {
 	task    *Task
 	packed  Packed
 	text    []byte
+	recent  [512]string
 	classes [128]knownClass
 	// list is what ListOf last gave, for listed, unless that has a __len.
 	listed Value

@@ -273,12 +273,11 @@ func (m *Machine) comparisonError(a, b Value) *Error {
 func (m *Machine) Concat(site *Site, at, count int) Value {
 	for last := count - 1; last > 0; {
 		m.At = site
-		values, left := m.Slots(at, last+1), last+1
-		for left > 0 && IsText(values[left-1]) {
-			left--
-		}
-		if left < last {
-			values[left], last = m.join(values[left:]), left
+		values := m.Slots(at, last+1)
+		if joined, left := m.join(values); left == 0 {
+			return joined
+		} else if left < last {
+			values[left], last = joined, left
 			continue
 		}
 		last--
@@ -293,21 +292,27 @@ func (m *Machine) Concat(site *Site, at, count int) Value {
 	return *m.Slot(at)
 }
 
-func (m *Machine) join(values []Value) Value {
+// join returns the last values joined, as many as are text, and how many come before them.
+func (m *Machine) join(values []Value) (joined Value, left int) {
+	for left = len(values); left > 0 && IsText(values[left-1]); {
+		left--
+	}
+	if left >= len(values)-1 {
+		return Value{}, left
+	}
 	text := m.NewText()
-	for _, v := range values {
-		if f, ok := v.Number(); ok {
-			if text.Bytes = AppendNumber(text.Bytes, f); f != float64(int32(f)) {
-				m.Charge(1)
-			}
-		} else {
-			s, _ := AsText(v)
+	for _, v := range values[left:] {
+		if s, ok := v.Text(); ok {
 			checkLength(len(text.Bytes) + len(s))
 			text.Bytes = append(text.Bytes, s...)
+		} else if f, ok := v.Number(); !ok {
+			text.Bytes = append(text.Bytes, v.String()...)
+		} else if text.Bytes = AppendNumber(text.Bytes, f); f != float64(int32(f)) {
+			m.Charge(1)
 		}
 	}
 	m.Charge(max(len(text.Bytes)-freeJoin, 0) / BytesPerUnit)
-	return text.string()
+	return text.string(), left
 }
 
 // concatError blames one side of the nth `..` of a chain.

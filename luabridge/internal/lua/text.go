@@ -3,6 +3,8 @@ package lua
 import (
 	"fmt"
 	"strings"
+	"unique"
+	"unsafe"
 
 	"github.com/btlua/btlua/bt"
 )
@@ -76,16 +78,41 @@ func (t *Text) string() Value {
 	if t.m.Allocate(len(t.Bytes)); cap(t.Bytes) <= maxScratch {
 		t.m.text = t.Bytes
 	}
-	return bt.String(string(t.Bytes))
+	return t.m.copyOf(unsafe.String(unsafe.SliceData(t.Bytes), len(t.Bytes)))
 }
+
+// maxRecent is the length of the longest string that a machine remembers having made.
+const maxRecent = 32
+
+// copyOf returns a string with bytes of its own. Scripts make the same short ones again and again, as keys and states.
+func (m *Machine) copyOf(s string) Value {
+	if len(s) > maxRecent {
+		return bt.String(strings.Clone(s))
+	}
+	recent := &m.recent[hashString(s)%uint32(len(m.recent))]
+	if *recent != s {
+		*recent = strings.Clone(s)
+	}
+	return bt.String(*recent)
+}
+
+// letters holds the strings of one byte, which share it with the constants that spell them.
+var letters = func() (all [256]unique.Handle[string]) {
+	for i := range all {
+		all[i] = unique.Make(string([]byte{byte(i)}))
+	}
+	return all
+}()
 
 // Part returns a piece of a string. A small piece of a long one is copied, lest it keep the whole alive.
 func (m *Machine) Part(whole string, from, to int) Value {
 	part := whole[from:to]
-	if len(whole) > 64 && len(part) < len(whole)/2 {
+	if len(part) == 1 {
+		return bt.String(letters[part[0]].Value())
+	} else if len(whole) > 64 && len(part) < len(whole)/2 {
 		m.Charge(len(part) / ScannedPerUnit)
 		m.Allocate(len(part))
-		part = strings.Clone(part)
+		return m.copyOf(part)
 	}
 	return bt.String(part)
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"reflect"
 	"strconv"
+	"unique"
 	"unsafe"
 
 	"github.com/btlua/btlua/bt"
@@ -122,25 +123,30 @@ func IsSignal(v Value) bool {
 
 // Type returns what Lua's type function gives.
 func Type(v Value) string {
-	if _, ok := v.Number(); ok {
-		return "number"
-	}
-	switch v.Object().(type) {
-	case *Table:
-		return "table"
-	case *Function:
-		return "function"
-	}
-	if _, ok := v.Text(); ok {
-		return "string"
-	}
-	if _, ok := v.Bool(); ok {
-		return "boolean"
-	}
-	if v.IsNil() {
-		return "nil"
-	}
-	return "userdata"
+	return func() string {
+		switch word, _ := Parts(v); {
+		case split(v).ptr == split(bt.Number(0)).ptr:
+			return typeNames.number.Value()
+		case word == tableWord:
+			return typeNames.table.Value()
+		case word == functionWord:
+			return typeNames.function.Value()
+		case v.IsNil():
+			return typeNames.none.Value()
+		case word <= 1:
+			return typeNames.boolean.Value()
+		}
+		if _, ok := v.Text(); ok {
+			return typeNames.text.Value()
+		}
+		return typeNames.other.Value()
+	}()
+}
+
+// typeNames share their bytes with the constants that scripts compare them with.
+var typeNames = struct{ number, table, function, none, boolean, text, other unique.Handle[string] }{
+	unique.Make("number"), unique.Make("table"), unique.Make("function"), unique.Make("nil"), unique.Make("boolean"),
+	unique.Make("string"), unique.Make("userdata"),
 }
 
 // Kind names the type of v, with its article.
@@ -202,8 +208,8 @@ func AppendNumber(b []byte, f float64) []byte {
 
 // IsText reports whether `..` accepts v: whether it is a string, a number or an id.
 func IsText(v Value) bool {
-	_, boolean := v.Bool()
-	return v.Object() == nil && !boolean && !v.IsNil()
+	_, isNumber := v.Number()
+	return isNumber || split(v).bits > 1 && v.Object() == nil
 }
 
 // AsText converts what `..` accepts.

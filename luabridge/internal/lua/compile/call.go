@@ -33,7 +33,7 @@ func (c *compiler) call(e *syntax.Expr, options callOptions) operand {
 	if e.Y != nil {
 		method, ok := lookUp(callee, known(e.Y.Value))
 		if !ok || !method.known() || !callee.known() {
-			return c.invocation(site, e, options, callee, nil, true)
+			return c.layOut(site, e, options, callee, nil, true)
 		}
 		callee, leading = method, []operand{callee}
 	}
@@ -53,7 +53,7 @@ func (c *compiler) call(e *syntax.Expr, options callOptions) operand {
 			return result
 		}
 	}
-	return c.invocation(site, e, options, callee, leading, false)
+	return c.layOut(site, e, options, callee, leading, false)
 }
 
 func (c *compiler) mayInline(source *syntax.Func, args []*syntax.Expr, leading int, options callOptions) bool {
@@ -96,13 +96,13 @@ func (c *compiler) inline(site *lua.Site, callee *function, leading []operand, a
 	return operand{source: result.source, steps: result.steps, open: options.open}
 }
 
-// invocation compiles a call that is laid out in slots. With method, first is the receiver, and otherwise the function.
+// layOut compiles a call that is laid out in slots. With method, first is the receiver, and otherwise the function.
 //
 //go:noinline
-func (c *compiler) invocation(site *lua.Site, e *syntax.Expr, options callOptions, first operand, leading []operand, method bool) operand {
+func (c *compiler) layOut(site *lua.Site, e *syntax.Expr, options callOptions, first operand, leading []operand, method bool) operand {
 	at := c.take(1)
 	args := &operands{at: at + 1, site: site}
-	call := &shortCall{callee: first.source, at: at, site: site, early: -1, open: options.open || options.unused}
+	call := &invocation{callee: first.source, at: at, site: site, early: -1, open: options.open || options.unused}
 	if method {
 		call.look, args.at = newFinder(site, first, e.Y.Value), c.take(1)+1
 		if e.Var != nil {
@@ -114,32 +114,17 @@ func (c *compiler) invocation(site *lua.Site, e *syntax.Expr, options callOption
 		c.take(1)
 	}
 	c.extend(args, e.List)
-	receivers, open := args.at-at-1, call.open
-	layOut := func(m *lua.Machine) int {
-		v := call.callee.peek(m)
-		if method {
-			*m.Slot(at + 1) = v
-			v = call.method(m, v)
-		}
-		*m.Slot(at) = v
-		return receivers + args.fill(m)
-	}
-	var mode lua.Mode
-	if options.pause != nil {
-		mode = lua.Resumable
-	}
-	if invoke := c.unusual(site, e, options, at, mode); invoke != nil {
-		return computed(func(m *lua.Machine) lua.Value { return take(m, open, invoke(m, layOut(m))) }).giving(options.open)
+	if call.tail = options.tail; options.pause != nil {
+		call.mode = lua.Resumable
 	}
 	result := operand{open: options.open}
-	if len(args.items) > maxShort || args.open || method && call.look.field == nil {
-		result.eval = func(m *lua.Machine) lua.Value { return take(m, open, m.Invoke(site, at, layOut(m), mode)) }
+	if probed := c.outermost(lua.Probed) && !options.unused; probed || len(args.items) > maxShort || args.open || method && call.look.field == nil {
+		result.eval = call.long(args, e, probed)
 		return result
 	}
-	call.mode = mode
-	forms := [...]func(*shortCall) eval{ofFunction[[0]byte], ofFunction[[1]byte], ofFunction[[2]byte], ofFunction[[3]byte]}
+	forms := [...]func(*invocation) eval{ofFunction[[0]byte], ofFunction[[1]byte], ofFunction[[2]byte], ofFunction[[3]byte]}
 	if method {
-		forms = [...]func(*shortCall) eval{ofMethod[[0]byte], ofMethod[[1]byte], ofMethod[[2]byte], ofMethod[[3]byte]}
+		forms = [...]func(*invocation) eval{ofMethod[[0]byte], ofMethod[[1]byte], ofMethod[[2]byte], ofMethod[[3]byte]}
 	}
 	result.eval = forms[copy(call.args[:], args.items)](call)
 	return result
@@ -151,23 +136,4 @@ func take(m *lua.Machine, all bool, v lua.Value) lua.Value {
 		return m.First(v)
 	}
 	return v
-}
-
-// unusual returns what makes a call that is a tail call or is probed, and nil for any other.
-//
-//go:noinline
-func (c *compiler) unusual(site *lua.Site, e *syntax.Expr, options callOptions, at int, mode lua.Mode) func(m *lua.Machine, count int) lua.Value {
-	invoke := func(m *lua.Machine, count int) lua.Value { return m.Invoke(site, at, count, mode) }
-	if options.tail {
-		invoke = func(m *lua.Machine, count int) lua.Value { return m.InvokeTail(site, at, count, mode) }
-	}
-	switch {
-	case c.outermost(lua.Probed) && !options.unused:
-		return func(m *lua.Machine, count int) lua.Value {
-			return m.Probe(e, at, count, func() lua.Value { return invoke(m, count) })
-		}
-	case options.tail:
-		return invoke
-	}
-	return nil
 }

@@ -192,7 +192,7 @@ func (c *compiler) closure(e *syntax.Expr) operand {
 func (c *compiler) table(e *syntax.Expr, meta *lua.Table) operand {
 	constructor := lua.NewConstructor(c.site(e.Source), e)
 	parts := c.list(constructor.Site, constructor.Parts)
-	if constructor.Meta = meta; constructor.Shape != nil && len(parts.items) == 2 {
+	if constructor.Meta = meta; constructor.Shape != nil && len(parts.items) == 2 && !parts.open {
 		both := (*[2]source)(parts.items)
 		return computed(func(m *lua.Machine) lua.Value { return m.ConstructPair(constructor, both[0].get(m), both[1].get(m)) })
 	}

@@ -126,6 +126,9 @@ func (s *source) look(m *lua.Machine) lua.Value {
 				return *item
 			}
 		} else if s.mode == fromLength {
+			if text, ok := object.Text(); ok {
+				return lua.Int(len(text))
+			}
 			return s.eval(m)
 		}
 		return m.Index(s.pair.site, object, key, s.pair.access)
@@ -198,6 +201,8 @@ type operands struct {
 	// site pays for passing the last item on, if that is open.
 	site *lua.Site
 	open bool
+	// dots is set if the function's `...` follows the items.
+	dots *lua.Site
 }
 
 func (l *operands) add(v operand) { l.items, l.open = append(l.items, v.source), v.open }
@@ -209,7 +214,9 @@ func (l *operands) fill(m *lua.Machine) int {
 		v = l.items[i].get(m)
 		*m.Slot(l.at + i) = v
 	}
-	if last := len(l.items) - 1; lua.Several.Is(v) {
+	if l.dots != nil {
+		return len(l.items) + m.PushVarargs(l.dots, l.site, l.at+len(l.items))
+	} else if last := len(l.items) - 1; lua.Several.Is(v) {
 		return last + m.Push(l.site, l.at+last, v)
 	}
 	return len(l.items)

@@ -172,6 +172,12 @@ func (c *compiler) results(site *lua.Site, exprs []*syntax.Expr) operand {
 	free := c.free
 	list := c.list(site, exprs)
 	c.free = free
+	if len(list.items) == 2 && !list.open && c.open {
+		both := (*[2]source)(list.items)
+		return first(true, func(m *lua.Machine) lua.Value {
+			return m.Return(both[0].get(m), both[1].get(m))
+		})
+	}
 	return first(c.open, func(m *lua.Machine) lua.Value { return m.Return(m.Slots(list.at, list.fill(m))...) })
 }
 
@@ -193,9 +199,15 @@ func (c *compiler) list(site *lua.Site, exprs []*syntax.Expr) *operands {
 }
 
 func (c *compiler) extend(list *operands, exprs []*syntax.Expr) {
+	last := len(exprs) - 1
+	dots := last >= 0 && exprs[last].Op == syntax.Varargs && exprs[last].Open && c.hasFrame()
 	count, value := c.values(exprs)
 	for i := range count {
-		list.add(value(i))
+		if i == last && dots {
+			list.dots, list.open = c.site(exprs[last].Source), true
+		} else {
+			list.add(value(i))
+		}
 		c.take(1)
 	}
 }

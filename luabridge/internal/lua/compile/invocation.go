@@ -10,19 +10,19 @@ import (
 
 const maxShort = 3
 
-// shortCall is a call with up to maxShort arguments, of a callee or of its method.
-type shortCall struct {
+// invocation is a call of a callee, or of its method. One with up to maxShort arguments has them in args.
+type invocation struct {
 	callee source
 	look   finder
 	// early is the slot of a method that has been looked up before the arguments, or -1.
-	at, early int
-	args      [maxShort]source
-	site      *lua.Site
-	mode      lua.Mode
-	open      bool
+	at, early  int
+	args       [maxShort]source
+	site       *lua.Site
+	mode       lua.Mode
+	open, tail bool
 }
 
-func (call *shortCall) method(m *lua.Machine, self lua.Value) lua.Value {
+func (call *invocation) method(m *lua.Machine, self lua.Value) lua.Value {
 	return lua.Inline(func() lua.Value {
 		if call.early >= 0 && !lua.Paused.Is(*m.Slot(call.early)) {
 			return *m.Slot(call.early)
@@ -64,7 +64,7 @@ func (c *compiler) method(e *syntax.Expr, receiver operand) operand {
 }
 
 //go:noinline
-func ofFunction[Count any](call *shortCall) eval {
+func ofFunction[Count any](call *invocation) eval {
 	return func(m *lua.Machine) lua.Value {
 		count, callee := int(unsafe.Sizeof(*new(Count))), call.callee.get(m)
 		*m.Slot(call.at) = callee
@@ -85,7 +85,7 @@ func ofFunction[Count any](call *shortCall) eval {
 }
 
 //go:noinline
-func ofMethod[Count any](call *shortCall) eval {
+func ofMethod[Count any](call *invocation) eval {
 	return func(m *lua.Machine) lua.Value {
 		count, self := int(unsafe.Sizeof(*new(Count))), call.callee.peek(m)
 		if scalars := call.look.field.Scalars(self, count); scalars != nil {
@@ -126,14 +126,42 @@ func ofMethod[Count any](call *shortCall) eval {
 }
 
 // general calls a Go method whose short cut has refused the arguments.
-func (call *shortCall) general(m *lua.Machine, args []lua.Value) lua.Value {
+func (call *invocation) general(m *lua.Machine, args []lua.Value) lua.Value {
 	*m.Slot(call.at) = call.look.find(m, args[0])
 	return take(m, call.open, m.Invoke(call.site, call.at, copy(m.Slots(call.at+1, len(args)), args), call.mode))
 }
 
-func (call *shortCall) invoke(m *lua.Machine, callee lua.Value, count int) lua.Value {
+// long returns the closure of a call with any number of arguments.
+//
+//go:noinline
+func (call *invocation) long(args *operands, e *syntax.Expr, probed bool) eval {
+	receivers := args.at - call.at - 1
+	return func(m *lua.Machine) lua.Value {
+		callee := call.callee.peek(m)
+		if receivers > 0 {
+			*m.Slot(call.at + 1) = callee
+			callee = call.method(m, callee)
+		}
+		*m.Slot(call.at) = callee
+		count := receivers + args.fill(m)
+		if probed {
+			return call.probed(m, e, count)
+		}
+		return call.invoke(m, callee, count)
+	}
+}
+
+func (call *invocation) probed(m *lua.Machine, e *syntax.Expr, count int) lua.Value {
+	all := *call
+	all.open = true
+	return take(m, call.open, m.Probe(e, call.at, count, func() lua.Value { return all.invoke(m, *m.Slot(call.at), count) }))
+}
+
+func (call *invocation) invoke(m *lua.Machine, callee lua.Value, count int) lua.Value {
 	return func() (v lua.Value) {
-		if fn, ok := lua.AsFunction(callee); !ok {
+		if fn, ok := lua.AsFunction(callee); call.tail && (!ok || fn.Native == nil) {
+			v = m.InvokeTail(call.site, call.at, count, call.mode)
+		} else if !ok {
 			v = m.Invoke(call.site, call.at, count, call.mode)
 		} else if fn.Native == nil {
 			v = m.Lua(call.site, fn, call.at+1, count, call.mode)
