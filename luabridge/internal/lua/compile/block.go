@@ -57,11 +57,10 @@ func (b *block) finish(result operand) operand {
 }
 
 func (b block) sequence(result operand) operand {
-	jumps := result.jumps || slices.ContainsFunc(b.parts, func(p part) bool { return p.to == statement && p.jumps })
 	if n := len(b.parts) - 1; n >= 0 && b.site == nil && lua.Proceed.Is(result.constant()) && b.parts[n].to == statement {
 		result, b.parts = b.parts[n].operand, b.parts[:n]
 	}
-	if result.jumps = jumps; len(b.parts) == 0 && b.site == nil {
+	if len(b.parts) == 0 && b.site == nil {
 		return result
 	}
 	var all []step
@@ -76,7 +75,7 @@ func (b block) sequence(result operand) operand {
 		all[last].site, all[last].cost = b.site, int32(b.cost)
 	}
 	forms := [...]func([]step) eval{steps[[1]byte], steps[[2]byte], steps[[3]byte], steps[[4]byte], steps[[maxUnrolled + 1]byte]}
-	return operand{source: source{eval: forms[min(len(all), len(forms))-1](all)}, steps: all, open: result.open, jumps: jumps}
+	return operand{source: source{eval: forms[min(len(all), len(forms))-1](all)}, steps: all, open: result.open}
 }
 
 // maxMerged keeps the merging of nested blocks from taking quadratic time.
@@ -164,6 +163,6 @@ func choose(condition, yes, no operand) operand {
 	}
 	return operand{
 		source: source{eval: p.branching(yes, no)},
-		open:   yes.open || no.open, jumps: yes.jumps || no.jumps, entries: slices.Concat(yes.entries, no.entries),
+		open:   yes.open || no.open, entries: slices.Concat(yes.entries, no.entries),
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/btlua/btlua/luabridge/internal/lua"
+	"github.com/btlua/btlua/luabridge/internal/lua/library"
 	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
 )
 
@@ -48,8 +49,8 @@ func (c *compiler) call(e *syntax.Expr, options callOptions) operand {
 	case c.outermost(lua.Probed):
 	case written != nil && callee.stable() && c.mayInline(written.unit.Source, e.List, len(leading), options):
 		return c.inline(site, written, leading, e.List, options)
-	case fn != nil && leading == nil:
-		if result, ok := c.intrinsic(site, fn, e.List, options); ok {
+	case fn != nil && leading == nil && library.Has(fn):
+		if result, ok := c.intrinsic(site, fn, e.List); ok {
 			return result
 		}
 	}
@@ -93,7 +94,7 @@ func (c *compiler) inline(site *lua.Site, callee *function, leading []operand, a
 	fn.outer, fn.within, c.function = c.function, callee.within, fn
 	result := b.finish(c.body(source.Body))
 	c.function = fn.outer
-	return operand{source: result.source, steps: result.steps, open: options.open}
+	return operand{source: result.source, steps: result.steps, open: fn.several}
 }
 
 // layOut compiles a call that is laid out in slots. With method, first is the receiver, and otherwise the function.
@@ -118,10 +119,11 @@ func (c *compiler) layOut(site *lua.Site, e *syntax.Expr, options callOptions, f
 		call.mode = lua.Resumable
 	}
 	result := operand{open: options.open}
-	if probed := c.outermost(lua.Probed) && !options.unused; probed || len(args.items) > maxShort || args.open || method && call.look.field == nil {
+	if probed := c.outermost(lua.Probed) && !options.unused; probed || len(args.items) > maxShort || args.dots != nil || method && call.look.field == nil {
 		result.eval = call.long(args, e, probed)
 		return result
 	}
+	call.spreads = args.open
 	forms := [...]func(*invocation) eval{ofFunction[[0]byte], ofFunction[[1]byte], ofFunction[[2]byte], ofFunction[[3]byte]}
 	if method {
 		forms = [...]func(*invocation) eval{ofMethod[[0]byte], ofMethod[[1]byte], ofMethod[[2]byte], ofMethod[[3]byte]}

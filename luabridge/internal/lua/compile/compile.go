@@ -39,8 +39,8 @@ type function struct {
 	vars map[*syntax.Var]operand
 	// varargs is `...`, if it is compiled in.
 	varargs []operand
-	// open says that all of its results are wanted.
-	open bool
+	// open says that all of its results are wanted, and several that it may then give other than one.
+	open, several bool
 	// within is the function that has made this one, if that is a closure which is compiled in.
 	within *function
 }
@@ -103,7 +103,7 @@ func Leaf(fn *lua.Function, args []Argument) (run func(*lua.Machine) lua.Value, 
 }
 
 func (c *compiler) body(stmts []*syntax.Stmt) operand {
-	return c.scope(stmts, func() operand { return c.results(nil, nil) })
+	return c.scope(stmts, func() operand { return c.returning(c.results(nil, nil)) })
 }
 
 // take returns the first of count free slots.

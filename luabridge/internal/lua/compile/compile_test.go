@@ -125,6 +125,12 @@ func TestWhatATickDoesNotStoreIsNotAllocated(t *testing.T) {
 	}
 }
 
+func TestAHostsFunctionIsNotTakenForTheLibrarysOfThatName(t *testing.T) {
+	story, _ := play(t, action("", "bb.n = type(1) for _, n in pairs({ 2 }) do bb.n = bb.n + n end return true"), 1,
+		luabridge.Global("type", func(n int) int { return n + 40 }), luabridge.Global("pairs", func(any) func() { return func() {} }))
+	assert.Contains(t, story, "n = 41")
+}
+
 func TestALeafThatIsOneComparisonDoesTheSameBothWays(t *testing.T) {
 	for _, operand := range []string{"actor.hp", "actor.level", "actor.name", "bb.n", "bb.foe", "bb.absent"} {
 		for _, comparison := range []string{"<", "<=", ">", ">=", "==", "~="} {

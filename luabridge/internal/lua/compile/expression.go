@@ -109,7 +109,10 @@ func (c *compiler) unary(e *syntax.Expr) operand {
 	case syntax.Pack:
 		return computed(func(m *lua.Machine) lua.Value { return m.Pack(x(m)) })
 	default:
-		return first(e.Open, func(m *lua.Machine) lua.Value { return m.Unpack(x(m)) })
+		if operand.single {
+			return operand
+		}
+		return first(e.Open, func(m *lua.Machine) lua.Value { return m.Unpack(operand.peek(m)) })
 	}
 }
 

@@ -15,11 +15,12 @@ type invocation struct {
 	callee source
 	look   finder
 	// early is the slot of a method that has been looked up before the arguments, or -1.
-	at, early  int
-	args       [maxShort]source
-	site       *lua.Site
-	mode       lua.Mode
-	open, tail bool
+	at, early int
+	args      [maxShort]source
+	site      *lua.Site
+	mode      lua.Mode
+	// open says that all of its results are wanted, and spreads that the last of args may be several values.
+	open, spreads, tail bool
 }
 
 func (call *invocation) method(m *lua.Machine, self lua.Value) lua.Value {
@@ -127,8 +128,9 @@ func ofMethod[Count any](call *invocation) eval {
 
 // general calls a Go method whose short cut has refused the arguments.
 func (call *invocation) general(m *lua.Machine, args []lua.Value) lua.Value {
-	*m.Slot(call.at) = call.look.find(m, args[0])
-	return take(m, call.open, m.Invoke(call.site, call.at, copy(m.Slots(call.at+1, len(args)), args), call.mode))
+	method := call.look.find(m, args[0])
+	*m.Slot(call.at) = method
+	return call.invoke(m, method, copy(m.Slots(call.at+1, len(args)), args))
 }
 
 // long returns the closure of a call with any number of arguments.
@@ -159,6 +161,9 @@ func (call *invocation) probed(m *lua.Machine, e *syntax.Expr, count int) lua.Va
 
 func (call *invocation) invoke(m *lua.Machine, callee lua.Value, count int) lua.Value {
 	return func() (v lua.Value) {
+		if last := call.at + count; call.spreads && lua.Several.Is(*m.Slot(last)) {
+			count += m.Push(call.site, last, lua.Several.Value()) - 1
+		}
 		if fn, ok := lua.AsFunction(callee); call.tail && (!ok || fn.Native == nil) {
 			v = m.InvokeTail(call.site, call.at, count, call.mode)
 		} else if !ok {

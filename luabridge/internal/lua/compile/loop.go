@@ -4,6 +4,7 @@ import (
 	"reflect"
 
 	"github.com/btlua/btlua/luabridge/internal/lua"
+	"github.com/btlua/btlua/luabridge/internal/lua/library"
 	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
 )
 
@@ -30,7 +31,7 @@ func left(v lua.Value) lua.Value {
 func (c *compiler) repeat(l *loop, stmts []*syntax.Stmt, start, again eval) operand {
 	body := c.scope(stmts, proceed)
 	l.body = body.eval
-	return operand{source: source{eval: start}, jumps: body.jumps, entries: then(body.entries, func(m *lua.Machine, v lua.Value) lua.Value {
+	return operand{source: source{eval: start}, entries: then(body.entries, func(m *lua.Machine, v lua.Value) lua.Value {
 		if !lua.Proceed.Is(v) {
 			return left(v)
 		}
@@ -133,7 +134,7 @@ func (c *compiler) traversal(l *loop, exprs []*syntax.Expr) eval {
 	}
 	callee, ok := c.constant(call.X)
 	fn := lua.FunctionOf(callee)
-	if !ok || fn == nil || fn.Name != "pairs" && fn.Name != "ipairs" || c.outermost(lua.Probed) {
+	if !ok || fn == nil || !library.Has(fn) || fn.Name != "pairs" && fn.Name != "ipairs" || c.outermost(lua.Probed) {
 		return nil
 	}
 	subject, site, ordered := c.expression(call.List[0]), c.site(call.Source), fn.Name == "ipairs"

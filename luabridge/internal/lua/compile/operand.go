@@ -12,10 +12,11 @@ type operand struct {
 	// argument is set for an argument of a leaf, wherever it is passed, and own if that is the actor.
 	argument *Argument
 	own      bool
-	// changes marks a variable that is assigned, open a call that may give [lua.Several], and jumps a statement that may
-	// give other than [lua.Proceed].
-	changes, open, jumps bool
-	entries              []entry
+	// changes marks a variable that is assigned, and open a call that may give [lua.Several].
+	changes, open bool
+	entries       []entry
+	// single marks a variable that holds a call's results, which are sure to be one.
+	single bool
 	// steps is set for a block, which can be merged with what uses it.
 	steps []step
 	// closure is set for a function that is written in the code that is being compiled.

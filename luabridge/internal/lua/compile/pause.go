@@ -62,22 +62,24 @@ func (c *compiler) pause(b *block, s *syntax.Stmt) {
 	if p.Site.Pausable = true; s.IsTail || c.mayPause(s.X, 0) {
 		options.open, options.pause = true, p.Site
 	}
-	call := c.call(s.X, options).eval
+	result := c.call(s.X, options)
+	call := result.eval
 	if c.take(1); s.Y != nil {
-		c.vars[s.Y.Var] = local(p.At, s.Y.Var)
+		held := local(p.At, s.Y.Var)
+		held.single = options.pause == nil && !result.open
+		c.vars[s.Y.Var] = held
 	} else {
 		c.free--
 	}
 	switch {
-	case options.pause == nil && options.open:
+	case options.pause == nil && result.open:
 		b.store(p.At, computed(func(m *lua.Machine) lua.Value { return m.PackBriefly(call(m)) }))
 		return
 	case options.pause == nil:
-		b.store(p.At, computed(call))
+		b.store(p.At, result)
 		return
 	}
 	b.run(operand{
-		jumps:   true,
 		source:  source{eval: func(m *lua.Machine) lua.Value { return settle(m, p, call(m)) }},
 		entries: []entry{{s.Cost, func(m *lua.Machine) lua.Value { return settle(m, p, m.Rejoin(p)) }}},
 	})

@@ -13,8 +13,8 @@ func (c *compiler) scope(stmts []*syntax.Stmt, end func() operand) operand {
 	return result
 }
 
-func jumping(result operand) operand {
-	result.jumps = true
+func (c *compiler) returning(result operand) operand {
+	c.several = c.several || result.open
 	return result
 }
 
@@ -24,11 +24,11 @@ func (c *compiler) rest(stmts []*syntax.Stmt, end func() operand) operand {
 		after := func() operand { return c.rest(stmts[i+1:], end) }
 		switch s.Kind {
 		case syntax.Return:
-			return b.finish(jumping(c.results(c.site(s.Source), s.List)))
+			return b.finish(c.returning(c.results(c.site(s.Source), s.List)))
 		case syntax.Tail:
-			return b.finish(jumping(c.call(s.X, callOptions{open: c.open, tail: true})))
+			return b.finish(c.returning(c.call(s.X, callOptions{open: c.open, tail: true})))
 		case syntax.Break:
-			return b.finish(jumping(known(lua.Break.Value())))
+			return b.finish(known(lua.Break.Value()))
 		case syntax.Local:
 			if s.Vars[0].Stepped {
 				b.run(c.forLoop(stmts[i:]))
