@@ -102,6 +102,46 @@ func TestEveryWayToHoardIsStopped(t *testing.T) {
 	})
 }
 
+func TestAHoardInTheHostsOwnMemoryIsStoppedUntilItIsCleared(t *testing.T) {
+	const text = `("x"):rep(20000) .. bb.now`
+	eachCase(t, map[string]string{
+		"small entries":  `for i = 1, 200 do world.map[bb.now .. "." .. i] = i end`,
+		"large entries":  `world.map["k" .. bb.now] = ` + text,
+		"table in a map": `world.map.log = world.map.log or {} table.insert(world.map.log, ` + text + `)`,
+		"any field":      `world.any = world.any or {} table.insert(world.any, ` + text + `)`,
+		"value field":    `world.value = { world.value, ` + text + ` }`,
+		"closure":        `if not world.any then local log = {} world.any = function(s) log[#log + 1] = s end end world.any(` + text + `)`,
+		"list item":      `world.list[1] = world.list[1] or {} table.insert(world.list[1], ` + text + `)`,
+		"struct's field": `world.label.extra = world.label.extra or {} table.insert(world.label.extra, ` + text + `)`,
+	}, func(m mode, body string) {
+		world := &Shelf{Map: map[string]any{}, List: make([]bt.Value, 1)}
+		g, modest := withHoarders(m, each(body), luabridge.MemoryLimit(256*kb, 0), luabridge.Global("world", world))
+		g.spawn(nil)
+		require.Contains(m, g.refusals(60, nil), "in this map or field of the host's")
+		require.EqualValues(m, 60, valueOf(modest, "n"))
+
+		clear(world.Map)
+		world.Any, world.Value, world.List[0], world.Label.Extra = nil, bt.Value{}, bt.Value{}, nil
+		g.refusals(2, nil)
+		require.Empty(m, g.refusals(3, nil))
+	})
+}
+
+func TestAMapThatTheHostFillsOrDrainsIsNoHoard(t *testing.T) {
+	large, drained := map[string]any{}, map[string]any{}
+	for i := range 20_000 {
+		large[fmt.Sprint(i)] = i
+	}
+	g, _ := withHoarders(mode{T: t}, each(`
+		large.map["k" .. bb.now], large.map["k" .. bb.now - 1] = 1, nil
+		for i = 1, 100 do drained.map[bb.now .. "." .. i] = { i } end`),
+		luabridge.MemoryLimit(256*kb, 2*mb), luabridge.Global("large", &Shelf{Map: large}), luabridge.Global("drained", &Shelf{Map: drained}))
+	for range 5 {
+		g.spawn(nil)
+	}
+	require.Empty(t, g.refusals(200, func() { clear(drained) }))
+}
+
 func TestACrowdOfHoardersStaysNearTheLimit(t *testing.T) {
 	const limit = 4 * mb
 	for name, body := range map[string]string{

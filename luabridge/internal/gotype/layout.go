@@ -58,7 +58,9 @@ func (r *Registry) newLayout(t reflect.Type, in holder) *lua.Layout {
 		r.optionalLayout(l, t, in)
 	case l.Kind != reflect.Invalid:
 	case t == valueType:
-		l.Other = func(_ *lua.Machine, p unsafe.Pointer, _ syntax.Access) lua.Value { return *(*lua.Value)(p) }
+		l.Other = func(m *lua.Machine, p unsafe.Pointer, _ syntax.Access) lua.Value {
+			return handOut(m, p, *(*lua.Value)(p))
+		}
 	case t == durationType:
 		l.Other = func(_ *lua.Machine, p unsafe.Pointer, _ syntax.Access) lua.Value {
 			return bt.Number(float64(*(*time.Duration)(p)) / float64(time.Second))
@@ -71,8 +73,8 @@ func (r *Registry) newLayout(t reflect.Type, in holder) *lua.Layout {
 			l.Word = lua.WordOf(t)
 		}
 	default:
-		l.Other = func(_ *lua.Machine, p unsafe.Pointer, _ syntax.Access) lua.Value {
-			v := r.Forms.ValueOf(reflect.NewAt(t, p).Elem().Interface())
+		l.Other = func(m *lua.Machine, p unsafe.Pointer, _ syntax.Access) lua.Value {
+			v := handOut(m, p, r.Forms.ValueOf(reflect.NewAt(t, p).Elem().Interface()))
 			if in == readOnly {
 				return Seal(v)
 			}

@@ -40,6 +40,10 @@ type Payer interface {
 	PayOnce(at unsafe.Pointer, bytes int)
 	// Made is told of the Go data that a script has made, or with a negative number, let go.
 	Made(bytes int)
+	// Filled is told the same of a map, or of the variable that a pointer points to, which may be anyone's.
+	Filled(place reflect.Value, bytes int)
+	// MustHaveRoom raises an error if scripts keep too much in the map or the variable at that address.
+	MustHaveRoom(at unsafe.Pointer)
 }
 
 // NewFunction wraps a plain Go function.

@@ -212,6 +212,9 @@ func (o object) setIndex(m *lua.Machine, key, v lua.Value) {
 	if err := o.registry.store(v, reflect.NewAt(t, p).Elem()); err != nil {
 		lua.Raisef("", "cannot set %v of %s: %v", key, o.Name, err)
 	}
+	if payer, ok := m.Host.(Payer); ok && mayGrow(v) && (t == valueType || t.Kind() == reflect.Interface) {
+		payer.Filled(reflect.NewAt(t, p), 0)
+	}
 }
 
 // target returns the memory that an assignment to the key would write, or raises the reason that there is none.

@@ -100,8 +100,36 @@ func (w *weigher) reflected(x reflect.Value, depth int) {
 	}
 }
 
+// mayGrow reports whether a script that has v can make it larger.
+func mayGrow(v lua.Value) bool {
+	_, isTable := lua.AsTable(v)
+	fn, isFunction := lua.AsFunction(v)
+	return isTable || isFunction && len(fn.Captured) > 0
+}
+
+// handOut returns a value from the map or the variable at an address, unless that is full and the value could fill it more.
+func handOut(m *lua.Machine, at unsafe.Pointer, v lua.Value) lua.Value {
+	if mayGrow(v) {
+		if payer, ok := m.Host.(Payer); ok {
+			payer.MustHaveRoom(at)
+		}
+	}
+	return v
+}
+
 // Holdings visits the fields of an actor in which its scripts can store more and more.
 func (r *Registry) Holdings(actor any, visit func(field string, v lua.Value)) {
+	r.holdings(actor, func(name string, field reflect.Value) {
+		if isView(field.Type().Elem()) {
+			visit(name, bt.Object(field.Interface()))
+		} else {
+			visit(name, bt.ValueOf(field.Elem().Interface()))
+		}
+	})
+}
+
+// holdings visits a pointer to each of them.
+func (r *Registry) holdings(actor any, visit func(name string, field reflect.Value)) {
 	handle := reflect.ValueOf(actor)
 	if handle.Kind() != reflect.Pointer || handle.IsNil() {
 		return
@@ -109,11 +137,15 @@ func (r *Registry) Holdings(actor any, visit func(field string, v lua.Value)) {
 	for _, f := range r.TypeFor(handle.Type()).Fields {
 		kind := f.Type.Kind()
 		if f.Writable && f.direct && (kind == reflect.Map || kind == reflect.Slice || kind == reflect.Interface || f.Type == valueType) {
-			if field := reflect.NewAt(f.Type, f.address(handle.UnsafePointer())); isView(f.Type) {
-				visit(f.Name, bt.Object(field.Interface()))
-			} else {
-				visit(f.Name, bt.ValueOf(field.Elem().Interface()))
-			}
+			visit(f.Name, reflect.NewAt(f.Type, f.address(handle.UnsafePointer())))
 		}
 	}
+}
+
+// Holds reports whether a map, or a variable, at that address is one of an actor's Holdings.
+func (r *Registry) Holds(actor any, at unsafe.Pointer) (holds bool) {
+	r.holdings(actor, func(_ string, field reflect.Value) {
+		holds = holds || field.UnsafePointer() == at || field.Elem().Kind() == reflect.Map && field.Elem().UnsafePointer() == at
+	})
+	return holds
 }

@@ -95,7 +95,10 @@ func (o object) entry(m *lua.Machine, key lua.Value) lua.Value {
 		v = o.search(m, key)
 	}
 	if o.sealed {
-		return Seal(v)
+		v = Seal(v)
+	}
+	if mayGrow(v) {
+		return handOut(m, o.reflected().UnsafePointer(), v)
 	}
 	return v
 }
@@ -130,22 +133,34 @@ func (o object) setEntry(m *lua.Machine, key, value lua.Value) {
 	if target.IsNil() && !value.IsNil() {
 		target.Set(reflect.MakeMap(o.Go))
 	}
-	before := target.Len()
+	growth := entrySize(key, v) - entrySize(key, target.MapIndex(k))
+	payer, pays := m.Host.(Payer)
+	if pays && growth > 0 {
+		payer.MustHaveRoom(target.UnsafePointer())
+	}
+	m.Allocate(max(growth, 0))
+	if target.SetMapIndex(k, v); !pays || growth == 0 && !mayGrow(value) {
+		return
+	}
+	if mayGrow(value) {
+		growth = max(growth, mapEntryBytes)
+	}
+	if payer.Made(growth); target.Len() > smallMap || growth > freeCopy || mayGrow(value) {
+		payer.Filled(target, growth)
+	}
+}
+
+// smallMap is how many small entries a map may have without being watched.
+const smallMap = 64
+
+// entrySize is 0 for the zero value, which stands for none.
+func entrySize(key lua.Value, value reflect.Value) int {
+	if !value.IsValid() {
+		return 0
+	}
 	keyBytes, _ := Size(key)
-	valueBytes, _ := Size(value)
-	if !value.IsNil() && !target.MapIndex(k).IsValid() {
-		m.Allocate(mapEntryBytes)
-	} else if held := target.MapIndex(k); value.IsNil() && held.IsValid() {
-		valueBytes, _ = Size(bt.ValueOf(held.Interface()))
-	}
-	target.SetMapIndex(k, v)
-	grown := target.Len() - before
-	if _, mayGrow := value.Object().(lua.Holder); mayGrow {
-		grown = 1
-	}
-	if payer, ok := m.Host.(Payer); ok && grown != 0 {
-		payer.Made(grown * (mapEntryBytes + keyBytes + valueBytes))
-	}
+	valueBytes, _ := Size(bt.ValueOf(value.Interface()))
+	return mapEntryBytes + keyBytes + valueBytes
 }
 
 // chargeForKey pays for finding a key in a Go map by reflection.

@@ -42,7 +42,8 @@ type Memory struct {
 	overdrawn atomic.Bool
 	greedy    sync.Map
 	// full holds the squads, and the agents with waiting events, that may be given no more. It changes between ticks.
-	full map[bt.Holder]*excess
+	full   map[bt.Holder]*excess
+	stores stores
 	// counted is what the last census found, in the round countedAt.
 	counted, countedAt int64
 }
@@ -213,6 +214,7 @@ func (w *Worker) measure(a *account) {
 	share := min(a.share+own, s.total)
 	m.kept.Add(share - a.share)
 	m.grown.Add(own)
+	m.stray(w.agent.Crowd(), max(since-own, 0))
 	m.copied.Add(growth - own)
 	if a.memory, a.kept, a.inGo, a.share, a.since = m, s.total, s.total-inLua, share, 0; share > m.largest.Load() {
 		m.largest.Store(share)
