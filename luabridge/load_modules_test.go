@@ -58,6 +58,6 @@ func TestALibraryThatFailsMayBeTriedWithPcall(t *testing.T) {
 		libraries["t.lua"], libraries["u.lua"] = use, use
 		_, err := newGame(t, libraries)
 		require.Len(t, bt.DiagnosticsOf(err), 1, use)
-		require.Equal(t, "lua_modules/fussy.lua:1", bt.DiagnosticsOf(err)[0].Pos.String(), use)
+		require.Equal(t, "lua_modules/fussy.lua:1", bt.DiagnosticsOf(err)[0].String(), use)
 	}
 }

@@ -68,7 +68,7 @@ func inRegister[Form any](s *signature, f *Method) lua.Scalars {
 			return lua.Proceed.Value()
 		}
 		var p, q, r uint64
-		ok := true
+		var ok bool
 		if form >= 2 {
 			if p, ok = register(m, &with.in[0], a, form&1 != 0); !ok {
 				return lua.Proceed.Value()

@@ -29,7 +29,8 @@ func LoadScalar(p unsafe.Pointer, kind reflect.Kind) Value {
 	return func() Value {
 		if kind == reflect.Float64 {
 			return bt.Number(*(*float64)(p))
-		} else if kind == reflect.Float32 {
+		}
+		if kind == reflect.Float32 {
 			return bt.Number(float64(*(*float32)(p)))
 		}
 		switch kind {

@@ -271,13 +271,19 @@ func (m *Machine) comparisonError(a, b Value) *Error {
 
 // Concat joins the values in count slots, from the right.
 func (m *Machine) Concat(site *Site, at, count int) Value {
+	m.At = site
+	if joined, ok := m.join(m.Slots(at, count)); ok {
+		return joined
+	}
 	for last := count - 1; last > 0; {
 		m.At = site
-		values := m.Slots(at, last+1)
-		if joined, left := m.join(values); left == 0 {
-			return joined
-		} else if left < last {
-			values[left], last = joined, left
+		values, left := m.Slots(at, last+1), last+1
+		for left > 0 && IsText(values[left-1]) {
+			left--
+		}
+		if left < last {
+			values[left], _ = m.join(values[left:])
+			last = left
 			continue
 		}
 		last--
@@ -292,18 +298,18 @@ func (m *Machine) Concat(site *Site, at, count int) Value {
 	return *m.Slot(at)
 }
 
-// join returns the last values joined, as many as are text, and how many come before them.
-func (m *Machine) join(values []Value) (joined Value, left int) {
-	for left = len(values); left > 0 && IsText(values[left-1]); {
-		left--
+// join does nothing unless all of the values are text.
+func (m *Machine) join(values []Value) (joined Value, ok bool) {
+	for _, v := range values {
+		if !IsText(v) {
+			return Value{}, false
+		}
 	}
-	if left >= len(values)-1 {
-		return Value{}, left
-	}
-	text := m.NewText()
-	for _, v := range values[left:] {
-		if s, ok := v.Text(); ok {
-			checkLength(len(text.Bytes) + len(s))
+	text := Text{m, m.text[:0]}
+	for _, v := range values {
+		if s, ok := v.Text(); ok && len(text.Bytes)+len(s) > MaxString {
+			tooLong()
+		} else if ok {
 			text.Bytes = append(text.Bytes, s...)
 		} else if f, ok := v.Number(); !ok {
 			text.Bytes = append(text.Bytes, v.String()...)
@@ -312,7 +318,7 @@ func (m *Machine) join(values []Value) (joined Value, left int) {
 		}
 	}
 	m.Charge(max(len(text.Bytes)-freeJoin, 0) / BytesPerUnit)
-	return text.string(), left
+	return text.string(), true
 }
 
 // concatError blames one side of the nth `..` of a chain.

@@ -79,6 +79,8 @@ type Shape struct {
 	// buckets holds, by a name's id, that id and the name's slot. Where names collide it has the first, and crowded.
 	buckets [64]uint32
 	names   []Name
+	// lengths has a bit for the length of each name, modulo 64.
+	lengths uint64
 
 	// next holds the shapes that have one more name, for as long as a table or some code uses them.
 	mu   sync.Mutex
@@ -117,6 +119,9 @@ func (s *Shape) slot(id uint32) int {
 
 // find is slot for any key. Most are constants, which are known by their addresses.
 func (s *Shape) find(key Value) int {
+	if s.lengths>>(split(key).bits%64)&1 == 0 {
+		return -1
+	}
 	for i := range s.names {
 		if s.names[i].Key.Identical(key) {
 			return i
@@ -142,7 +147,7 @@ func (s *Shape) with(n Name) *Shape {
 	if next := s.next[n.id].Value(); next != nil {
 		return next
 	}
-	next := &Shape{buckets: s.buckets, names: append(slices.Clip(s.names), n)}
+	next := &Shape{buckets: s.buckets, names: append(slices.Clip(s.names), n), lengths: s.lengths | 1<<(len(n.String())%64)}
 	if b := &next.buckets[n.id>>8&63]; *b == 0 {
 		*b = n.id | uint32(len(s.names))
 	} else {

@@ -32,6 +32,7 @@ func checkLength(total int) {
 	}
 }
 
+//go:noinline
 func tooLong() {
 	Raisef("look for a string that grows without end", "the string would be longer than %d bytes", MaxString)
 }

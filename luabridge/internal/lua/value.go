@@ -240,10 +240,3 @@ func (m *Machine) ToNumber(v Value) (float64, bool) {
 	}
 	return f, ok
 }
-
-// Inline returns what body does. A function that is only a call of Inline is compiled into its callers, though body is
-// ten times as long as Go otherwise allows. That spares the hottest operations a call without writing them twice.
-func Inline[T any](body func() T) T { return body() }
-
-// Do is [Inline] for a body that has no result.
-func Do(body func()) { body() }

@@ -149,7 +149,8 @@ func storing[Object, Key any](a *assignment) eval {
 		}
 		if keyFrom == fromOther {
 			key = a.key.load(m, fromOther)
-		} else if keyFrom == fromCall {
+		}
+		if keyFrom == fromCall {
 			key = a.key.get(m)
 		}
 		value := a.value.get(m)
