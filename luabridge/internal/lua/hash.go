@@ -194,7 +194,8 @@ func (h *hash) push(key, value Value) {
 		for size < 32*count && 2*size <= cap(h.index) { // a recycled table most likely grows as it did before
 			size *= 2
 		}
-		from, h.index = 0, append(h.index[:0], make([]uint32, size)...)
+		from, h.index = 0, slices.Grow(h.index[:0], size)[:size]
+		clear(h.index)
 	}
 	for i := from; i < count; i++ {
 		h.link(i)
