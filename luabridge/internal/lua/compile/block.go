@@ -2,7 +2,6 @@ package compile
 
 import (
 	"slices"
-	"unsafe"
 
 	"github.com/btlua/btlua/luabridge/internal/lua"
 )
@@ -15,6 +14,7 @@ type step struct {
 	site *lua.Site
 	cost int32
 	to   int32
+	next *step
 }
 
 // statement is the to of a step that is one.
@@ -70,12 +70,11 @@ func (b block) sequence(result operand) operand {
 	last := len(all)
 	if all = result.appendTo(all, statement); b.site != nil {
 		if all[last].site != nil {
-			all = append(all[:last], step{source: result.source})
+			all = append(all[:last], step{source: result.source, to: statement})
 		}
 		all[last].site, all[last].cost = b.site, int32(b.cost)
 	}
-	forms := [...]func([]step) eval{steps[[1]byte], steps[[2]byte], steps[[3]byte], steps[[4]byte], steps[[maxUnrolled + 1]byte]}
-	return operand{source: source{eval: forms[min(len(all), len(forms))-1](all)}, steps: all, open: result.open}
+	return operand{source: source{eval: chain(all)}, steps: all, open: result.open}
 }
 
 // maxMerged keeps the merging of nested blocks from taking quadratic time.
@@ -93,65 +92,27 @@ func (o operand) appendTo(all []step, to int) []step {
 	return all
 }
 
-func (s *step) pay(m *lua.Machine) {
-	lua.Do(func() {
-		if s.site != nil && !m.Enters(s.site, int(s.cost)) {
-			m.RefuseEntry(s.site, int(s.cost))
-		}
-	})
-}
-
-// ends takes the value of a step that is not the last, and reports whether the block ends with it.
-func (s *step) ends(m *lua.Machine, v lua.Value) bool {
-	if s.to != statement {
-		*m.Slot(int(s.to)) = v
-		return false
-	}
-	return !lua.Proceed.Is(v)
-}
-
-const maxUnrolled = 4
-
-// Go has no constant type parameters, so a number is passed as the length of an array type: the compiler makes code for
-// each such type, and folds the tests.
+// chain returns the closure of some steps.
 //
 //go:noinline
-func steps[Count any](all []step) eval {
-	few := (*[maxUnrolled]step)(slices.Grow(all, maxUnrolled-min(len(all), maxUnrolled))[:maxUnrolled])
+func chain(all []step) eval {
+	for i := range all {
+		if all[i].next = nil; i > 0 {
+			all[i-1].next = &all[i]
+		}
+	}
+	first := &all[0]
 	return func(m *lua.Machine) lua.Value {
-		count := int(unsafe.Sizeof(*new(Count)))
-		if count > maxUnrolled {
-			for i := range all[1:] {
-				all[i].pay(m)
-				if v := all[i].get(m); all[i].ends(m, v) {
-					return v
-				}
+		for s := first; ; s = s.next {
+			if s.site != nil && !m.Enters(s.site, int(s.cost)) {
+				m.RefuseEntry(s.site, int(s.cost))
 			}
-			last := &all[len(all)-1]
-			last.pay(m)
-			return last.get(m)
-		}
-		if count > 1 {
-			few[0].pay(m)
-			if v := few[0].get(m); few[0].ends(m, v) {
+			if v := s.get(m); s.to >= 0 {
+				*m.Slot(int(s.to)) = v
+			} else if s.next == nil || !lua.Proceed.Is(v) {
 				return v
 			}
 		}
-		if count > 2 {
-			few[1].pay(m)
-			if v := few[1].get(m); few[1].ends(m, v) {
-				return v
-			}
-		}
-		if count > 3 {
-			few[2].pay(m)
-			if v := few[2].get(m); few[2].ends(m, v) {
-				return v
-			}
-		}
-		last := &few[(count-1)%maxUnrolled]
-		last.pay(m)
-		return last.get(m)
 	}
 }
 

@@ -66,8 +66,9 @@ func (o operand) giving(open bool) operand {
 
 // operands is a list that is evaluated into slots side by side.
 type operands struct {
-	items []source
-	at    int
+	items       []source
+	first, last *step
+	at          int
 	// site pays for passing the last item on, if that is open.
 	site *lua.Site
 	open bool
@@ -75,14 +76,26 @@ type operands struct {
 	dots *lua.Site
 }
 
-func (l *operands) add(v operand) { l.items, l.open = append(l.items, v.source), v.open }
+func (l *operands) add(v operand) {
+	s := &step{source: v.source, to: int32(l.at + len(l.items))}
+	if l.first == nil {
+		l.first = s
+	} else {
+		l.last.next = s
+	}
+	l.items, l.last, l.open = append(l.items, v.source), s, v.open
+}
 
 // fill evaluates the list, and returns the number of values.
 func (l *operands) fill(m *lua.Machine) int {
 	var v lua.Value
-	for i := range l.items {
-		v = l.items[i].get(m)
-		*m.Slot(l.at + i) = v
+	for s := l.first; s != nil; s = s.next {
+		if s.mode == fromLocal {
+			v = *m.Slot(int(s.slot))
+		} else {
+			v = s.get(m)
+		}
+		*m.Slot(int(s.to)) = v
 	}
 	if l.dots != nil {
 		return len(l.items) + m.PushVarargs(l.dots, l.site, l.at+len(l.items))
