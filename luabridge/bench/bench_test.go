@@ -28,6 +28,7 @@ func TestEveryEngineGivesTheChecksum(t *testing.T) {
 	want := map[string]string{
 		"village": "9761.346", "skirmish": "5660.799", "market": "13404.850", "colony": "48766.461",
 		"flock": "1828.375", "duel": "2058.000", "errand": "5827.000", "maze": "3326.000", "gossip": "16966.000", "planner": "1425.000",
+		"quest": "17550.000",
 	}
 	for _, w := range workloads() {
 		for _, e := range engines() {

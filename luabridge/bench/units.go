@@ -55,6 +55,7 @@ func idioms() (all []workload) {
 		{name: "maze", about: "a search with a heap", usual: size{200, 20}},
 		{name: "gossip", about: "patterns, templates, varargs and pcall", usual: size{1000, 30}},
 		{name: "planner", about: "pairs, copies and tables that are kept", usual: size{500, 30}},
+		{name: "quest", about: "joined keys, sets of integers, recursion and caught errors", usual: size{1000, 30}},
 	} {
 		w.tree, w.cast, w.proxies, w.meddles = "unit", castUnits, unitProxies, true
 		w.values = func(int) map[string]any { return nil }

@@ -76,7 +76,13 @@ const itemBatch = 50
 
 func (m *Machine) constructOther(c *Constructor, parts []Value) *Table {
 	m.allocate(c.Site, 2*tableBytes+len(parts)*itemBytes)
-	t, items := m.newTable(0), parts[:0]
+	var t *Table
+	if c.items > 0 {
+		t = m.newList()
+	} else {
+		t = m.newTable(0)
+	}
+	items := parts[:0]
 	for i, v := range parts {
 		parts[i] = m.keepIn(t, v)
 	}

@@ -283,7 +283,7 @@ func (m *Machine) store(t *Table, key, value Value, name *Name) {
 			value = m.keepIn(t, value)
 		}
 		if t.shape != hashShape {
-			t.hashed()
+			m.makeHashed(t)
 		}
 		t.more.hash.add(key, value)
 	}

@@ -11,8 +11,11 @@ import (
 // old holds anything young. An interpreter makes nothing young, so comparing it with the compiler checks that.
 type nursery struct {
 	open bool
-	// tables are pooled by their room for fields, and closures by theirs for variables.
+	// tables are pooled by their room for fields, and closures by theirs for variables. Those of a list's constructor
+	// are apart, and so are hashes, lest a table that is kept take away the room that another has grown.
 	tables   [maxPooledRoom + 1]pool[Table]
+	lists    pool[Table]
+	hashes   []*hash
 	closures [maxPooledRoom + 1]pool[Function]
 	boxes    pool[Box]
 	// busy has a bit for each room that has been asked for.
@@ -67,9 +70,10 @@ func (p *pool[T]) recycle(reset func(x *T, place int) bool) {
 
 func (n *nursery) recycle() {
 	n.boxes.recycle((*Box).reset)
+	n.lists.recycle(n.reset)
 	for ; n.busy != 0; n.busy &= n.busy - 1 {
 		room := bits.TrailingZeros16(n.busy)
-		n.tables[room].recycle((*Table).reset)
+		n.tables[room].recycle(n.reset)
 		n.closures[room].recycle((*Function).reset)
 	}
 }
@@ -118,7 +122,7 @@ func (fn *Function) reset(int) bool {
 }
 
 // reset empties a young table. Stale fields do no harm, and are soon overwritten.
-func (t *Table) reset(place int) bool {
+func (n *nursery) reset(t *Table, place int) bool {
 	if !t.young {
 		return false
 	}
@@ -129,13 +133,34 @@ func (t *Table) reset(place int) bool {
 	}
 	clear(e.list)
 	e.list, e.holes, e.serial = e.list[:0], 0, 0
-	room := cap(e.list)
 	if h := e.hash; h != nil {
-		clear(h.entries)
-		h.empty(h.entries[:0])
-		room = max(room, cap(h.entries))
+		if e.hash = nil; len(n.hashes) < maxPooled && mayKeep(cap(h.entries), len(n.hashes)) {
+			clear(h.entries)
+			h.empty(h.entries[:0])
+			n.hashes = append(n.hashes, h)
+		}
 	}
+	return mayKeep(cap(e.list), place)
+}
+
+func mayKeep(room, place int) bool {
 	return room <= maxBuffer || place < largeBuffers && room <= maxLargeBuffer
+}
+
+// makeHashed gives a table that has a shape a hash in its place.
+func (m *Machine) makeHashed(t *Table) {
+	if last := len(m.nursery.hashes) - 1; last >= 0 && t.young {
+		t.extra().hash, m.nursery.hashes[last] = m.nursery.hashes[last], nil
+		m.nursery.hashes = m.nursery.hashes[:last]
+	}
+	t.hashed()
+}
+
+// newList returns an empty table that is to have items.
+func (m *Machine) newList() *Table {
+	t, young := m.nursery.lists.take(m, 0, func(int) *Table { return NewList(nil) })
+	t.young = young
+	return t
 }
 
 // promote makes a young table old, and lets go of the room that its earlier lives have left it.
@@ -150,9 +175,7 @@ func (m *Machine) promote(t *Table) {
 		if cap(e.list) > 2*len(e.list)+4 {
 			e.list = append([]Value(nil), e.list...)
 		}
-		if t.shape != hashShape {
-			e.hash = nil
-		} else if h := e.hash; cap(h.entries) > 2*len(h.entries)+4 {
+		if h := e.hash; h != nil && cap(h.entries) > 2*len(h.entries)+4 {
 			h.entries = slices.Clone(h.entries)
 			h.relink()
 		}

@@ -1,0 +1,1 @@
+dofile((arg[0]:match("^(.*/)") or "") .. "../plain/units.lua")
