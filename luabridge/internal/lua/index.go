@@ -76,7 +76,7 @@ func (m *Machine) RawGet(t *Table, key Value) Value {
 }
 
 // Index evaluates object[key].
-func (m *Machine) Index(site *Site, object, key Value, access syntax.Access) (v Value) {
+func (m *Machine) Index(site *Site, object, key Value, access syntax.Access) Value {
 	t, ok := AsTable(object)
 	if !ok {
 		if m.At = site; object.Identical(m.listed) && m.list.Item != nil && (access != syntax.Place || m.list.Open) {
@@ -86,20 +86,24 @@ func (m *Machine) Index(site *Site, object, key Value, access syntax.Access) (v 
 		}
 		return m.indexOther(object, key, access, 0)
 	}
+	if item := t.Item(Ordinal(key)); item != nil && !t.Intercepted() {
+		return *item
+	}
+	return m.IndexTable(site, t, key, access)
+}
+
+// IndexTable is Index for a table, and a key that is most likely not in its list.
+func (m *Machine) IndexTable(site *Site, t *Table, key Value, access syntax.Access) (v Value) {
 	if split(key).bits >= longKey {
 		m.Pay(site, keyCost(key))
 	}
-	if item := t.Item(Ordinal(key)); item != nil {
-		v = *item
-	} else if i := t.find(key); i >= 0 {
+	if i := t.find(key); i >= 0 {
 		v = *t.valueAt(i)
 	}
-	if t.meta != nil && v.IsNil() {
-		v = m.inherit(site, t, key, access)
-	}
 	if t.Intercepted() {
-		m.At = site
-		return t.more.guard.interceptor.Read(m, key, v, access)
+		return m.intercept(site, t, key, access)
+	} else if t.meta != nil && v.IsNil() {
+		return m.inherit(site, t, key, access)
 	}
 	return v
 }

@@ -25,3 +25,12 @@ func (t *Table) Intercept(w Interceptor) {
 
 // Intercepted reports whether t has an interceptor.
 func (t *Table) Intercepted() bool { return t.guarded() && t.more.guard.interceptor != nil }
+
+func (m *Machine) intercept(site *Site, t *Table, key Value, access syntax.Access) Value {
+	v := t.Get(key)
+	if t.meta != nil && v.IsNil() {
+		v = m.inherit(site, t, key, access)
+	}
+	m.At = site
+	return t.more.guard.interceptor.Read(m, key, v, access)
+}

@@ -305,20 +305,21 @@ func (m *Machine) join(values []Value) (joined Value, ok bool) {
 			return Value{}, false
 		}
 	}
-	text := Text{m, m.text[:0]}
+	b := m.text[:0]
 	for _, v := range values {
-		if s, ok := v.Text(); ok && len(text.Bytes)+len(s) > MaxString {
-			tooLong()
-		} else if ok {
-			text.Bytes = append(text.Bytes, s...)
+		if s, ok := v.Text(); ok {
+			checkLength(len(b) + len(s))
+			b = append(b, s...)
 		} else if f, ok := v.Number(); !ok {
-			text.Bytes = append(text.Bytes, v.String()...)
-		} else if text.Bytes = AppendNumber(text.Bytes, f); f != float64(int32(f)) {
+			b = append(b, v.String()...)
+		} else if b = AppendNumber(b, f); f != float64(int32(f)) {
 			m.Charge(1)
 		}
 	}
-	m.Charge(max(len(text.Bytes)-freeJoin, 0) / BytesPerUnit)
-	return text.string(), true
+	if len(b) > freeJoin {
+		m.Charge((len(b) - freeJoin) / BytesPerUnit)
+	}
+	return m.finish(b), true
 }
 
 // concatError blames one side of the nth `..` of a chain.

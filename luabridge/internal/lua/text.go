@@ -71,15 +71,18 @@ func (t *Text) AddValue(v Value) {
 // Finish returns the string.
 func (t *Text) Finish() Value {
 	t.m.Charge(1 + len(t.Bytes)/BytesPerUnit)
-	return t.string()
+	return t.m.finish(t.Bytes)
 }
 
-func (t *Text) string() Value {
-	checkLength(len(t.Bytes))
-	if t.m.Allocate(len(t.Bytes)); cap(t.Bytes) <= maxScratch {
-		t.m.text = t.Bytes
-	}
-	return t.m.copyOf(unsafe.String(unsafe.SliceData(t.Bytes), len(t.Bytes)))
+// finish returns the string in a buffer, which the machine keeps for the next.
+func (m *Machine) finish(b []byte) Value {
+	return func() Value {
+		checkLength(len(b))
+		if m.Allocate(len(b)); cap(b) <= maxScratch {
+			m.text = b
+		}
+		return m.copyOf(unsafe.String(unsafe.SliceData(b), len(b)))
+	}()
 }
 
 // maxRecent is the length of the longest string that a machine remembers having made.

@@ -188,6 +188,7 @@ func fused[Op, X, Y any](p *pair) eval {
 				if item := t.Item(lua.Ordinal(b)); item != nil {
 					return *item
 				}
+				return m.IndexTable(p.site, t, b, p.access)
 			}
 			return m.Index(p.site, a, b, p.access)
 		case op > syntax.Unequal:

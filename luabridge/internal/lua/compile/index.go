@@ -44,6 +44,7 @@ func itemOfField(p *pair) eval {
 				if item := t.Item(lua.Ordinal(key)); item != nil {
 					return *item
 				}
+				return m.IndexTable(p.site, t, key, p.access)
 			}
 			return m.Index(p.site, object, key, p.access)
 		}

@@ -113,6 +113,7 @@ func (s *source) look(m *lua.Machine) lua.Value {
 			} else if item := t.Item(lua.Ordinal(key)); item != nil {
 				return *item
 			}
+			return m.IndexTable(s.pair.site, t, key, s.pair.access)
 		} else if s.mode == fromLength {
 			if text, ok := object.Text(); ok {
 				return lua.Int(len(text))
