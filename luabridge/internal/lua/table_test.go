@@ -40,6 +40,12 @@ func TestTablesAgreeWithAModel(t *testing.T) {
 	})
 }
 
+func TestAScalarWithTheBitsOfAStringIsNotThatString(t *testing.T) {
+	for _, v := range []lua.Value{bt.Number(-math.SmallestNonzeroFloat64), bt.Int(math.MinInt64 + 1), bt.Uint(1<<63 + 1)} {
+		assert.False(t, lua.SameText(v, bt.String("\x00")), v)
+	}
+}
+
 func TestSteadyDataTakesSteadyMemory(t *testing.T) {
 	for _, key := range []string{"n", "-n", `"k" .. n`, "n * 1000", "n + 0.5"} {
 		w := newWorld(t, way{})

@@ -125,6 +125,12 @@ func TestWhatATickDoesNotStoreIsNotAllocated(t *testing.T) {
 	}
 }
 
+func TestAProductIsRoundedBeforeItIsAdded(t *testing.T) {
+	story, _ := play(t, action("", `local a, b = 0.1 + actor.level * 0, 10 + actor.level * 0
+		bb.n = (a * b - 1) + (a * 10 - 1) + (-1 + a * b) return true`), 1)
+	assert.Contains(t, story, "n = 0\n")
+}
+
 func TestAHostsFunctionIsNotTakenForTheLibrarysOfThatName(t *testing.T) {
 	story, _ := play(t, action("", "bb.n = type(1) for _, n in pairs({ 2 }) do bb.n = bb.n + n end return true"), 1,
 		luabridge.Global("type", func(n int) int { return n + 40 }), luabridge.Global("pairs", func(any) func() { return func() {} }))

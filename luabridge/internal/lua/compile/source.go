@@ -86,13 +86,13 @@ func (s *source) calculate(m *lua.Machine) lua.Value {
 		case s.mode == fromOffset:
 			return bt.Number(x + y)
 		case s.mode == fromScaled:
-			return bt.Number(x * y)
+			return bt.Number(float64(x * y)) // the conversion forbids a fused multiply-add
 		}
 		switch y, ok := m.Slot(int(s.other)).Number(); {
 		case !ok:
 			return s.eval(m)
 		case s.mode == fromProduct:
-			return bt.Number(x * y)
+			return bt.Number(float64(x * y))
 		case s.mode == fromSum:
 			return bt.Number(x + y)
 		default:
@@ -101,6 +101,7 @@ func (s *source) calculate(m *lua.Machine) lua.Value {
 	}()
 }
 
+// look does what indexes or measures a local.
 func (s *source) look(m *lua.Machine) lua.Value {
 	return func() lua.Value {
 		object, key := s.value, *m.Slot(int(s.other))
