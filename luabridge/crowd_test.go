@@ -172,6 +172,31 @@ func TestWorkersKeepAgentsApart(t *testing.T) {
 	})
 }
 
+func TestALineThatWroteItsOwnListDoesNotWriteAnothers(t *testing.T) {
+	type Rack struct {
+		Counts [2]int   `lua:"counts"`
+		Spots  [1]Point `lua:"spots"`
+		Path   []Point  `lua:"path"`
+		Fixed  []int    `lua:"fixed,readonly"`
+		Next   *Rack    `lua:"next"`
+	}
+	eachCase(t, map[string][2]string{
+		"an array":            {`o.counts[2] = 7`, "another Rack"},
+		"an array of structs": {`o.spots[1].x = 7`, "another Rack"},
+		"a slice of structs":  {`o.path[1].x = 7`, "another Rack"},
+		"a read-only slice":   {`local list = o.fixed list[#list] = 7`, "read-only"},
+	}, func(m mode, row [2]string) {
+		rack := func() *Rack { return &Rack{Path: make([]Point, 1), Fixed: []int{0}} }
+		own, other := rack(), rack()
+		own.Next = other
+		g := m.load(doing(`for _, o in ipairs({ actor, actor, actor.next }) do `+row[0]+` end`), luabridge.Workers(2), luabridge.Expose[Rack](nil))
+		require.Contains(m, fails(m, g.spawn(own)).Message, row[1])
+		require.Equal(m, rack(), other)
+		require.Equal(m, []int{0}, own.Fixed)
+		require.Equal(m, row[1] != "read-only", own.Counts[1]+int(own.Spots[0].X+own.Path[0].X) == 7)
+	})
+}
+
 func TestSquads(t *testing.T) {
 	bothWays(t, func(m mode) {
 		scripts := doing(`say(bt.squad.n, bt.squad:claim("lead"), bt.squad:holder("lead") == actor, bt.squad:get("last", { 0 })[1])

@@ -246,9 +246,14 @@ func (f *Field) memberFor(m *Machine, object Value) *memberOf {
 	if fn := FunctionOf(known.Method); fn != nil && fn.Scalars != nil && fn.Receiver == known.word {
 		known.short, known.scalars, known.arity = known.word, fn.Scalars, fn.Arity
 	}
-	if known.field == known.word && known.Layout.Listed && f.Access != syntax.Place {
-		view := known.Layout.Load(m, unsafe.Add(split(object).ptr, known.Offset), syntax.Borrow)
-		if list, ok := m.ListOf(view); ok && list.At == unsafe.Add(split(object).ptr, known.Offset) && m.handler(view, &events.len).IsNil() {
+	if known.field == known.word && known.Layout.Listed {
+		at, access := unsafe.Add(split(object).ptr, known.Offset), syntax.Borrow
+		if f.Access == syntax.Place {
+			access = syntax.Place
+		}
+		view := known.Layout.Load(m, at, access)
+		list, ok := m.ListOf(view)
+		if ok && list.At == at && (access != syntax.Place || list.Open) && m.handler(view, &events.len).IsNil() {
 			known.list = list.at(nil)
 		}
 	}

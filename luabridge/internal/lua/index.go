@@ -2,6 +2,7 @@ package lua
 
 import (
 	"math"
+	"reflect"
 	"slices"
 
 	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
@@ -190,6 +191,9 @@ func (m *Machine) SetIndex(site *Site, object, key, value Value, name *Name) {
 	for depth := range maxMetaChain {
 		t, ok := AsTable(object)
 		if !ok {
+			if m.setItem(object, key, value) {
+				return
+			}
 			class := m.classOf(object)
 			if class == nil {
 				panic(m.indexError(object, depth))
@@ -215,6 +219,19 @@ func (m *Machine) SetIndex(site *Site, object, key, value Value, name *Name) {
 		}
 	}
 	panic(&Error{Message: "the chain of __newindex tables is a loop, or too long"})
+}
+
+// setItem stores a value that plainly fits in a Go list that needs no check, and reports whether it did.
+func (m *Machine) setItem(object, key, value Value) bool {
+	if _, isNumber := key.Number(); !isNumber {
+		return false
+	}
+	list, ok := m.ListOf(object)
+	if !ok || !list.Open || list.Item.Kind == reflect.Pointer { // any list of handles is open, even a read-only one
+		return false
+	}
+	item := list.Find(key)
+	return item != nil && list.Item.Store(m, item, value)
 }
 
 // changes readies a guarded table for a store, unless that would change nothing, which even a frozen table allows.
