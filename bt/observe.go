@@ -54,11 +54,8 @@ func (a *Agent) Explain(tell func(Observation)) (stop func()) { return a.watch(&
 
 func (a *Agent) watch(o *observer) (stop func()) {
 	set := func(observers []*observer) {
-		a.extra.observers, a.observed, a.wake = observers, false, 0
+		a.extra.observers, a.observed, a.wake = observers, len(observers) > 0, 0
 		a.explained = slices.ContainsFunc(observers, func(o *observer) bool { return o.explains })
-		if len(observers) > 0 {
-			a.observed = true
-		}
 	}
 	set(append(slices.Clip(a.more().observers), o))
 	return func() {

@@ -14,7 +14,7 @@ func (o object) list() lua.List {
 	if o.sealed {
 		l.Item = o.sealedItem
 	}
-	l.Open = l.Item.Kind == reflect.Pointer || !o.sealed && o.Free && !o.reached && !o.isCopy()
+	l.Open = !o.sealed && o.Free && !o.reached && !o.isCopy()
 	if o.Go.Kind() == reflect.Array {
 		l.Length = o.Go.Len()
 	}

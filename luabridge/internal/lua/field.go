@@ -253,7 +253,7 @@ func (f *Field) memberFor(m *Machine, object Value) *memberOf {
 		}
 		view := known.Layout.Load(m, at, access)
 		list, ok := m.ListOf(view)
-		if ok && list.At == at && (access != syntax.Place || list.Open) && m.handler(view, &events.len).IsNil() {
+		if ok && list.At == at && list.allows(access) && m.handler(view, &events.len).IsNil() {
 			known.list = list.at(nil)
 		}
 	}

@@ -2,7 +2,6 @@ package lua
 
 import (
 	"math"
-	"reflect"
 	"slices"
 
 	"github.com/btlua/btlua/luabridge/internal/lua/syntax"
@@ -80,7 +79,7 @@ func (m *Machine) RawGet(t *Table, key Value) Value {
 func (m *Machine) Index(site *Site, object, key Value, access syntax.Access) Value {
 	t, ok := AsTable(object)
 	if !ok {
-		if m.At = site; object.Identical(m.listed) && m.list.Item != nil && (access != syntax.Place || m.list.Open) {
+		if m.At = site; object.Identical(m.listed) && m.list.Item != nil && m.list.allows(access) {
 			if item := m.list.Find(key); item != nil {
 				return m.list.Item.Load(m, item, access)
 			}
@@ -136,7 +135,7 @@ func (m *Machine) inherit(site *Site, t *Table, key Value, access syntax.Access)
 
 func (m *Machine) indexOther(object, key Value, access syntax.Access, depth int) Value {
 	if _, isNumber := key.Number(); isNumber {
-		if list, ok := m.ListOf(object); ok && (access != syntax.Place || list.Open) {
+		if list, ok := m.ListOf(object); ok && list.allows(access) {
 			if item := list.Find(key); item != nil {
 				return list.Item.Load(m, item, access)
 			}
@@ -227,7 +226,7 @@ func (m *Machine) setItem(object, key, value Value) bool {
 		return false
 	}
 	list, ok := m.ListOf(object)
-	if !ok || !list.Open || list.Item.Kind == reflect.Pointer { // any list of handles is open, even a read-only one
+	if !ok || !list.Open {
 		return false
 	}
 	item := list.Find(key)

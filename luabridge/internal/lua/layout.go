@@ -170,8 +170,13 @@ type List struct {
 	// At is the address of the array, whose length is Length, or with a negative Length, that of the slice's header.
 	At     unsafe.Pointer
 	Length int
-	// Open says that an assignment may go through its items with no check of the list.
+	// Open says that its items may be assigned with no check.
 	Open bool
+}
+
+// allows reports whether an item may be loaded with no check of the list. What a handle points to is not the list's.
+func (l List) allows(access syntax.Access) bool {
+	return access != syntax.Place || l.Open || l.Item.Kind == reflect.Pointer
 }
 
 func (l List) at(p unsafe.Pointer) List { return List{l.Item, p, l.Length, l.Open} }
@@ -251,8 +256,8 @@ type Registers struct {
 	Held [8]unsafe.Pointer
 }
 
-// Scalars calls a Go method, on a value of its type, with as many of the arguments as it takes. If any does not plainly fit, it does nothing, and
-// returns [Proceed].
+// Scalars calls a Go method, on a value of its type, with as many of the arguments as it takes. If any does not
+// plainly fit, it does nothing, and returns [Proceed].
 type Scalars func(m *Machine, self, a, b, c Value) Value
 
 // Bits returns a float64, or a handle that may be kept as it is, as a register holds it.

@@ -52,16 +52,12 @@ func (p pair) branching(yes, no operand) eval {
 	}[p.op](&p)
 }
 
-// storing returns the statement that puts a sum or a difference in a slot, and nil for any other pair.
+// storing returns the statement that puts a sum or a difference in a slot.
 func (p pair) storing(slot int) eval {
-	switch p.slot = slot; p.op {
-	case syntax.Add:
+	if p.slot = slot; p.op == syntax.Add {
 		return byLeft[[stores + syntax.Add]byte](&p)
-	case syntax.Subtract:
-		return byLeft[[stores + syntax.Subtract]byte](&p)
-	default:
-		return nil
 	}
+	return byLeft[[stores + syntax.Subtract]byte](&p)
 }
 
 var byOperator = [...]func(*pair) eval{

@@ -64,23 +64,30 @@ func (c *compiler) method(e *syntax.Expr, receiver operand) operand {
 	return computed(func(m *lua.Machine) lua.Value { return look.find(m, self.peek(m)) })
 }
 
+// pass evaluates the arguments into the call's slots, from its first'th on.
+func (call *invocation) pass(m *lua.Machine, first, count int) {
+	func() {
+		if count > 0 {
+			v := call.args[0].get(m)
+			*m.Slot(call.at + first) = v
+		}
+		if count > 1 {
+			v := call.args[1].get(m)
+			*m.Slot(call.at + first + 1) = v
+		}
+		if count > 2 {
+			v := call.args[2].peek(m)
+			*m.Slot(call.at + first + 2) = v
+		}
+	}()
+}
+
 //go:noinline
 func ofFunction[Count any](call *invocation) eval {
 	return func(m *lua.Machine) lua.Value {
 		count, callee := int(unsafe.Sizeof(*new(Count))), call.callee.get(m)
 		*m.Slot(call.at) = callee
-		if count > 0 {
-			v := call.args[0].get(m)
-			*m.Slot(call.at + 1) = v
-		}
-		if count > 1 {
-			v := call.args[1].get(m)
-			*m.Slot(call.at + 2) = v
-		}
-		if count > 2 {
-			v := call.args[2].peek(m)
-			*m.Slot(call.at + 3) = v
-		}
+		call.pass(m, 1, count)
 		return call.invoke(m, callee, count)
 	}
 }
@@ -110,18 +117,7 @@ func ofMethod[Count any](call *invocation) eval {
 		}
 		method := call.method(m, self)
 		*m.Slot(call.at), *m.Slot(call.at + 1) = method, self
-		if count > 0 {
-			v := call.args[0].get(m)
-			*m.Slot(call.at + 2) = v
-		}
-		if count > 1 {
-			v := call.args[1].get(m)
-			*m.Slot(call.at + 3) = v
-		}
-		if count > 2 {
-			v := call.args[2].peek(m)
-			*m.Slot(call.at + 4) = v
-		}
+		call.pass(m, 2, count)
 		return call.invoke(m, method, 1+count)
 	}
 }

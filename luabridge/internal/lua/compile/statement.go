@@ -150,7 +150,7 @@ func (c *compiler) assign(b *block, target, from *syntax.Expr) {
 			m.SetBox(site, lua.AsBox(with.box.get(m)), target.Var.Name, v)
 			return lua.Proceed.Value()
 		}))
-	case v.pair != nil && len(b.parts) == 0 && v.pair.storing(0) != nil:
+	case v.pair != nil && len(b.parts) == 0 && (v.pair.op == syntax.Add || v.pair.op == syntax.Subtract):
 		b.run(computed(v.pair.storing(int(c.vars[target.Var].slot))))
 	default:
 		b.store(int(c.vars[target.Var].slot), v)
